@@ -1,0 +1,88 @@
+/** The one interface that services have to Kafka and to the embedded log. */
+export interface Log {
+  /** Creates the topic, with `LogAppendTime`, unless it exists. An existing topic is left as it is. */
+  ensureTopic(topic: string, partitions: number): Promise<void>;
+  /** The topic as it is now, never from a cache. Ends are the offsets that a committed reader can reach. */
+  describe(topic: string): Promise<TopicDescription>;
+  /** For each partition, the first offset at or after the time, or its end. */
+  offsetsAt(topic: string, timestampMs: number): Promise<ReadonlyMap<number, number>>;
+  /**
+   * Resolves once every record is durable, in order within a partition. A failure may have written some of them.
+   * Records go to `partition` when it is given, else where Java's partitioner sends their key.
+   */
+  append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<void>;
+  /** Up to `limit` records from an offset, outside any group. */
+  read(topic: string, partition: number, offset: number, limit: number): Promise<LogBatch>;
+  consume(options: ConsumeOptions): Promise<Consumer>;
+  deleteGroup(group: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface TopicDescription {
+  /** Changes when the topic is deleted and created again. */
+  readonly id: string;
+  readonly partitions: readonly { readonly partition: number; readonly start: number; readonly end: number }[];
+}
+
+export interface OutgoingRecord {
+  readonly key: string | null;
+  readonly value: Buffer | string | null;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface LogRecord {
+  readonly offset: number;
+  readonly timestampMs: number;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  /** Undefined when the record has none. */
+  readonly headers: Readonly<Record<string, string>> | undefined;
+}
+
+export interface LogBatch {
+  readonly partition: number;
+  /** Committed records in offset order. Empty when only transaction markers or aborted records were passed. */
+  readonly records: readonly LogRecord[];
+  /** Where to go on from. Offsets have gaps, so this can be more than the last record's offset plus one. */
+  readonly nextOffset: number;
+}
+
+/** What the reader has stored of a partition. The group's offsets in Kafka are for lag tools only. */
+export interface StoredPosition {
+  readonly offset: number;
+  /** The topic that the offset belongs to. Another id stops the partition. */
+  readonly topicId: string;
+}
+
+export interface PartitionStop {
+  readonly code: "offsetOutOfRange" | "topicRecreated";
+  readonly message: string;
+}
+
+export interface ConsumeOptions {
+  readonly topic: string;
+  readonly group: string;
+  /** A batch holds what has been fetched, up to this many records. It never waits to fill. */
+  readonly maxBatchRecords: number;
+  /**
+   * Called when a partition is assigned, after `handle` fails, and every few seconds while a partition is stopped.
+   * `topic` is the topic now, for a reader that has stored nothing yet.
+   */
+  position(partition: number, topic: TopicDescription): Promise<StoredPosition>;
+  /**
+   * One call at a time per partition; partitions overlap, and fetching goes on meanwhile within a bounded buffer.
+   * A rejection is logged and retried with backoff from `position`, for ever, and holds up no other partition.
+   */
+  handle(batch: LogBatch): Promise<void>;
+  /** The partition cannot be read from its stored position. Nothing is skipped: it waits for a position that can. */
+  stopped(partition: number, stop: PartitionStop): Promise<void>;
+  /** The partition is being read from its stored position: after assignment, a failure or a stop. */
+  started?(partition: number): Promise<void>;
+}
+
+export interface Consumer {
+  /** The partitions that this member owns now. */
+  assigned(): readonly number[];
+  /** Waits for the batches in hand, then leaves the group. */
+  stop(): Promise<void>;
+}
