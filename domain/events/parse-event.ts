@@ -1,0 +1,88 @@
+import { parseDecimal } from "../values/decimal.js";
+import { DAY_US, parseInstant } from "../values/instant.js";
+import { isJsonObject, type Json, type JsonObject, textOf } from "../values/json.js";
+import { EVENT_LIMITS, type EventIdentity, type UsageEvent } from "./event.js";
+import { excerpt, Rejection } from "./verdict.js";
+
+const EARLIEST_US = Date.UTC(2000, 0, 1) * 1000;
+const NAMES = ["id", "customer", "type", "source"] as const;
+const NO_PROPERTIES: JsonObject = {};
+
+/** Checks everything about an event that needs no catalog, except its size in bytes. Null and "" mean missing. */
+export function parseEvent(value: unknown, arrivedUs: number): UsageEvent | Rejection {
+  if (!isJsonObject(value)) return new Rejection("malformed", "An event must be a JSON object");
+  const event = findUnstorable(value, 1) ?? readFields(value, arrivedUs);
+  return event instanceof Rejection ? new Rejection(event.code, event.message, readableIdentity(value)) : event;
+}
+
+function readFields(value: JsonObject, arrivedUs: number): UsageEvent | Rejection {
+  const id = readName(value.id, "id");
+  if (id instanceof Rejection) return id;
+  const customer = readName(value.customer, "customer");
+  if (customer instanceof Rejection) return customer;
+  const type = readName(value.type, "type");
+  if (type instanceof Rejection) return type;
+  const source = isMissing(value.source) ? "" : readName(value.source, "source");
+  if (source instanceof Rejection) return source;
+
+  const timeUs = isMissing(value.time) ? arrivedUs : parseInstant(value.time);
+  if (timeUs === undefined) {
+    return new Rejection("invalidTime", `time ${excerpt(value.time)} is not RFC 3339, epoch seconds or milliseconds`);
+  }
+  if (timeUs < EARLIEST_US || timeUs > arrivedUs + DAY_US) {
+    const fault = timeUs < EARLIEST_US ? "before the year 2000" : "more than 24 hours after its arrival";
+    return new Rejection("timeOutOfRange", `time ${excerpt(value.time)} is ${fault}`);
+  }
+  const quantity = parseDecimal(value.quantity);
+  if (quantity === undefined && !isMissing(value.quantity)) return notANumber("quantity", value.quantity);
+  const properties = value.properties ?? NO_PROPERTIES;
+  if (!isJsonObject(properties)) return new Rejection("invalidField", "properties must be an object");
+  const leases = value.leases ?? undefined;
+  if (leases !== undefined && !isLeases(leases)) {
+    return new Rejection("invalidField", "leases must be an object of meter names and lease ids");
+  }
+  return { id, customer, type, source, timeUs, quantity, properties, leases };
+}
+
+export function notANumber(name: string, value: unknown): Rejection {
+  const message = `${name} ${excerpt(value)} is not a finite number with at most 20 digits before the point`;
+  return new Rejection("invalidNumber", message);
+}
+
+export function isMissing(value: Json | undefined): value is undefined | null | "" {
+  return value === undefined || value === null || value === "";
+}
+
+function isLeases(value: Json): value is Readonly<Record<string, string>> {
+  return isJsonObject(value) && Object.values(value).every((id) => typeof id === "string");
+}
+
+function readName(value: Json | undefined, field: string): string | Rejection {
+  if (isMissing(value)) return new Rejection("missingField", `${field} is required`);
+  const text = typeof value === "number" ? textOf(value) : value;
+  if (typeof text !== "string") return new Rejection("invalidField", `${field} must be a string`);
+  if (text.length > EVENT_LIMITS.nameLength && [...text].length > EVENT_LIMITS.nameLength) {
+    return new Rejection("tooLarge", `${field} is longer than ${EVENT_LIMITS.nameLength} characters`);
+  }
+  return text;
+}
+
+function readableIdentity(value: JsonObject): Partial<EventIdentity> {
+  const names = NAMES.map((field) => [field, readName(value[field], field)] as const);
+  return Object.fromEntries(names.filter(([, name]) => typeof name === "string" && !findUnstorable(name, 1)));
+}
+
+/** What Postgres would refuse or alter, and nesting past the limit. The outermost object is at depth 1. */
+export function findUnstorable(value: Json | undefined, depth: number): Rejection | undefined {
+  if (typeof value === "string") {
+    if (value.includes("\0")) return new Rejection("nul", "The text holds a NUL character");
+    return value.isWellFormed() ? undefined : new Rejection("malformed", "The text holds half of a surrogate pair");
+  }
+  if (typeof value !== "object" || value === null) return undefined;
+  if (depth > EVENT_LIMITS.depth) return new Rejection("tooDeep", `Nesting is more than ${EVENT_LIMITS.depth} deep`);
+  for (const key in value) {
+    const fault = findUnstorable(key, depth) ?? findUnstorable((value as JsonObject)[key], depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}

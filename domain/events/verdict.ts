@@ -1,0 +1,54 @@
+import type { EventIdentity } from "./event.js";
+
+export const STATUSES = ["rated", "unrated", "duplicate", "rejected"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export type RejectionCode =
+  | "empty"
+  | "malformed"
+  | "tooLarge"
+  | "tooDeep"
+  | "nul"
+  | "missingField"
+  | "invalidField"
+  | "invalidTime"
+  | "timeOutOfRange"
+  | "invalidNumber"
+  | "missingNumber"
+  | "unknownSchema"
+  | "unmappable"
+  | "conflict";
+
+export type UnratedCode =
+  "noCatalog" | "noPlan" | "noMeter" | "noCharge" | "outsideDedupWindow" | "setAside" | "voided";
+
+/** What became of one record of the usage topic. */
+export type Verdict =
+  | { readonly status: "rated"; readonly code?: undefined; readonly message?: undefined }
+  | { readonly status: "unrated"; readonly code: UnratedCode; readonly message: string }
+  | { readonly status: "duplicate"; readonly code: "duplicate"; readonly message: string }
+  | Rejection;
+
+export const RATED: Verdict = { status: "rated" };
+
+export function unrated(code: UnratedCode, message: string): Verdict {
+  return { status: "unrated", code, message };
+}
+
+/** A value, not an exception: bad records are ordinary input. */
+export class Rejection {
+  readonly status = "rejected";
+
+  constructor(
+    readonly code: RejectionCode,
+    readonly message: string,
+    /** What could be read of the record, so that it can be searched for. */
+    readonly identity: Partial<EventIdentity> = {},
+  ) {}
+}
+
+/** Users' text as it is quoted in a message: short, and safe to store. */
+export function excerpt(value: unknown): string {
+  const text = typeof value === "number" ? String(value) : (JSON.stringify(value) ?? "nothing");
+  return (text.length > 80 ? `${text.slice(0, 80)}…` : text).toWellFormed();
+}

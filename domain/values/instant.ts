@@ -1,0 +1,58 @@
+import { divideFloor, ONE, parseDecimal } from "./decimal.js";
+
+/** Instants are microseconds since 1970 in a plain number, which is exact until the year 2255. Names end in `Us`. */
+export const SECOND_US = 1_000_000;
+export const HOUR_US = 3600 * SECOND_US;
+export const DAY_US = 24 * HOUR_US;
+
+const RFC_3339 =
+  /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(?:[Zz]|UTC|([+-])(\d\d)(?::?(\d\d))?)?)?$/;
+const FIRST_EPOCH_MILLISECONDS = 10n ** 11n * ONE;
+
+/** Reads RFC 3339 (no zone means UTC), or epoch seconds or milliseconds. Digits past the microsecond are dropped. */
+export function parseInstant(value: unknown): number | undefined {
+  const match = typeof value === "string" ? RFC_3339.exec(value.trim()) : null;
+  if (match) return fromFields(match);
+  const epoch = parseDecimal(value);
+  if (epoch === undefined) return undefined;
+  return Number(divideFloor(epoch * (epoch >= FIRST_EPOCH_MILLISECONDS ? 1000n : 1_000_000n), ONE));
+}
+
+function fromFields(match: RegExpExecArray): number | undefined {
+  const year = Number(match[1]);
+  const month = Number(match[2]);
+  const day = Number(match[3]);
+  const hour = Number(match[4] ?? 0);
+  const minute = Number(match[5] ?? 0);
+  const second = Number(match[6] ?? 0);
+  const zoneHours = Number(match[9] ?? 0);
+  const zoneMinutes = Number(match[10] ?? 0);
+  if (year < 100 || month < 1 || month > 12 || day < 1) return undefined;
+  if (hour > 23 || minute > 59 || second > 60 || zoneHours > 23 || zoneMinutes > 59) return undefined;
+  const dayMs = Date.UTC(year, month - 1, day);
+  if (day > 28 && dayMs >= Date.UTC(year, month, 1)) return undefined;
+  const zone = (zoneHours * 60 + zoneMinutes) * (match[8] === "-" ? -1 : 1);
+  const micros = match[7] === undefined ? 0 : Number(match[7].slice(0, 6).padEnd(6, "0"));
+  // A leap second stays in its own minute, and so in its own period.
+  return dayMs * 1000 + ((hour * 60 + minute - zone) * 60 + Math.min(second, 59)) * SECOND_US + micros;
+}
+
+const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+let lastDay = { number: Number.NaN, text: "" };
+
+/** RFC 3339 in UTC, with a fraction only where there is one. */
+export function formatInstant(us: number): string {
+  const day = Math.floor(us / DAY_US);
+  // `toISOString` costs a microsecond, and neighbouring events share their day.
+  if (day !== lastDay.number) lastDay = { number: day, text: new Date(day * 86_400_000).toISOString().slice(0, 11) };
+  const ofDayUs = us - day * DAY_US;
+  const seconds = Math.floor(ofDayUs / SECOND_US);
+  const micros = ofDayUs % SECOND_US;
+  const fraction = micros === 0 ? "" : `.${String(SECOND_US + micros).slice(1, micros % 1000 === 0 ? 4 : 7)}`;
+  const clock = `${TWO_DIGITS[Math.floor(seconds / 3600)]}:${TWO_DIGITS[Math.floor(seconds / 60) % 60]}`;
+  return `${lastDay.text}${clock}:${TWO_DIGITS[seconds % 60]}${fraction}Z`;
+}
+
+export function formatOptionalInstant(us: number | null): string | null {
+  return us === null ? null : formatInstant(us);
+}

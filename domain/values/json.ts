@@ -1,0 +1,54 @@
+import { formatDecimal, parseDecimal } from "./decimal.js";
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+const MAY_HOLD_LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/**
+ * `JSON.parse`, except that a number which a double might not hold comes back as a numeric string. Everywhere that
+ * Meterline reads a value, the two mean the same.
+ */
+export function parseJson(text: string): Json {
+  const value: Json = JSON.parse(text);
+  if (!MAY_HOLD_LONG_NUMBER.test(text)) return value;
+  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : quoteIfLong(token))));
+}
+
+function quoteIfLong(numeral: string): string {
+  if (numeral.length < 16 && !/e/i.test(numeral)) return numeral;
+  const exact = parseDecimal(numeral);
+  if (exact === undefined) return `"${numeral}"`;
+  return exact === parseDecimal(Number(numeral)) ? numeral : `"${formatDecimal(exact)}"`;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The text by which filters, groups and unique counts compare a value: 2 equals "2", but "007" is not "7". */
+export function textOf(value: Json | undefined): string | null {
+  if (value === undefined || value === null) return null;
+  if (typeof value === "string") return value;
+  if (typeof value === "boolean") return String(value);
+  if (typeof value === "number") {
+    const exact = Number.isSafeInteger(value) ? undefined : parseDecimal(value);
+    return exact === undefined ? String(value) : formatDecimal(exact);
+  }
+  if (!isJsonObject(value)) return JSON.stringify(value.map(textOf));
+  const keys = Object.keys(value).sort();
+  return JSON.stringify(Object.fromEntries(keys.map((key) => [key, textOf(value[key]) ?? undefined])));
+}
+
+/** The member with exactly this name, or else the one at this dotted path. */
+export function lookup(object: JsonObject, name: string): Json | undefined {
+  if (Object.hasOwn(object, name)) return object[name];
+  if (!name.includes(".")) return undefined;
+  let value: Json | undefined = object;
+  for (const step of name.split("."))
+    value = isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+  return value;
+}
