@@ -1,0 +1,55 @@
+import type { LogBatch, LogRecord } from "../log.js";
+import { decodeBatch } from "../records/decode-batch.js";
+import { committedBatches, type FetchedBatch } from "./committed-batches.js";
+import type { FetchedPartition } from "./protocol/request-fetch.js";
+
+/** One partition's fetched records. They stay compressed until taken, so they are small and die young. */
+export class FetchBuffer {
+  /** Where the next fetch starts. */
+  fetchOffset: number;
+  bufferedBytes = 0;
+  readonly #batches: FetchedBatch[] = [];
+  /** What the last `take` decoded beyond its limit. */
+  #decoded: LogRecord[] = [];
+  #decodedTo: number;
+
+  constructor(
+    readonly partition: number,
+    offset: number,
+  ) {
+    this.fetchOffset = offset;
+    this.#decodedTo = offset;
+  }
+
+  get isEmpty(): boolean {
+    return this.#batches.length === 0 && this.#decoded.length === 0;
+  }
+
+  add(fetched: FetchedPartition): void {
+    for (const batch of committedBatches(fetched)) {
+      if (batch.nextOffset <= this.fetchOffset) continue;
+      this.#batches.push(batch);
+      this.bufferedBytes += sizeOf(batch);
+      this.fetchOffset = batch.nextOffset;
+    }
+  }
+
+  async take(maxRecords: number): Promise<LogBatch> {
+    const records = this.#decoded;
+    let used = 0;
+    for (; used < this.#batches.length && records.length < maxRecords; used++) {
+      const batch = this.#batches[used] as FetchedBatch;
+      if (batch.bytes !== undefined) await decodeBatch(batch.bytes, this.#decodedTo, records);
+      this.#decodedTo = batch.nextOffset;
+      this.bufferedBytes -= sizeOf(batch);
+    }
+    this.#batches.splice(0, used);
+    this.#decoded = records.splice(maxRecords);
+    return { partition: this.partition, records, nextOffset: this.#decoded[0]?.offset ?? this.#decodedTo };
+  }
+}
+
+/** Dropped batches weigh something too, or a run of them would be buffered without bound. */
+function sizeOf({ bytes }: FetchedBatch): number {
+  return bytes?.length ?? 64;
+}

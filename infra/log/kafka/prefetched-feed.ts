@@ -1,0 +1,69 @@
+import type { LogBatch, StoredPosition } from "../log.js";
+import type { PartitionFeed } from "../reading/partition-source.js";
+import { Wakeup } from "../reading/wakeup.js";
+import { FetchBuffer } from "./fetch-buffer.js";
+import type { FetchedPartition } from "./protocol/request-fetch.js";
+
+/** A partition is left out of fetches while it holds this much, so it never holds more than this and one fetch. */
+const FULL_BYTES = 1024 * 1024;
+
+/** A partition as its reader and the fetcher share it. */
+export class PrefetchedFeed implements PartitionFeed {
+  readonly topicId: string;
+  readonly buffer: FetchBuffer;
+  /** Undefined until it is looked up, and again after a failed fetch. */
+  leader: string | undefined;
+  readonly #wakeup = new Wakeup();
+  #error: unknown;
+  #closed = false;
+
+  constructor(
+    partition: number,
+    { offset, topicId }: StoredPosition,
+    private readonly onRoom: () => void,
+  ) {
+    this.topicId = topicId;
+    this.buffer = new FetchBuffer(partition, offset);
+  }
+
+  get ended(): boolean {
+    return this.#closed || this.#error !== undefined;
+  }
+
+  get full(): boolean {
+    return this.buffer.bufferedBytes >= FULL_BYTES;
+  }
+
+  add(fetched: FetchedPartition): void {
+    try {
+      this.buffer.add(fetched);
+    } catch (error) {
+      this.fail(error);
+    }
+    if (!this.buffer.isEmpty) this.#wakeup.wake();
+  }
+
+  /** The reader meets the error after the records that were fetched before it. */
+  fail(error: unknown): void {
+    this.#error = error;
+    this.#wakeup.wake();
+  }
+
+  async ready(): Promise<void> {
+    while (this.buffer.isEmpty && !this.#closed) {
+      if (this.#error !== undefined) throw this.#error;
+      await this.#wakeup.wait();
+    }
+  }
+
+  async take(maxRecords: number): Promise<LogBatch> {
+    const batch = await this.buffer.take(maxRecords);
+    this.onRoom();
+    return batch;
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#wakeup.wake();
+  }
+}

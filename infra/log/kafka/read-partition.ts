@@ -1,0 +1,38 @@
+import { createErrorFromCode } from "kafkajs/src/protocol/error.js";
+import { MeterlineError } from "../../../domain/values/error.js";
+import type { LogBatch, LogRecord } from "../log.js";
+import type { Cluster } from "./cluster.js";
+import { FetchBuffer } from "./fetch-buffer.js";
+import { ERROR } from "./protocol/error-codes.js";
+import { requestFetch } from "./protocol/request-fetch.js";
+
+/** One attempt to read up to `limit` committed records. It gives fewer only at the partition's end. */
+export async function readPartition(
+  cluster: Cluster,
+  topic: string,
+  partition: number,
+  offset: number,
+  limit: number,
+): Promise<LogBatch> {
+  const { topicId, leaders } = await cluster.metadata(topic);
+  if (!(partition in leaders))
+    throw new MeterlineError("unknownPartition", `Topic ${topic} has no partition ${partition}`);
+  const leader = leaders[partition];
+  if (leader === undefined) throw createErrorFromCode(ERROR.leaderNotAvailable);
+  const buffer = new FetchBuffer(partition, offset);
+  let records: readonly LogRecord[] = [];
+  for (;;) {
+    const [fetched] = await cluster.links.call(leader, (broker) => requestFetch(broker, topicId, [buffer], 0));
+    if (fetched?.errorCode === ERROR.offsetOutOfRange) {
+      throw new MeterlineError("offsetOutOfRange", `Partition ${partition} of ${topic} does not hold offset ${offset}`);
+    }
+    // A throttled fetch comes back with no partitions.
+    if (fetched === undefined) throw createErrorFromCode(ERROR.requestTimedOut);
+    if (fetched.errorCode !== ERROR.none) throw createErrorFromCode(fetched.errorCode);
+    buffer.add(fetched);
+    const exhausted = buffer.isEmpty || buffer.fetchOffset >= fetched.lastStableOffset;
+    const batch = await buffer.take(limit - records.length);
+    records = records.concat(batch.records);
+    if (exhausted || records.length >= limit) return { ...batch, records };
+  }
+}

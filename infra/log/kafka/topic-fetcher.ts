@@ -1,0 +1,119 @@
+import { createErrorFromCode } from "kafkajs/src/protocol/error.js";
+import type { Logger } from "pino";
+import { MeterlineError } from "../../../domain/values/error.js";
+import { sleep } from "../../retry.js";
+import type { StoredPosition } from "../log.js";
+import type { PartitionFeed } from "../reading/partition-source.js";
+import { BrokerLinks } from "./broker-links.js";
+import type { Cluster } from "./cluster.js";
+import { PrefetchedFeed } from "./prefetched-feed.js";
+import { ERROR, isRetriable } from "./protocol/error-codes.js";
+import { requestFetch } from "./protocol/request-fetch.js";
+import { retryDelayMs } from "./retrying.js";
+
+/** A broker answers as soon as it has a record. The wait only delays a partition that joins the next fetch. */
+const MAX_WAIT_MS = 100;
+const MAX_WAIT_WHILE_FULL_MS = 20;
+const FETCH_TIMEOUT_MS = 10_000;
+
+/** Keeps one consumer's feeds filled, with one fetch in flight to each leader, and follows leaders as they move. */
+export class TopicFetcher {
+  readonly #links: BrokerLinks;
+  readonly #feeds = new Set<PrefetchedFeed>();
+  readonly #busyLeaders = new Set<string>();
+  readonly #closing = new AbortController();
+  #findingLeaders = false;
+  #failures = 0;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly topic: string,
+    private readonly logger: Logger,
+  ) {
+    this.#links = new BrokerLinks(cluster.options);
+  }
+
+  open(partition: number, position: StoredPosition): PartitionFeed {
+    const feed = new PrefetchedFeed(partition, position, () => this.#fetchWhatHasRoom());
+    this.#feeds.add(feed);
+    this.#fetchWhatHasRoom();
+    return feed;
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#feeds.clear();
+    this.#links.close();
+  }
+
+  #fetchWhatHasRoom(): void {
+    for (const feed of this.#feeds) if (feed.ended) this.#feeds.delete(feed);
+    for (const feed of this.#feeds) {
+      if (feed.leader === undefined) void this.#findLeaders();
+      else if (!feed.full && !this.#busyLeaders.has(feed.leader)) void this.#fetch(feed.leader, feed.topicId);
+    }
+  }
+
+  async #fetch(leader: string, topicId: string): Promise<void> {
+    const led = [...this.#feeds].filter((feed) => feed.leader === leader && feed.topicId === topicId);
+    const feeds = new Map(led.filter((feed) => !feed.full).map((feed) => [feed.buffer.partition, feed]));
+    const wanted = [...feeds.values()].map((feed) => feed.buffer);
+    const waitMs = feeds.size < led.length ? MAX_WAIT_WHILE_FULL_MS : MAX_WAIT_MS;
+    this.#busyLeaders.add(leader);
+    try {
+      const partitions = await this.#links.call(
+        leader,
+        (broker) => requestFetch(broker, topicId, wanted, waitMs),
+        FETCH_TIMEOUT_MS,
+      );
+      for (const fetched of partitions) {
+        const feed = feeds.get(fetched.partition);
+        if (feed === undefined) continue;
+        if (fetched.errorCode !== ERROR.none) this.#recover([feed], createErrorFromCode(fetched.errorCode));
+        else if (fetched.bytes.length > 0) {
+          feed.add(fetched);
+          // A broker fills its answer in the order asked, so a partition that was served goes to the back.
+          if (this.#feeds.delete(feed)) this.#feeds.add(feed);
+        }
+      }
+      if (partitions.length === 0) await sleep(MAX_WAIT_MS, this.#closing.signal); // throttled
+      if ([...this.#feeds].every((feed) => feed.leader !== undefined)) this.#failures = 0;
+    } catch (error) {
+      this.#recover([...feeds.values()], error);
+    }
+    this.#busyLeaders.delete(leader);
+    this.#fetchWhatHasRoom();
+  }
+
+  /** A moved leader is followed here. Anything else, such as an offset out of range, is for the reader to judge. */
+  #recover(feeds: readonly PrefetchedFeed[], error: unknown): void {
+    for (const feed of feeds) {
+      if (isRetriable(error)) feed.leader = undefined;
+      else feed.fail(error);
+    }
+    if (!isRetriable(error) || this.#closing.signal.aborted) return;
+    if (this.#failures++ === 0) this.logger.warn({ err: error }, "A fetch failed; looking for the leader");
+  }
+
+  async #findLeaders(): Promise<void> {
+    if (this.#findingLeaders) return;
+    this.#findingLeaders = true;
+    const lost = (): PrefetchedFeed[] => [...this.#feeds].filter((feed) => feed.leader === undefined);
+    try {
+      if (this.#failures > 0) {
+        await sleep(retryDelayMs(this.#failures), this.#closing.signal);
+        this.cluster.askAnother();
+      }
+      const { topicId, leaders } = await this.cluster.metadata(this.topic);
+      for (const feed of lost()) {
+        if (feed.topicId === topicId) feed.leader = leaders[feed.buffer.partition];
+        else feed.fail(new MeterlineError("topicRecreated", `Topic ${this.topic} was deleted and created again`));
+      }
+      if (lost().some((feed) => !feed.ended)) throw createErrorFromCode(ERROR.leaderNotAvailable);
+    } catch (error) {
+      this.#recover(lost(), error);
+    }
+    this.#findingLeaders = false;
+    this.#fetchWhatHasRoom();
+  }
+}
