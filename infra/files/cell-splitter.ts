@@ -1,0 +1,103 @@
+import { parse } from "csv-parse/sync";
+import { Rejection } from "../../domain/events/verdict.js";
+import { invariant } from "../../domain/values/error.js";
+import { MAX_ROW_BYTES } from "./read-bytes.js";
+import type { TextRow } from "./read-lines.js";
+
+export interface CellRow {
+  readonly line: number;
+  /** Characters in the row as it was written. */
+  readonly size: number;
+  cells: string[] | Rejection;
+}
+
+const BAD_QUOTE = new Rejection("malformed", 'A quoted cell is not closed properly. Write a " inside a cell as ""');
+
+/**
+ * Turns lines into rows of cells, without the empty ones. Rows are told apart before csv-parse sees them: left to
+ * itself, it lets one stray quote swallow the rows that follow.
+ */
+export class CellSplitter {
+  private readonly closed: RegExp;
+  private readonly open: RegExp;
+  /** The lines of a row whose quoted cell is still open. */
+  private held: { line: number; text: string }[] = [];
+  private heldSize = 0;
+
+  constructor(private readonly delimiter: string) {
+    const space = `[^\\S${delimiter}]*`;
+    const opening = `${space}"[^"]*(?:""[^"]*)*`;
+    const cell = `(?:${opening}"${space}|(?!${space}")[^${delimiter}]*)`;
+    this.closed = new RegExp(`^(?:${cell}[${delimiter}])*${cell}$`);
+    this.open = new RegExp(`^(?:${cell}[${delimiter}])*${opening}$`);
+  }
+
+  push(lines: readonly TextRow[]): CellRow[] {
+    const rows: TextRow[] = [];
+    for (const line of lines) this.frame(line, rows);
+    return this.split(rows);
+  }
+
+  end(): CellRow[] {
+    const rows: TextRow[] = [];
+    this.release(rows);
+    return this.split(rows);
+  }
+
+  private frame(row: TextRow, rows: TextRow[]): void {
+    const { line, text } = row;
+    const [first] = this.held;
+    if (first && typeof text === "string" && this.heldSize <= MAX_ROW_BYTES) {
+      if (this.closed.test(`"${text}`)) {
+        rows.push({ line: first.line, text: [...this.held.map((held) => held.text), text].join("\n") });
+        this.held = [];
+        return;
+      }
+      if (this.open.test(`"${text}`)) {
+        this.held.push({ line, text });
+        this.heldSize += text.length + 1;
+        return;
+      }
+    }
+    if (first) this.release(rows);
+    if (typeof text !== "string" || !text.includes('"') || this.closed.test(text)) rows.push(row);
+    else if (this.open.test(text)) [this.held, this.heldSize] = [[{ line, text }], text.length];
+    else rows.push({ line, text: BAD_QUOTE });
+  }
+
+  /** The quote never closed, so each held line is a row of its own. */
+  private release(rows: TextRow[]): void {
+    for (const { line, text } of this.held) rows.push({ line, text: this.closed.test(text) ? text : BAD_QUOTE });
+    this.held = [];
+  }
+
+  private split(rows: readonly TextRow[]): CellRow[] {
+    const quoted = rows.map((row) => row.text).filter((text) => typeof text === "string" && text.includes('"'));
+    const parsed = quoted.length === 0 ? [] : this.parseQuoted(quoted.join("\n"));
+    invariant(parsed.length === quoted.length, "csv-parse finds the rows that were framed");
+    const result: CellRow[] = [];
+    let next = 0;
+    for (const { line, text } of rows) {
+      if (typeof text !== "string") {
+        result.push({ line, size: 0, cells: text });
+        continue;
+      }
+      const cells = text.includes('"') ? (parsed[next++] as string[]) : text.split(this.delimiter).map(trim);
+      if (cells.some(isFilled)) result.push({ line, size: text.length, cells });
+    }
+    return result;
+  }
+
+  private parseQuoted(text: string): string[][] {
+    const { delimiter } = this;
+    return parse(text, { delimiter, record_delimiter: "\n", trim: true, relax_quotes: true, relax_column_count: true });
+  }
+}
+
+function trim(cell: string): string {
+  return cell.trim();
+}
+
+export function isFilled(cell: string): boolean {
+  return cell !== "";
+}

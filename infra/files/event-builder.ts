@@ -1,0 +1,77 @@
+import { EVENT_LIMITS } from "../../domain/events/event.js";
+import { findUnstorable, isMissing } from "../../domain/events/parse-event.js";
+import type { Rejection } from "../../domain/events/verdict.js";
+import type { Json, JsonObject } from "../../domain/values/json.js";
+import { contentDigest } from "./content-digest.js";
+import { type DayOrder, respellDate } from "./date-spelling.js";
+import type { ReadOptions } from "./file-row.js";
+import type { ColumnPlan, PropertyColumn } from "./plan-columns.js";
+import { RankCounter } from "./rank-counter.js";
+import { TOO_LARGE } from "./read-lines.js";
+
+type Values = readonly (Json | undefined)[];
+type Draft = Record<string, Json | undefined>;
+
+/** A character takes at most 6 bytes in JSON, so a row this short, with its names, need not be measured. */
+const SURELY_SMALL = EVENT_LIMITS.bytes / 8;
+
+/** What a JSON row holds apart from its columns. */
+export interface NestedParts {
+  readonly properties: JsonObject | undefined;
+  readonly leases: Json | undefined;
+}
+
+/** Makes the events of one file from its rows, in order. */
+export class EventBuilder {
+  dayOrder: DayOrder | undefined;
+  private readonly ranks: RankCounter | undefined;
+
+  constructor(
+    private readonly options: ReadOptions,
+    hasIds: boolean,
+  ) {
+    this.ranks = hasIds ? undefined : new RankCounter();
+  }
+
+  /** `size` is the characters in the row and its column names. */
+  build(plan: ColumnPlan, values: Values, size: number, nested?: NestedParts): JsonObject | Rejection {
+    const { fields } = plan;
+    const time = valueAt(values, fields.time);
+    const properties: Draft = { ...nested?.properties };
+    addProperties(properties, plan.properties, values);
+    const event: Draft = {
+      id: valueAt(values, fields.id),
+      customer: valueAt(values, fields.customer) ?? this.options.customer,
+      type: valueAt(values, fields.type) ?? this.options.type,
+      time: typeof time === "string" ? respellDate(time, this.dayOrder) : time,
+      source: valueAt(values, fields.source),
+      quantity: valueAt(values, fields.quantity),
+      properties,
+      leases: nested?.leases,
+    };
+    // The digest and the measure both recurse, so they wait for the check of depth.
+    const fault = nested && (this.ranks || size > SURELY_SMALL) ? findUnstorable(event, 1) : undefined;
+    if (fault) return fault;
+    if (this.ranks) {
+      const digest = contentDigest(event, properties, this.dayOrder);
+      event.id = `${digest}-${this.ranks.next(digest)}`;
+    }
+    addProperties(properties, plan.copies, values);
+    const mayBeLarge = size * ((this.options.map?.size ?? 0) + 1) > SURELY_SMALL;
+    return mayBeLarge && Buffer.byteLength(JSON.stringify(event)) > EVENT_LIMITS.bytes ? TOO_LARGE : event;
+  }
+}
+
+function valueAt(values: Values, column: number | undefined): Json | undefined {
+  const value = column === undefined ? undefined : values[column];
+  return isMissing(value) ? undefined : value;
+}
+
+function addProperties(properties: Draft, columns: readonly PropertyColumn[], values: Values): void {
+  for (const { name, column } of columns) {
+    const value = values[column];
+    if (isMissing(value)) continue;
+    if (name === "__proto__") Object.defineProperty(properties, name, { value, enumerable: true, configurable: true });
+    else properties[name] = value;
+  }
+}

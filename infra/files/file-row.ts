@@ -1,0 +1,24 @@
+import type { Rejection } from "../../domain/events/verdict.js";
+import type { JsonObject } from "../../domain/values/json.js";
+
+export interface FileRow {
+  /** The line of the file on which the row starts, from 1. */
+  readonly line: number;
+  /** The event in its public JSON form, not yet validated, or why the row cannot be read. */
+  readonly value: JsonObject | Rejection;
+}
+
+export interface ReadOptions {
+  /** For rows that have none. */
+  readonly customer?: string;
+  /** For rows that have none. */
+  readonly type?: string;
+  /** Field or property → the column that holds it. */
+  readonly map?: ReadonlyMap<string, string>;
+  /** The property names that the catalog uses. A column that differs from one only in case takes its spelling. */
+  readonly properties?: readonly string[];
+  /** The properties that the catalog reads as numbers. Without it, a column's cells decide whether it is text. */
+  readonly numbers?: readonly string[];
+  /** Told the size of each piece as its rows are read. The sizes add up to the file's. */
+  onBytes?(count: number): void;
+}
