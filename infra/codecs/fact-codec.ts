@@ -1,0 +1,42 @@
+import type { Fact } from "../../domain/facts/fact.js";
+import { isJsonObject } from "../../domain/values/json.js";
+import { createAvroWriter } from "./avro-writer.js";
+import { FACT_FIELDS, FACT_SCHEMA, type FactFieldType } from "./fact-schema.js";
+import { createPayloadReader } from "./payload-reader.js";
+import type { Registry } from "./registry.js";
+
+export interface FactCodec {
+  /** Takes facts as JSON bytes. They stay as they are unless there is a registry. */
+  encode(jsonFacts: readonly Buffer[]): Promise<readonly Buffer[]>;
+  /** Undefined for a record that is not a fact. It throws only when the registry cannot answer. */
+  decode(values: readonly (Buffer | null)[]): Promise<(Fact | undefined)[]>;
+}
+
+const CHECKS: Readonly<Record<FactFieldType, (value: unknown) => boolean>> = {
+  string: (value) => typeof value === "string",
+  "string?": (value) => value === null || typeof value === "string",
+  int: Number.isSafeInteger,
+  long: Number.isSafeInteger,
+  "long?": (value) => value === null || Number.isSafeInteger(value),
+  boolean: (value) => typeof value === "boolean",
+  group: (value) => isJsonObject(value) && Object.values(value).every(CHECKS["string?"]),
+};
+const FIELD_CHECKS = Object.entries(FACT_FIELDS).map(([name, type]) => ({ name, holds: CHECKS[type] }));
+
+export function createFactCodec(registry: Registry | undefined, topic: string): FactCodec {
+  const writeAvro = registry && createAvroWriter(registry, `${topic}-value`, FACT_SCHEMA);
+  // A fact's decimals are strings, so plain `JSON.parse` loses nothing.
+  const read = createPayloadReader(registry, Number.POSITIVE_INFINITY, JSON.parse);
+  return {
+    async encode(jsonFacts: readonly Buffer[]): Promise<readonly Buffer[]> {
+      return writeAvro ? writeAvro(jsonFacts.map((json) => JSON.parse(json.toString()))) : jsonFacts;
+    },
+    async decode(values: readonly (Buffer | null)[]): Promise<(Fact | undefined)[]> {
+      return (await read(values)).map((payload: unknown) => (isFact(payload) ? payload : undefined));
+    },
+  };
+}
+
+function isFact(value: unknown): value is Fact {
+  return isJsonObject(value) && FIELD_CHECKS.every((field) => field.holds(value[field.name]));
+}

@@ -1,0 +1,78 @@
+import type { Fact } from "../../domain/facts/fact.js";
+
+const AVRO_TYPES = {
+  string: { type: "string" },
+  "string?": { type: ["null", "string"], default: null },
+  int: { type: "int" },
+  long: { type: "long" },
+  "long?": { type: ["null", "long"], default: null },
+  boolean: { type: "boolean" },
+  group: { type: { type: "map", values: ["null", "string"] } },
+} as const;
+
+export type FactFieldType = keyof typeof AVRO_TYPES;
+
+/** A field added later must be optional, so that old facts stay readable. */
+export const FACT_FIELDS: Readonly<Record<keyof Fact, FactFieldType>> = {
+  factId: "string",
+  kind: "string",
+  rawEventId: "string?",
+  idempotencyKey: "string",
+  epoch: "int",
+  lane: "int",
+  sequence: "long",
+  offset: "long?",
+  tenantId: "string",
+  instanceId: "string",
+  environmentId: "string",
+  environmentKey: "string",
+  externalCustomerId: "string",
+  customerId: "string",
+  subscriptionId: "string?",
+  planId: "string?",
+  meterId: "string?",
+  eventCode: "string?",
+  source: "string?",
+  group: "group",
+  eventTime: "string",
+  periodId: "string",
+  periodStart: "string",
+  periodEnd: "string",
+  invoiceId: "string",
+  billedPeriodStart: "string",
+  lineId: "string?",
+  lineKind: "string?",
+  priceFrom: "string?",
+  rawQuantity: "string",
+  derivedQuantity: "string",
+  transformedQuantity: "string",
+  pricingQuantity: "string",
+  cumulativeQuantity: "string",
+  quotaOutcome: "string",
+  quotaConsumed: "string",
+  billableOverflow: "string",
+  chargeId: "string?",
+  catalogVersion: "int",
+  currency: "string",
+  unitCost: "string",
+  totalCost: "string",
+  cumulativeCost: "string",
+  billingMode: "string",
+  walletDebitAmount: "string",
+  accruedAmount: "string",
+  creditAmount: "string",
+  revision: "int",
+  sign: "int",
+  replayed: "boolean",
+  processingVersion: "int",
+  factCount: "long?",
+};
+
+/** Mirrored in schemas/fact.avsc. It has no enums, so that a reader can add up a kind that it does not know. */
+export const FACT_SCHEMA = {
+  type: "record",
+  name: "Fact",
+  namespace: "meterline",
+  doc: "A change to a bill: add up sign times totalCost. Decimals are strings, and instants are RFC 3339 strings.",
+  fields: Object.entries(FACT_FIELDS).map(([name, type]) => ({ name, ...AVRO_TYPES[type] })),
+} as const;

@@ -1,0 +1,51 @@
+import { isCloudEvent, parseCloudEvent, structuredCloudEvent } from "../../domain/events/cloud-event.js";
+import { EVENT_LIMITS, type UsageEvent } from "../../domain/events/event.js";
+import { parseEvent } from "../../domain/events/parse-event.js";
+import { Rejection } from "../../domain/events/verdict.js";
+import { readUnmappable } from "../../domain/sources/unmappable.js";
+import { isJsonObject, type Json, type JsonObject, parseJson } from "../../domain/values/json.js";
+import type { LogRecord } from "../log/log.js";
+import { schemaIdOf } from "./confluent-frame.js";
+import { createPayloadReader } from "./payload-reader.js";
+import type { Registry } from "./registry.js";
+
+export interface UsageDecoder {
+  /** One result a record, in order. It throws when the registry cannot answer, and never for a record's content. */
+  decode(records: readonly LogRecord[]): Promise<(UsageEvent | Rejection)[]>;
+}
+
+export function createUsageDecoder(registry: Registry | undefined): UsageDecoder {
+  const read = createPayloadReader(registry, EVENT_LIMITS.bytes);
+  return {
+    async decode(records: readonly LogRecord[]): Promise<(UsageEvent | Rejection)[]> {
+      const payloads = await read(records.map((record) => record.value));
+      return records.map((record, index) => toEvent(record, payloads[index] as Json | Rejection));
+    },
+  };
+}
+
+function toEvent(record: LogRecord, payload: Json | Rejection): UsageEvent | Rejection {
+  const arrivedUs = record.timestampMs * 1000;
+  const { headers } = record;
+  // A structured CloudEvent may repeat its attributes in headers; its media type tells it from a binary one.
+  if (headers?.ce_specversion !== undefined && !/^application\/cloudevents/i.test(headers["content-type"] ?? "")) {
+    if (payload instanceof Rejection && payload.code !== "empty") return payload;
+    const data = payload instanceof Rejection ? undefined : payload;
+    const structured = structuredCloudEvent((name) => headers[`ce_${name}`], data);
+    return parseCloudEvent(structured, arrivedUs);
+  }
+  if (payload instanceof Rejection) return payload;
+  if (!isJsonObject(payload)) return parseEvent(payload, arrivedUs);
+  const fields = schemaIdOf(record.value) === undefined ? payload : withParsedProperties(payload);
+  return readUnmappable(fields) ?? (isCloudEvent(fields) ? parseCloudEvent : parseEvent)(fields, arrivedUs);
+}
+
+/** Avro has no type for any JSON, so properties may come as JSON text. Other text is left for `parseEvent` to refuse. */
+function withParsedProperties(fields: JsonObject): JsonObject {
+  if (typeof fields.properties !== "string") return fields;
+  try {
+    return { ...fields, properties: fields.properties === "" ? null : parseJson(fields.properties) };
+  } catch {
+    return fields;
+  }
+}
