@@ -119,6 +119,18 @@ export function logContract(open, trim) {
     ]);
   });
 
+  test("a malformed record fails its own append and no other", async () => {
+    const topic = await newTopic(log);
+    const malformed = [{ key: null, value: "x", headers: { missing: undefined } }];
+    const appends = [numbered(0, 2), malformed, numbered(2, 4)].map((records) => log.append(topic, records));
+    expect((await Promise.allSettled(appends)).map(({ status }) => status)).toEqual([
+      "fulfilled",
+      "rejected",
+      "fulfilled",
+    ]);
+    expect(numbersIn((await log.read(topic, 0, 0, 10)).records)).toEqual(range(0, 4));
+  });
+
   test("finds the first offset at a time, or the end", async () => {
     const topic = await newTopic(log, 2);
     await log.append(topic, numbered(0, 4), 0);

@@ -7,6 +7,7 @@ import { MeterlineError } from "../../../domain/values/error.js";
 import type { KafkaOptions } from "./kafka-options.js";
 
 export const REQUEST_TIMEOUT_MS = 4000;
+const AVOID_FAILED_MS = 30_000;
 
 const ignore = (): void => {};
 /** What kafkajs would log it also throws, and the caller logs that with its context. */
@@ -40,6 +41,11 @@ export class BrokerLinks {
     }
   }
 
+  /** Asking a frozen broker costs a whole timeout, so it is worth avoiding for a while. */
+  failedLately(address: string): boolean {
+    return performance.now() - (this.#links.get(address)?.droppedMs ?? -Infinity) < AVOID_FAILED_MS;
+  }
+
   close(): void {
     this.#closed = true;
     for (const link of this.#links.values()) link.drop("the log is closed");
@@ -50,7 +56,7 @@ export class BrokerLinks {
 class Link {
   readonly connected: Promise<Broker>;
   #socket: Socket | undefined;
-  #dropped = false;
+  droppedMs: number | undefined;
 
   constructor(address: string, { ssl, sasl, clientId = "meterline" }: KafkaOptions) {
     const colon = address.lastIndexOf(":");
@@ -67,27 +73,35 @@ class Link {
     });
     stopIdleTimer(connectionPool.pool[0]);
     const broker = new Broker({ connectionPool, logger: silent });
-    this.connected = broker.connect().then(
-      () => broker,
-      (error: unknown) => {
-        this.drop("the handshake failed");
-        throw error;
-      },
-    );
+    this.connected = this.#connect(broker, address);
   }
 
   get usable(): boolean {
-    return !this.#dropped && (this.#socket === undefined || this.#socket.writable);
+    return this.droppedMs === undefined && (this.#socket === undefined || this.#socket.writable);
   }
 
   drop(reason: string): void {
-    this.#dropped = true;
+    this.droppedMs = performance.now();
     this.#socket?.destroy(new Error(reason));
+  }
+
+  /** A frozen broker still accepts connections, and must not use up the long timeout of a request to join a group. */
+  async #connect(broker: Broker, address: string): Promise<Broker> {
+    const timer = setTimeout(() => this.drop(`${address} did not finish the handshake`), REQUEST_TIMEOUT_MS);
+    try {
+      await broker.connect();
+      return broker;
+    } catch (error) {
+      this.drop("the handshake failed");
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   #openSocket(target: ISocketFactoryArgs): Socket {
     // kafkajs would reconnect with the old socket's half-read response still in its buffer.
-    if (this.#socket !== undefined || this.#dropped) throw new Error("the connection was dropped");
+    if (this.#socket !== undefined || !this.usable) throw new Error("the connection was dropped");
     this.#socket = defaultSocketFactory()(target).setNoDelay(true);
     return this.#socket;
   }

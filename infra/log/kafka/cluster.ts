@@ -50,8 +50,9 @@ export class Cluster {
 
   /** A broker cut off from the controller goes on giving old answers, so whoever was misled asks another next. */
   askAnother(): void {
-    const next = (this.#addresses.indexOf(this.#preferred) + 1) % this.#addresses.length;
-    this.#preferred = this.#addresses[next] as string;
+    const next = this.#addresses.indexOf(this.#preferred) + 1;
+    const inTurn = [...this.#addresses.slice(next), ...this.#addresses.slice(0, next)];
+    this.#preferred = inTurn.find((address) => !this.links.failedLately(address)) ?? (inTurn[0] as string);
   }
 
   async #askAny<Result>(request: (broker: Broker) => Promise<Result>): Promise<Result> {

@@ -1,4 +1,4 @@
-import { MeterlineError } from "../../../domain/values/error.js";
+import { MeterlineError, messageOf } from "../../../domain/values/error.js";
 import { sleep } from "../../retry.js";
 import { codeOf, isRetriable } from "./protocol/error-codes.js";
 
@@ -27,7 +27,7 @@ export async function retrying<Result>(budgetMs: number, attempt: () => Promise<
 /** `logUnavailable` is worth another try later; `logRefused` needs a change of credentials, rights or settings. */
 export function asLogError(error: unknown): MeterlineError {
   if (error instanceof MeterlineError) return error;
-  const reason = error instanceof Error ? error.message : String(error);
+  const reason = messageOf(error);
   const wrapped = isRetriable(error)
     ? new MeterlineError("logUnavailable", `Kafka is unavailable: ${reason}`)
     : new MeterlineError("logRefused", `Kafka refused the request: ${reason}`);

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { invariant } from "../../../domain/values/error.js";
 import type { ConsumeOptions } from "../log.js";
 import { PartitionReader, type ReaderContext } from "./partition-reader.js";
 import type { PartitionSource } from "./partition-source.js";
@@ -13,6 +14,7 @@ export class OwnedPartitions {
   readonly #context: ReaderContext;
 
   constructor(options: ConsumeOptions, source: PartitionSource, logger: Logger) {
+    invariant(options.maxBatchRecords >= 1, "a batch has room for a record");
     this.#context = { options, source, logger, slots: new Slots(HANDLERS_IN_FLIGHT) };
   }
 

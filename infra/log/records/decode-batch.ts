@@ -55,7 +55,7 @@ function decompress(codec: number, payload: Buffer): Buffer | Promise<Buffer> {
     case CODEC.gzip:
       return gunzipSync(payload);
     case CODEC.snappy:
-      return snappy.decompress(payload);
+      return snappy.decompress(payload) as Promise<Buffer>;
     case CODEC.lz4:
       return decompressFrameSync(payload);
     case CODEC.zstd: {

@@ -4,7 +4,7 @@ import type { OutgoingRecord } from "../log.js";
 import { partitionFor } from "../partition-for.js";
 
 /** Far above a broker's default limit, and below the size at which it hangs up without an answer. */
-const MAX_VALUE_BYTES = 16 * 1024 * 1024;
+const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 
 /** Splits one append by partition, keeping order. Its records without a key stay together, as Java's do. */
 export function routeRecords(
@@ -13,8 +13,8 @@ export function routeRecords(
   records: readonly OutgoingRecord[],
   partition: number | undefined,
 ): ReadonlyMap<number, readonly OutgoingRecord[]> {
-  if (records.some(({ value }) => value !== null && Buffer.byteLength(value) > MAX_VALUE_BYTES)) {
-    throw new MeterlineError("recordTooLarge", `A record for ${topic} is larger than ${MAX_VALUE_BYTES} bytes`);
+  if (records.some((record) => bytesOf(record) > MAX_RECORD_BYTES)) {
+    throw new MeterlineError("recordTooLarge", `A record for ${topic} is larger than ${MAX_RECORD_BYTES} bytes`);
   }
   if (partition !== undefined) {
     if (Number.isInteger(partition) && partition >= 0 && partition < partitions) return new Map([[partition, records]]);
@@ -29,4 +29,12 @@ export function routeRecords(
     else list.push(record);
   }
   return routed;
+}
+
+/** Throws on a field that is neither text nor bytes, so it fails its own append and never a batch shared with others. */
+function bytesOf({ key, value, headers }: OutgoingRecord): number {
+  let bytes = (key === null ? 0 : Buffer.byteLength(key)) + (value === null ? 0 : Buffer.byteLength(value));
+  if (headers === undefined) return bytes;
+  for (const [name, text] of Object.entries(headers)) bytes += Buffer.byteLength(name) + Buffer.byteLength(text);
+  return bytes;
 }
