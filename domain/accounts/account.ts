@@ -1,0 +1,41 @@
+import type { Subscription } from "../periods/subscription.js";
+import { derivedId } from "../values/derived-id.js";
+import type { Grant } from "../wallet/grant.js";
+import type { Period } from "./period.js";
+
+/** One customer's billing state. It is changed only under the account's lock. */
+export interface Account {
+  readonly id: string;
+  readonly customer: string;
+  readonly createdUs: number;
+  /** Of the last replay promoted; 0 before any. */
+  revision: number;
+  /** Why the account's events are kept unrated, if they are. */
+  setAside: string | null;
+  /** In order of creation. */
+  subscriptions: Subscription[];
+  /** In the order in which they pay. */
+  readonly grants: Grant[];
+  /** Every period that ends after `loadedFromUs`, with all its lines. */
+  readonly periods: Period[];
+  readonly loadedFromUs: number;
+}
+
+export function accountId(environmentKey: string, customer: string): string {
+  return derivedId("account", environmentKey, customer);
+}
+
+export function newAccount(environmentKey: string, customer: string, createdUs: number): Account {
+  const id = accountId(environmentKey, customer);
+  return {
+    id,
+    customer,
+    createdUs,
+    revision: 0,
+    setAside: null,
+    subscriptions: [],
+    grants: [],
+    periods: [],
+    loadedFromUs: 0,
+  };
+}

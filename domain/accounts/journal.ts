@@ -1,0 +1,28 @@
+import type { CatalogHistory } from "../catalog/catalog-history.js";
+import type { FactDraft } from "../facts/fact-draft.js";
+import type { Grant } from "../wallet/grant.js";
+import type { Line } from "./line.js";
+import type { Period } from "./period.js";
+
+/** Given when a replay rebuilds periods in state of its own. */
+export interface Rebuild {
+  readonly revision: number;
+  /** The catalog version for a period, in place of the one in effect at its start. */
+  versionFor(periodId: string): number | undefined;
+}
+
+/** What the rules are given for one transaction, and everything that they change in it. The caller stores it. */
+export class Journal {
+  readonly facts: FactDraft[] = [];
+  readonly periods = new Set<Period>();
+  readonly lines = new Set<Line>();
+  readonly grants = new Set<Grant>();
+  /** Closed periods that changed. Their terms are applied again before the transaction ends. */
+  readonly changedAfterClose = new Set<Period>();
+
+  constructor(
+    readonly catalogs: CatalogHistory,
+    readonly nowUs: number,
+    readonly rebuild?: Rebuild,
+  ) {}
+}

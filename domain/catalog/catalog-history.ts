@@ -1,0 +1,80 @@
+import { invariant } from "../values/error.js";
+import type { Catalog } from "./catalog.js";
+import type { Plan } from "./plan.js";
+import type { Problem } from "./problem.js";
+
+export interface CatalogVersion {
+  readonly version: number;
+  /** It applies to periods that start at or after this. 0 is the beginning of time; null is only being tried. */
+  readonly effectiveUs: number | null;
+  readonly catalog: Catalog;
+}
+
+/** Every version of the catalog, and which of them a period is pinned to. */
+export class CatalogHistory {
+  readonly #byNumber: ReadonlyMap<number, CatalogVersion>;
+  /** Oldest first, from the last version that applies from the beginning of time. */
+  readonly #timeline: readonly CatalogVersion[];
+
+  /** `versions` is oldest first. */
+  constructor(readonly versions: readonly CatalogVersion[]) {
+    this.#byNumber = new Map(versions.map((entry) => [entry.version, entry]));
+    const applied = versions.filter((entry) => entry.effectiveUs !== null);
+    this.#timeline = applied.slice(applied.findLastIndex((entry) => entry.effectiveUs === 0));
+  }
+
+  get current(): CatalogVersion | undefined {
+    return this.#timeline.at(-1);
+  }
+
+  has(version: number): boolean {
+    return this.#byNumber.has(version);
+  }
+
+  get(version: number): Catalog {
+    const entry = this.#byNumber.get(version);
+    invariant(entry, `catalog version ${version} exists`);
+    return entry.catalog;
+  }
+
+  at(timeUs: number): CatalogVersion | undefined {
+    return this.#timeline.findLast((entry) => (entry.effectiveUs as number) <= timeUs);
+  }
+
+  /**
+   * The version for a period that starts at this time. A subscription to a plan which that version lacks takes the
+   * first later version with the plan, or else the last one that had it. `plan` is null for the default plan.
+   */
+  pinFor(plan: string | null, startUs: number): CatalogVersion | undefined {
+    const inEffect = this.at(startUs);
+    if (inEffect && planIn(inEffect.catalog, plan)) return inEffect;
+    if (plan === null) return undefined;
+    const having = this.#timeline.filter((entry) => entry.catalog.plans.has(plan));
+    return having.find((entry) => (entry.effectiveUs as number) > startUs) ?? having.at(-1);
+  }
+
+  /** The plan in any version, for what no version may change: its period and currency. Null is the default plan. */
+  anyPlan(plan: string | null): Plan | undefined {
+    const has = (entry: CatalogVersion): boolean => planIn(entry.catalog, plan) !== undefined;
+    const entry =
+      this.#timeline.findLast(has) ?? this.versions.findLast((tried) => tried.effectiveUs === null && has(tried));
+    return entry && planIn(entry.catalog, plan);
+  }
+
+  /** A period's bounds and currency are part of what it is, so they cannot change under rated usage. */
+  *checkSuccessor(next: Catalog): Generator<Problem> {
+    for (const name of [...next.plans.keys(), null]) {
+      const [before, after] = [this.anyPlan(name), planIn(next, name)];
+      if (!before || !after) continue;
+      const [was, is] = [before, after].map((plan) => `by the ${plan.spec.period} in ${plan.currency}`);
+      if (was === is) continue;
+      const message = `bills ${was}, and cannot change to ${is} now that usage is rated: subscribe customers to a new plan`;
+      yield { path: name === null ? ["defaultPlan"] : ["plans", name], message };
+    }
+  }
+}
+
+/** Null is the default plan. */
+export function planIn(catalog: Catalog, plan: string | null): Plan | undefined {
+  return plan === null ? catalog.defaultPlan : catalog.plans.get(plan);
+}

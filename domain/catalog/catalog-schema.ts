@@ -1,0 +1,33 @@
+import { Temporal } from "temporal-polyfill";
+import { z } from "zod";
+import { meterSchema } from "../metering/meter-schema.js";
+import { sourceSchema } from "../sources/source.js";
+import { currencySchema, nameSchema } from "./field-schemas.js";
+import { planSchema } from "./plan-schema.js";
+import { subscriptionSchema } from "./subscription-schema.js";
+
+const graceUsSchema = z.string().transform((text, context) => {
+  try {
+    const graceUs = Temporal.Duration.from(text).total("microseconds");
+    if (graceUs >= 0) return Math.round(graceUs);
+  } catch {
+    // Reported below.
+  }
+  context.addIssue("must be an ISO 8601 duration in days, hours, minutes or seconds, such as PT24H");
+  return z.NEVER;
+});
+
+export const catalogSchema = z.strictObject({
+  $schema: z.string().optional(),
+  currency: currencySchema.optional().describe("For the plans that do not name their own"),
+  meters: z.record(nameSchema, meterSchema).default({}),
+  plans: z.record(nameSchema, planSchema).default({}),
+  defaultPlan: nameSchema.optional().describe("For usage outside any subscription"),
+  invoicing: z
+    .strictObject({ grace: graceUsSchema.prefault("PT24H"), finalize: z.enum(["auto", "manual"]).default("auto") })
+    .prefault({}),
+  sources: z.record(nameSchema, sourceSchema).default({}),
+  subscriptions: z.array(subscriptionSchema).default([]).describe("Imported when applied; no part of the version"),
+});
+
+export type CatalogSpec = z.output<typeof catalogSchema>;

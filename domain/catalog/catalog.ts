@@ -1,0 +1,73 @@
+import { findUnstorable } from "../events/parse-event.js";
+import { compileMeter, type Meter } from "../metering/meter.js";
+import type { Json, JsonObject } from "../values/json.js";
+import { type CatalogSpec, catalogSchema } from "./catalog-schema.js";
+import { checkNegotiated, checkPlan } from "./check-plan.js";
+import { compilePlan, type Plan } from "./plan.js";
+import { InvalidDocument, type Path, type Problem, parseWith } from "./problem.js";
+import type { SubscriptionSpec } from "./subscription-schema.js";
+
+export interface Catalog {
+  /** As the user wrote it. */
+  readonly document: JsonObject;
+  readonly spec: CatalogSpec;
+  readonly meters: ReadonlyMap<string, Meter>;
+  readonly metersByEvent: ReadonlyMap<string, readonly Meter[]>;
+  readonly plans: ReadonlyMap<string, Plan>;
+  readonly defaultPlan: Plan | undefined;
+}
+
+/** Checks and compiles a catalog document, or throws an `InvalidDocument` that names the place of every fault. */
+export function compileCatalog(document: Json): Catalog {
+  const unstorable = findUnstorable(document, 1);
+  if (unstorable) throw new InvalidDocument("invalidCatalog", [{ path: [], message: unstorable.message }]);
+  const spec = parseWith(catalogSchema, document, "invalidCatalog");
+  const problems: Problem[] = [];
+
+  const meters = new Map<string, Meter>();
+  const metersByEvent = new Map<string, Meter[]>();
+  for (const [name, meterSpec] of Object.entries(spec.meters)) {
+    const meter = compileMeter(name, meterSpec);
+    meters.set(name, meter);
+    metersByEvent.set(meterSpec.event, [...(metersByEvent.get(meterSpec.event) ?? []), meter]);
+  }
+
+  const plans = new Map<string, Plan>();
+  for (const [name, planSpec] of Object.entries(spec.plans)) {
+    const currency = planSpec.currency ?? spec.currency;
+    if (currency === undefined) problems.push({ path: ["currency"], message: `is required: ${name} names none` });
+    const plan = compilePlan(name, currency ?? "", planSpec, meters);
+    problems.push(...checkPlan(plan, ["plans", name]));
+    plans.set(name, plan);
+  }
+  const defaultPlan = spec.defaultPlan === undefined ? undefined : plans.get(spec.defaultPlan);
+  if (spec.defaultPlan !== undefined && !defaultPlan) {
+    problems.push({ path: ["defaultPlan"], message: `there is no plan ${spec.defaultPlan}` });
+  }
+
+  const catalog = { document: document as JsonObject, spec, meters, metersByEvent, plans, defaultPlan };
+  for (const [index, subscription] of spec.subscriptions.entries()) {
+    problems.push(...checkSubscription(catalog, subscription, ["subscriptions", index]));
+  }
+  if (problems.length > 0) throw new InvalidDocument("invalidCatalog", problems);
+  return catalog;
+}
+
+export function* checkSubscription(catalog: Catalog, spec: SubscriptionSpec, path: Path): Generator<Problem> {
+  if (spec.end !== undefined && spec.end <= spec.start)
+    yield { path: [...path, "end"], message: "must be after start" };
+  const plan = catalog.plans.get(spec.plan);
+  if (plan) yield* checkNegotiated(plan, spec, catalog.meters, path);
+  else yield { path: [...path, "plan"], message: `there is no plan ${spec.plan}` };
+}
+
+/** The names of the properties that the catalog reads. */
+export function propertyNames(catalog: Catalog): string[] {
+  const ofMeters = [...catalog.meters.values()].flatMap(({ spec }) => {
+    return [spec.value, spec.unique, spec.weight, ...Object.keys(spec.where ?? {})];
+  });
+  const charges = [...catalog.plans.values()].flatMap((plan) => [...plan.charges.values()]);
+  return [...new Set([...ofMeters, ...charges.flatMap((charge) => charge.groupBy)])].filter(
+    (name) => name !== undefined,
+  );
+}

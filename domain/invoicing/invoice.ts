@@ -1,0 +1,44 @@
+import type { LineKind } from "../accounts/line.js";
+import type { Group } from "../facts/fact.js";
+
+/** The public form: decimals and instants are strings. */
+export interface Invoice {
+  readonly id: string;
+  readonly customer: string;
+  readonly plan: string | null;
+  readonly subscriptionId: string | null;
+  readonly catalogVersion: number;
+  readonly currency: string;
+  readonly status: "draft" | "final";
+  /** Gapless, and given when the invoice becomes final. */
+  readonly number: number | null;
+  readonly finalizedAt: string | null;
+  /** A final invoice with a negative total. */
+  readonly creditNote: boolean;
+  readonly periodStart: string;
+  readonly periodEnd: string;
+  readonly lines: readonly InvoiceLine[];
+  readonly total: string;
+  /** The period's events that no charge priced. */
+  readonly unratedEvents: number;
+}
+
+export interface InvoiceLine {
+  readonly id: string;
+  readonly kind: LineKind | "adjustment";
+  readonly charge: string | null;
+  readonly meter: string | null;
+  readonly group: Group;
+  readonly description: string;
+  readonly quantity: string;
+  readonly covered: string;
+  readonly billable: string;
+  /** The average over the billable units. */
+  readonly unitCost: string;
+  readonly exactAmount: string;
+  readonly amount: string;
+  /** Where the price has a `from`. */
+  readonly priceFrom?: string;
+  /** On an adjustment: the period that it corrects. */
+  readonly corrects?: { readonly invoiceId: string; readonly periodStart: string; readonly periodEnd: string };
+}

@@ -1,0 +1,11 @@
+import { ONE } from "../../values/decimal.js";
+import type { Aggregation } from "../aggregation.js";
+
+export const count: Aggregation = {
+  additive: true,
+  needsNumber: false,
+  add(accumulator): void {
+    accumulator.value += ONE;
+  },
+  quantity: (accumulator) => accumulator.value,
+};

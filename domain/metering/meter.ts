@@ -1,0 +1,90 @@
+import type { UsageEvent } from "../events/event.js";
+import { isMissing, notANumber } from "../events/parse-event.js";
+import { Rejection } from "../events/verdict.js";
+import {
+  type Decimal,
+  divideCeiling,
+  divideFloor,
+  formatDecimal,
+  max,
+  multiply,
+  ONE,
+  parseDecimal,
+  roundToStep,
+} from "../values/decimal.js";
+import { type Json, lookup, textOf } from "../values/json.js";
+import type { Aggregation } from "./aggregation.js";
+import { compileFilter, type Filter } from "./filter.js";
+import { AGGREGATIONS, type MeterSpec } from "./meter-schema.js";
+
+export interface Meter {
+  readonly name: string;
+  readonly spec: MeterSpec;
+  readonly strategy: Aggregation;
+  /** The period's quantity is the sum of what each event adds. */
+  readonly additive: boolean;
+  readonly filter: Filter | undefined;
+}
+
+/** What one meter reads of one event. */
+export interface Reading {
+  readonly meter: Meter;
+  /** The number as the event has it, or 1 where the aggregation reads none. */
+  readonly raw: Decimal;
+  /** After rounding and the event minimum. */
+  readonly value: Decimal;
+  readonly weight: Decimal;
+  readonly unique: string | null;
+}
+
+export function compileMeter(name: string, spec: MeterSpec): Meter {
+  const strategy = AGGREGATIONS[spec.aggregation];
+  const additive = strategy.additive && (spec.rollup ?? "sum") === "sum";
+  return { name, spec, strategy, additive, filter: spec.where && compileFilter(spec.where) };
+}
+
+/** A property. The event's own `quantity` and `source` stand in where it has no property of that name. */
+export function propertyOf(event: UsageEvent, name: string): Json | undefined {
+  const value = lookup(event.properties, name);
+  if (value !== undefined) return value;
+  if (name === "quantity" && event.quantity !== undefined) return formatDecimal(event.quantity);
+  return name === "source" && event.source !== "" ? event.source : undefined;
+}
+
+/** Undefined where the meter's filter leaves the event out. */
+export function readMeter(meter: Meter, event: UsageEvent): Reading | Rejection | undefined {
+  if (meter.filter && !meter.filter((name) => propertyOf(event, name))) return undefined;
+  const { spec } = meter;
+  if (!meter.strategy.needsNumber) {
+    const unique = spec.unique === undefined ? null : textOf(propertyOf(event, spec.unique));
+    return { meter, raw: ONE, value: ONE, weight: ONE, unique };
+  }
+  const raw = (spec.value === undefined ? event.quantity : numberAt(event, spec.value)) ?? spec.default;
+  if (raw === undefined) {
+    const message = `The meter ${meter.name} needs a number in ${spec.value ?? "quantity"}, and the event has none`;
+    return new Rejection("missingNumber", message);
+  }
+  if (raw instanceof Rejection) return raw;
+  const weight = (spec.weight === undefined ? undefined : numberAt(event, spec.weight)) ?? ONE;
+  if (weight instanceof Rejection) return weight;
+  return { meter, raw, value: adjustValue(spec, raw), weight, unique: null };
+}
+
+function numberAt(event: UsageEvent, name: string): Decimal | Rejection | undefined {
+  const value = propertyOf(event, name);
+  return isMissing(value) ? undefined : (parseDecimal(value) ?? notANumber(name, value));
+}
+
+/** Applies the meter's rounding, then its event minimum. */
+export function adjustValue({ round, eventMinimum }: MeterSpec, raw: Decimal): Decimal {
+  let value = raw;
+  if (round?.mode === "up") value = divideCeiling(raw, round.to) * round.to;
+  if (round?.mode === "down") value = divideFloor(raw, round.to) * round.to;
+  if (round?.mode === "nearest") value = roundToStep(raw, round.to);
+  return eventMinimum === undefined ? value : max(value, eventMinimum);
+}
+
+/** Applies the meter's multiplier. */
+export function scale({ multiplier }: MeterSpec, quantity: Decimal): Decimal {
+  return multiplier === undefined ? quantity : multiply(quantity, multiplier);
+}

@@ -1,0 +1,52 @@
+import type { Journal } from "../accounts/journal.js";
+import { type Period, periodId } from "../accounts/period.js";
+import { boundary, CALENDAR_ANCHOR_US, type Calendar, indexAt } from "./calendar.js";
+import { openPeriod, periodAt, UNTOUCHED } from "./period-at.js";
+
+const MONTHS: Calendar = { anchorUs: CALENDAR_ANCHOR_US, timezone: "UTC", cadence: "month" };
+
+/**
+ * The period whose invoice takes a change to this one: itself while it is open, then the first later one still open.
+ * The choice is kept until that one closes too, so that a period's adjustments are never open on two invoices.
+ */
+export function billedPeriod(journal: Journal, period: Period): Period {
+  if (period.closedUs === null) return period;
+  const { account, currency } = period;
+  let target = account.periods.find(({ id }) => id === period.billedIn) ?? period;
+  if (target.closedUs === null) return target;
+  while (target.closedUs !== null) {
+    const next = periodAt(journal, account, target.endUs);
+    target = next?.currency === currency ? next : carrierFrom(period, target.endUs);
+  }
+  openPeriod(journal, target);
+  period.billedIn = target.id;
+  journal.periods.add(period);
+  return target;
+}
+
+/** Where no plan in the same currency follows, a period to the end of the calendar month carries the adjustment. */
+function carrierFrom({ account, currency, catalogVersion }: Period, startUs: number): Period {
+  const id = periodId(account, `carrier ${currency}`, startUs);
+  const existing = account.periods.find((period) => period.id === id);
+  if (existing) return existing;
+  const endUs = boundary(MONTHS, indexAt(MONTHS, startUs) + 1);
+  const carrier: Period = {
+    id,
+    account,
+    subscriptionId: null,
+    currency,
+    startUs,
+    endUs,
+    wholeUs: endUs - startUs,
+    timezone: "UTC",
+    planId: null,
+    catalogVersion,
+    revision: 0,
+    ...UNTOUCHED,
+    retired: true,
+    lines: new Map(),
+    terms: undefined,
+  };
+  account.periods.push(carrier);
+  return carrier;
+}

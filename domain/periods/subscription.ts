@@ -1,0 +1,69 @@
+import { type Catalog, checkSubscription } from "../catalog/catalog.js";
+import { InvalidDocument, parseWith } from "../catalog/problem.js";
+import { type Negotiated, negotiatedSchema, subscriptionSchema } from "../catalog/subscription-schema.js";
+import { findUnstorable } from "../events/parse-event.js";
+import type { JsonObject } from "../values/json.js";
+
+export interface Subscription {
+  readonly id: string;
+  readonly plan: string;
+  readonly startUs: number;
+  /** As it was asked for. A later subscription may end it sooner. */
+  readonly endUs: number | null;
+  readonly timezone: string | null;
+  readonly createdUs: number;
+  /** Overrides, discounts and the spend limit, as the user wrote them. */
+  readonly negotiated: JsonObject;
+}
+
+/** A subscription as it stands among the customer's others. */
+export interface Tenure {
+  readonly subscription: Subscription;
+  readonly startUs: number;
+  readonly endUs: number;
+  readonly anchorUs: number;
+  readonly timezone: string;
+}
+
+/** Checks a request `{customer, plan, start, …}` against the catalog. */
+export function readSubscription(catalog: Catalog, request: JsonObject, id: string, createdUs: number): Subscription {
+  const unstorable = findUnstorable(request, 1);
+  if (unstorable) throw new InvalidDocument("invalidSubscription", [{ path: [], message: unstorable.message }]);
+  const spec = parseWith(subscriptionSchema, request, "invalidSubscription");
+  const problems = [...checkSubscription(catalog, spec, [])];
+  if (problems.length > 0) throw new InvalidDocument("invalidSubscription", problems);
+  const { overrides, discounts, spendLimit } = request;
+  return {
+    id,
+    plan: spec.plan,
+    startUs: spec.start,
+    endUs: spec.end ?? null,
+    timezone: spec.timezone ?? null,
+    createdUs,
+    negotiated: { overrides, discounts, spendLimit },
+  };
+}
+
+export function negotiatedOf(subscription: Subscription): Negotiated {
+  return negotiatedSchema.parse(subscription.negotiated);
+}
+
+/**
+ * A later subscription ends the earlier one at its start, and keeps its anchor unless there was a gap between them.
+ * `subscriptions` is in order of creation: of two that start together, the newer wins.
+ */
+export function tenuresOf(subscriptions: readonly Subscription[]): Tenure[] {
+  const byStart = subscriptions
+    .filter(({ startUs, endUs }) => endUs === null || endUs > startUs)
+    .sort((a, b) => a.startUs - b.startUs);
+  const tenures: Tenure[] = [];
+  for (const [index, subscription] of byStart.entries()) {
+    const { startUs } = subscription;
+    const endUs = Math.min(subscription.endUs ?? Infinity, byStart[index + 1]?.startUs ?? Infinity);
+    if (endUs === startUs) continue;
+    const previous = tenures.at(-1)?.endUs === startUs ? tenures.at(-1) : undefined;
+    const timezone = subscription.timezone ?? previous?.timezone ?? "UTC";
+    tenures.push({ subscription, startUs, endUs, anchorUs: previous?.anchorUs ?? startUs, timezone });
+  }
+  return tenures;
+}

@@ -1,0 +1,14 @@
+import type { Decimal } from "../values/decimal.js";
+
+/** A price model. Amounts are exact, dividing last, to 18 places. */
+export interface Price {
+  readonly model: "flat" | "unit" | "graduated" | "volume" | "package" | "percentage";
+  /** The period's amount. `priced` is the sum of `ofEvent` over its events. */
+  amount(billable: Decimal, priced: bigint): Decimal;
+  /** What one more of the things that the price counts costs, at this quantity. */
+  unitCost(billable: Decimal): Decimal;
+  /** How many things the price counts, where they are not the billable units. */
+  counted?(billable: Decimal): Decimal;
+  /** For a price that is reckoned event by event. The scale of the result is the model's own. */
+  ofEvent?(value: Decimal): bigint;
+}

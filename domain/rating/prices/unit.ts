@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { decimalSchema, positiveSchema } from "../../catalog/field-schemas.js";
+import { divide, divideHalfEven, ONE } from "../../values/decimal.js";
+import type { Price } from "../price.js";
+
+export const unitSchema = z.strictObject({
+  model: z.literal("unit"),
+  unitAmount: decimalSchema,
+  per: positiveSchema.optional(),
+});
+
+export function unit({ unitAmount, per = ONE }: z.output<typeof unitSchema>): Price {
+  const unitCost = divide(unitAmount, per);
+  return { model: "unit", amount: (billable) => divideHalfEven(billable * unitAmount, per), unitCost: () => unitCost };
+}

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { positiveSchema } from "../../catalog/field-schemas.js";
+import { type Decimal, divideHalfEven, ONE } from "../../values/decimal.js";
+import type { Price } from "../price.js";
+import { compileTiers, tierOf, tiersSchema } from "./tiers.js";
+
+export const volumeSchema = z.strictObject({
+  model: z.literal("volume"),
+  tiers: tiersSchema,
+  per: positiveSchema.optional(),
+});
+
+export function volume({ tiers: specs, per = ONE }: z.output<typeof volumeSchema>): Price {
+  const tiers = compileTiers(specs, per);
+  return {
+    model: "volume",
+    amount(billable: Decimal): Decimal {
+      const tier = tierOf(tiers, billable);
+      return divideHalfEven(billable * tier.unitAmount + tier.flatAmount * per, per);
+    },
+    unitCost: (billable) => tierOf(tiers, billable).unitCost,
+  };
+}
