@@ -18,6 +18,8 @@ const BAD_QUOTE = new Rejection("malformed", 'A quoted cell is not closed proper
  * itself, it lets one stray quote swallow the rows that follow.
  */
 export class CellSplitter {
+  /** Every separator of a plain row parts two cells, so it can be split without csv-parse, which is slower. */
+  private readonly plain: RegExp;
   private readonly closed: RegExp;
   private readonly open: RegExp;
   /** The lines of a row whose quoted cell is still open. */
@@ -25,9 +27,10 @@ export class CellSplitter {
   private heldSize = 0;
 
   constructor(private readonly delimiter: string) {
-    const space = `[^\\S${delimiter}]*`;
-    const opening = `${space}"[^"]*(?:""[^"]*)*`;
-    const cell = `(?:${opening}"${space}|(?!${space}")[^${delimiter}]*)`;
+    const opening = ' *"[^"]*(?:""[^"]*)*';
+    const cell = `(?:${opening}" *|(?![^\\S${delimiter}]*")[^${delimiter}]*)`;
+    const plainCell = `(?:"[^"${delimiter}]*"|[^"${delimiter}]*)`;
+    this.plain = new RegExp(`^(?:${plainCell}[${delimiter}])*${plainCell}$`);
     this.closed = new RegExp(`^(?:${cell}[${delimiter}])*${cell}$`);
     this.open = new RegExp(`^(?:${cell}[${delimiter}])*${opening}$`);
   }
@@ -72,17 +75,18 @@ export class CellSplitter {
   }
 
   private split(rows: readonly TextRow[]): CellRow[] {
-    const quoted = rows.map((row) => row.text).filter((text) => typeof text === "string" && text.includes('"'));
+    const isQuoted = rows.map(({ text }) => typeof text === "string" && text.includes('"') && !this.plain.test(text));
+    const quoted = rows.filter((_, index) => isQuoted[index]).map(({ text }) => text);
     const parsed = quoted.length === 0 ? [] : this.parseQuoted(quoted.join("\n"));
     invariant(parsed.length === quoted.length, "csv-parse finds the rows that were framed");
     const result: CellRow[] = [];
     let next = 0;
-    for (const { line, text } of rows) {
+    for (const [index, { line, text }] of rows.entries()) {
       if (typeof text !== "string") {
         result.push({ line, size: 0, cells: text });
         continue;
       }
-      const cells = text.includes('"') ? (parsed[next++] as string[]) : text.split(this.delimiter).map(trim);
+      const cells = isQuoted[index] ? (parsed[next++] as string[]) : text.split(this.delimiter).map(unwrap);
       if (cells.some(isFilled)) result.push({ line, size: text.length, cells });
     }
     return result;
@@ -94,8 +98,8 @@ export class CellSplitter {
   }
 }
 
-function trim(cell: string): string {
-  return cell.trim();
+function unwrap(cell: string): string {
+  return cell.startsWith('"') ? cell.slice(1, -1) : cell.trim();
 }
 
 export function isFilled(cell: string): boolean {

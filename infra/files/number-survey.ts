@@ -1,6 +1,6 @@
 import { excerpt } from "../../domain/events/verdict.js";
 import { fileFault, type Sighting } from "./file-fault.js";
-import { type DecimalMark, type NumberShape, numberShape, respellNumber } from "./number-spelling.js";
+import { type DecimalMark, type NumberShape, numberShape } from "./number-spelling.js";
 
 /** "amount" is known to be a number, "unused" is known not to be billed, and "unknown" is neither. */
 export type ColumnUse = "amount" | "unknown" | "unused";
@@ -8,6 +8,8 @@ export type ColumnUse = "amount" | "unknown" | "unused";
 /** What the cells of one column look like. */
 export class NumberSurvey {
   readonly first: Partial<Record<NumberShape, Sighting>> = {};
+  /** Whether a cell can only be read as having thousands separators, as 1.234,5 or 1,234,567. */
+  showsGroups = false;
   private numbers = 0;
   private texts = 0;
 
@@ -20,6 +22,7 @@ export class NumberSurvey {
     const shape = numberShape(cell.trim());
     if (shape === "text") this.texts++;
     else if (shape !== "gap") this.numbers++;
+    if (shape === "point" || shape === "comma") this.showsGroups ||= cell.includes(shape === "point" ? "," : ".");
     this.first[shape] ??= { line, text: cell };
     return shape;
   }
@@ -46,14 +49,16 @@ export function settleMark(column: NumberSurvey, context: NumberContext): Decima
   const { point, comma, pointOrGroup, commaOrGroup } = column.first;
   if (!column.isNumeric) return undefined;
   if (comma && !column.mustBeRead && !writesDecimalCommas(context)) return undefined;
-  if (!point !== !comma) return point ? "." : ",";
-  const doubtful = commaOrGroup ?? pointOrGroup;
+  // One cell typed with the other mark must not multiply its neighbours by a thousand.
+  const contested = context.delimiter === "," ? comma && pointOrGroup : point && commaOrGroup;
+  if (!point !== !comma && (!contested || column.showsGroups)) return point ? "." : ",";
+  const doubtful = contested ?? commaOrGroup ?? pointOrGroup;
   if (!doubtful) return ".";
-  const mark = point ? undefined : markFromFile(column, context);
+  const mark = point || comma ? undefined : markFromFile(column, context);
   if (mark || column.use === "unused") return mark;
 
   const { line, text } = doubtful;
-  const [fraction, thousands] = [text.replace(",", "."), respellNumber(text, commaOrGroup ? "." : ",")];
+  const [fraction, thousands] = [text.replace(",", "."), text.replace(/[.,]/, "")];
   throw fileFault(
     "ambiguousNumber",
     `The number ${excerpt(text)} in column ${excerpt(column.name)} on line ${line} is ambiguous: the file does not ` +

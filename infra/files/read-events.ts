@@ -48,8 +48,8 @@ function formatOf(extension: string, start: string): "table" | "lines" | "docume
     const remedy = "Unpack it if it is compressed, and save a workbook as CSV UTF-8";
     throw fileFault("unreadableFile", `The file is not UTF-8 text, or UTF-16 with a byte-order mark. ${remedy}`);
   }
-  if (extension === ".jsonl" || extension === ".ndjson") return "lines";
   if (/^\[\s*[{\]]/.test(start)) return "document";
+  if (extension === ".jsonl" || extension === ".ndjson") return "lines";
   // An object that spans lines does not start its second line with a brace.
   if (/^\{\s*["}]/.test(start)) return /^[^\r\n]*[\r\n]+\s*\{|^[^\r\n]*\}\s*$/.test(start) ? "lines" : "document";
   return extension === ".json" ? "document" : "table";
