@@ -1,31 +1,40 @@
 import { z } from "zod";
+import { decimalSchema } from "../catalog/field-schemas.js";
 import { filterSchema } from "../metering/filter.js";
 
 /** A field of the record's value, by name or dotted path, or else `$key`, `$timestamp` or `$header.NAME`. */
 const path = z
   .string()
-  .regex(/^(?:[^$]|\$key$|\$timestamp$|\$header\..)/, "Expected a field's path, $key, $timestamp or $header.NAME");
+  .regex(/^(?:[^$]|\$key$|\$timestamp$|\$header\..)/, "must be a field's path, $key, $timestamp or $header.NAME");
 const name = z.string().min(1).max(256);
 
 export const sourceSchema = z
   .strictObject({
-    topic: z.string().regex(/^[\w.-]{1,249}$/, "Expected a Kafka topic's name"),
-    startAt: z.iso.datetime({ offset: true, error: "Expected a time such as 2026-03-01T00:00:00Z" }).optional(),
+    topic: z.string().regex(/^[\w.-]{1,249}$/, "must be a Kafka topic's name"),
+    startAt: z.iso.datetime({ offset: true, error: "must be a time such as 2026-03-01T00:00:00Z" }).optional(),
     where: filterSchema.optional(),
     map: z
       .strictObject({ id: path, customer: path, type: path, time: path, source: path, quantity: path })
       .partial()
       .default({}),
     defaults: z
-      .strictObject({ customer: name, type: name, source: name, quantity: z.union([z.number(), z.string()]) })
+      .strictObject({ customer: name, type: name, source: name, quantity: decimalSchema })
       .partial()
       .default({}),
     properties: z.record(z.string(), path).default({}),
   })
   .superRefine((source, context) => {
+    for (const key of Object.keys(source.where ?? {})) {
+      const message = path.safeParse(key).error?.issues[0]?.message;
+      if (message) context.addIssue({ code: "custom", path: ["where", key], message });
+    }
     for (const field of ["customer", "type"] as const) {
       if (source.map[field] !== undefined || source.defaults[field] !== undefined) continue;
-      context.addIssue({ code: "custom", path: ["map", field], message: `Give ${field} in map or in defaults` });
+      context.addIssue({
+        code: "custom",
+        path: ["map", field],
+        message: `is required, unless defaults.${field} is given`,
+      });
     }
   });
 

@@ -16,7 +16,8 @@ export const USAGE_SCHEMA = {
     },
     { name: "source", type: "string", default: "" },
     { name: "quantity", type: ["null", "string"], default: null, doc: "A decimal number." },
-    { name: "properties", type: "string", default: "{}", doc: "A JSON object." },
+    // Apicurio 2.3 refuses a schema with the default "{}".
+    { name: "properties", type: "string", default: "", doc: "A JSON object, or empty for none." },
     {
       name: "leases",
       type: ["null", { type: "map", values: "string" }],

@@ -1,0 +1,37 @@
+import { pino } from "pino";
+import { parseEvent } from "../../domain/events/parse-event.js";
+import { Rejection } from "../../domain/events/verdict.js";
+import { invariant, MeterlineError } from "../../domain/values/error.js";
+import type { Registry } from "../../infra/codecs/registry.js";
+import { createUsageEncoder } from "../../infra/codecs/usage-encoder.js";
+import { type KafkaOptions, openKafkaLog } from "../../infra/log/kafka/kafka-log.js";
+import type { Outcome, Transport } from "./transport.js";
+
+/** It waits for a missing topic: the server creates it, with the right partitions and timestamps. */
+export async function kafkaTransport(
+  kafka: KafkaOptions,
+  topic: string,
+  registry: Registry | undefined,
+): Promise<Transport> {
+  const log = await openKafkaLog(kafka, pino({ enabled: false }));
+  const encoder = createUsageEncoder(registry, topic);
+  return {
+    async deliver(texts: readonly string[]): Promise<Outcome> {
+      const events = texts.map((text) => {
+        const event = parseEvent(JSON.parse(text), Number.POSITIVE_INFINITY);
+        invariant(!(event instanceof Rejection), "a queued event is valid");
+        return event;
+      });
+      try {
+        await log.append(topic, await encoder.encode(events));
+        return { kind: "answered", refused: new Map() };
+      } catch (error) {
+        if (!(error instanceof MeterlineError)) throw error;
+        if (error.code === "recordTooLarge") return { kind: "tooLarge" };
+        if (error.code === "logRefused") return { kind: "refused", fault: error };
+        throw error;
+      }
+    },
+    close: () => log.close(),
+  };
+}

@@ -1,0 +1,45 @@
+import { invariant } from "../../domain/values/error.js";
+import type { Sql } from "../../infra/db/database.js";
+import type { StoredPosition } from "../../infra/log/log.js";
+
+/** How far one source has read its topic. Everything before a position is on the usage topic. */
+export class SourcePositions {
+  constructor(
+    private readonly sql: Sql,
+    private readonly source: string,
+    private readonly topic: string,
+  ) {}
+
+  /** The first position is stored before anything is read, so that records lost to retention are noticed. */
+  async load(partition: number, first: () => Promise<StoredPosition>): Promise<StoredPosition> {
+    const stored = await this.#find(partition);
+    if (stored) return stored;
+    const { offset, topicId } = await first();
+    await this.sql.query(
+      `insert into source_positions (source, topic, partition, topic_id, next_offset)
+       values ($1, $2, $3, $4, $5) on conflict do nothing`,
+      [this.source, this.topic, partition, topicId, offset],
+    );
+    const inserted = await this.#find(partition);
+    invariant(inserted, "a source's position is stored");
+    return inserted;
+  }
+
+  /** A former owner that finishes late never moves the position back. */
+  async advance(partition: number, nextOffset: number): Promise<void> {
+    await this.sql.query(
+      `update source_positions set next_offset = $4
+       where source = $1 and topic = $2 and partition = $3 and next_offset < $4`,
+      [this.source, this.topic, partition, nextOffset],
+    );
+  }
+
+  async #find(partition: number): Promise<StoredPosition | undefined> {
+    const [row] = await this.sql.query<StoredPosition>(
+      `select next_offset as "offset", topic_id as "topicId" from source_positions
+       where source = $1 and topic = $2 and partition = $3`,
+      [this.source, this.topic, partition],
+    );
+    return row;
+  }
+}

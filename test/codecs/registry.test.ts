@@ -1,0 +1,100 @@
+import { expect, it } from "vitest";
+import { openRegistry } from "../../infra/codecs/registry.js";
+import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
+import { createUsageEncoder } from "../../infra/codecs/usage-encoder.js";
+import { describeOnStack, stack, uniqueEnv } from "../support/stack.js";
+import { avroBytes, framed, recordOf, serve } from "./codec-fixtures.js";
+
+const OUTAGE = { code: "registryUnavailable" };
+const NAMES = ["id", "customer", "type"].map((name) => ({ name, type: "string" }));
+const SCHEMA = { type: "record", name: "E", fields: NAMES };
+const EVENT = { id: "e", customer: "c", type: "t" };
+const RECORD = recordOf(framed(7, avroBytes(SCHEMA, EVENT)));
+
+describeOnStack("a real registry", () => {
+  it("gives a schema one id, and the schema for the id", async () => {
+    const registry = openRegistry(`${stack.schemaRegistryUrl}/`);
+    const subject = uniqueEnv();
+    const id = await registry.register(subject, SCHEMA);
+    expect(await registry.register(subject, SCHEMA)).toBe(id);
+    expect(JSON.parse((await registry.fetch(id)).text)).toEqual(SCHEMA);
+    expect(await registry.fetch(2 ** 31 - 1)).toBeUndefined();
+  });
+
+  it("does not take a wrong path for an unknown schema", async () => {
+    await expect(openRegistry(`${stack.schemaRegistryUrl}/wrong`).fetch(1)).rejects.toMatchObject(OUTAGE);
+  });
+});
+
+it.each([
+  [400, "{}"],
+  [401, '{"error_code":40101}'],
+  [404, '{"error_code":404}'],
+  [500, '{"error_code":40403}'],
+  [200, "<html>"],
+  [200, "{}"],
+])("rejects no record when the answer is %i %s", async (status, body) => {
+  const { url } = await serve((_, response) => response.writeHead(status).end(body));
+  await expect(createUsageDecoder(openRegistry(url)).decode([RECORD])).rejects.toMatchObject(OUTAGE);
+});
+
+it("throws when the registry is silent or gone", async () => {
+  const { url, stop } = await serve(() => {});
+  await expect(openRegistry(url, 50).fetch(1)).rejects.toMatchObject(OUTAGE);
+  await stop();
+  await expect(openRegistry(url).fetch(1)).rejects.toMatchObject(OUTAGE);
+});
+
+it("sends the URL's credentials and keeps them out of errors", async () => {
+  let authorization = "";
+  const { url } = await serve((request, response) => {
+    authorization = request.headers.authorization;
+    response.writeHead(403).end();
+  });
+  const failure = openRegistry(url.replace("//", "//me:s3cret%2F@")).fetch(1);
+  expect((await failure.catch((error) => error)).message).not.toContain("s3cret");
+  expect(authorization).toBe(`Basic ${btoa("me:s3cret/")}`);
+});
+
+it("asks about an unknown id once a batch, and about a known one once", async () => {
+  let asked = 0;
+  const { url } = await serve((_, response) => {
+    if (++asked === 1) response.writeHead(404).end('{"error_code":40403}');
+    else response.end(JSON.stringify({ schema: JSON.stringify(SCHEMA) }));
+  });
+  const decoder = createUsageDecoder(openRegistry(url));
+  expect(await decoder.decode([RECORD, RECORD])).toMatchObject([{ code: "unknownSchema" }, { code: "unknownSchema" }]);
+  expect(await decoder.decode([RECORD])).toMatchObject([EVENT]);
+  expect(await decoder.decode([RECORD])).toMatchObject([EVENT]);
+  expect(asked).toBe(2);
+});
+
+it("follows references to other subjects", async () => {
+  const inner = { type: "record", name: "x.Props", fields: [{ name: "n", type: "int" }] };
+  const outer = (type) => ({ ...SCHEMA, fields: [...NAMES, { name: "properties", type }] });
+  const answers = {
+    "/schemas/ids/7": { schema: JSON.stringify(outer("x.Props")), references: [{ subject: "props", version: 2 }] },
+    "/subjects/props/versions/2?deleted=true": { schema: JSON.stringify(inner) },
+  };
+  const { url } = await serve((request, response) => response.end(JSON.stringify(answers[request.url])));
+  const event = { ...EVENT, properties: { n: 4 } };
+  const record = recordOf(framed(7, avroBytes(outer(inner), event)));
+  expect(await createUsageDecoder(openRegistry(url)).decode([record])).toMatchObject([event]);
+});
+
+it.each([{ schemaType: "PROTOBUF", schema: 'syntax = "proto3";' }, { schema: '{"type":"nothing"}' }, { schema: "{" }])(
+  "rejects a record whose schema is %j",
+  async (answer) => {
+    const { url } = await serve((_, response) => response.end(JSON.stringify(answer)));
+    expect(await createUsageDecoder(openRegistry(url)).decode([RECORD])).toMatchObject([{ code: "unknownSchema" }]);
+  },
+);
+
+it("registers again after a failure", async () => {
+  let asked = 0;
+  const { url } = await serve((_, response) => response.writeHead(++asked === 1 ? 503 : 200).end('{"id":9}'));
+  const encoder = createUsageEncoder(openRegistry(url), "usage");
+  const events = await createUsageDecoder(undefined).decode([recordOf(EVENT)]);
+  await expect(encoder.encode(events)).rejects.toMatchObject(OUTAGE);
+  expect((await encoder.encode(events))[0].value.readInt32BE(1)).toBe(9);
+});
