@@ -24,7 +24,7 @@ const HEADER = "$header.";
 const TOPIC_CHARACTERS_IN_ID = 200;
 
 export function createSourceMapper(source: Source): SourceMapper {
-  const startMs = source.startAt === undefined ? Number.NEGATIVE_INFINITY : Date.parse(source.startAt);
+  const startUs = source.startAt ?? Number.NEGATIVE_INFINITY;
   const conditions = Object.entries(source.where ?? {});
   const outsideMatches = compileFilter(Object.fromEntries(conditions.filter(([path]) => path.startsWith("$"))));
   const valueMatches = compileFilter(Object.fromEntries(conditions.filter(([path]) => !path.startsWith("$"))));
@@ -32,7 +32,7 @@ export function createSourceMapper(source: Source): SourceMapper {
   const needsKey = paths.includes("$key");
 
   return (record, nowUs) => {
-    if (record.timestampMs < startMs) return undefined;
+    if (record.timestampMs * 1000 < startUs) return undefined;
     if (needsKey && record.key instanceof Rejection) return record.key;
     // Key and headers come first, so that they can leave out records in a format that we do not read.
     if (!outsideMatches((path) => readPath(record, {}, path))) return undefined;

@@ -1,24 +1,23 @@
 import { z } from "zod";
-import { decimalSchema } from "../catalog/field-schemas.js";
+import { decimalSchema, instantSchema, nameSchema } from "../catalog/field-schemas.js";
 import { filterSchema } from "../metering/filter.js";
 
 /** A field of the record's value, by name or dotted path, or else `$key`, `$timestamp` or `$header.NAME`. */
 const path = z
   .string()
   .regex(/^(?:[^$]|\$key$|\$timestamp$|\$header\..)/, "must be a field's path, $key, $timestamp or $header.NAME");
-const name = z.string().min(1).max(256);
 
 export const sourceSchema = z
   .strictObject({
     topic: z.string().regex(/^[\w.-]{1,249}$/, "must be a Kafka topic's name"),
-    startAt: z.iso.datetime({ offset: true, error: "must be a time such as 2026-03-01T00:00:00Z" }).optional(),
+    startAt: instantSchema.optional(),
     where: filterSchema.optional(),
     map: z
       .strictObject({ id: path, customer: path, type: path, time: path, source: path, quantity: path })
       .partial()
       .default({}),
     defaults: z
-      .strictObject({ customer: name, type: name, source: name, quantity: decimalSchema })
+      .strictObject({ customer: nameSchema, type: nameSchema, source: nameSchema, quantity: decimalSchema })
       .partial()
       .default({}),
     properties: z.record(z.string(), path).default({}),
@@ -38,5 +37,5 @@ export const sourceSchema = z
     }
   });
 
-/** How the records of a topic that the user already has become events. */
+/** How the records of a topic that the user already has become events. `startAt` is in microseconds. */
 export type Source = z.output<typeof sourceSchema>;
