@@ -71,3 +71,9 @@ export function propertyNames(catalog: Catalog): string[] {
     (name) => name !== undefined,
   );
 }
+
+/** The names of the properties that meters read as numbers. */
+export function numberNames(catalog: Catalog): string[] {
+  const names = [...catalog.meters.values()].flatMap(({ spec }) => [spec.value, spec.weight]);
+  return [...new Set(names)].filter((name) => name !== undefined);
+}

@@ -3,10 +3,8 @@ import { EVENT_LIMITS } from "../events/event.js";
 import { excerpt } from "../events/verdict.js";
 import { isCurrency } from "../values/currency.js";
 import { ONE, parseDecimal } from "../values/decimal.js";
-import { parseInstant } from "../values/instant.js";
+import { LATEST_US, parseInstant } from "../values/instant.js";
 import { textOf } from "../values/json.js";
-
-const LATEST_US = Date.UTC(2200, 0, 1) * 1000;
 
 function stringOrNumber(what: string): z.ZodUnion<[z.ZodString, z.ZodNumber]> {
   return z.union([z.string(), z.number()], {

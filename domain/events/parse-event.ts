@@ -1,5 +1,5 @@
 import { parseDecimal } from "../values/decimal.js";
-import { DAY_US, parseInstant } from "../values/instant.js";
+import { DAY_US, LATEST_US, parseInstant } from "../values/instant.js";
 import { isJsonObject, type Json, type JsonObject, textOf } from "../values/json.js";
 import { EVENT_LIMITS, type EventIdentity, type UsageEvent } from "./event.js";
 import { excerpt, Rejection } from "./verdict.js";
@@ -29,7 +29,7 @@ function readFields(value: JsonObject, arrivedUs: number): UsageEvent | Rejectio
   if (timeUs === undefined) {
     return new Rejection("invalidTime", `time ${excerpt(value.time)} is not RFC 3339, epoch seconds or milliseconds`);
   }
-  if (timeUs < EARLIEST_US || timeUs > arrivedUs + DAY_US) {
+  if (timeUs < EARLIEST_US || timeUs > Math.min(arrivedUs + DAY_US, LATEST_US)) {
     const fault = timeUs < EARLIEST_US ? "before the year 2000" : "more than 24 hours after its arrival";
     return new Rejection("timeOutOfRange", `time ${excerpt(value.time)} is ${fault}`);
   }

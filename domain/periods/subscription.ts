@@ -2,7 +2,8 @@ import { type Catalog, checkSubscription } from "../catalog/catalog.js";
 import { InvalidDocument, parseWith } from "../catalog/problem.js";
 import { type Negotiated, negotiatedSchema, subscriptionSchema } from "../catalog/subscription-schema.js";
 import { findUnstorable } from "../events/parse-event.js";
-import type { JsonObject } from "../values/json.js";
+import { derivedId } from "../values/derived-id.js";
+import { type JsonObject, textOf } from "../values/json.js";
 
 export interface Subscription {
   readonly id: string;
@@ -66,4 +67,37 @@ export function tenuresOf(subscriptions: readonly Subscription[]): Tenure[] {
     tenures.push({ subscription, startUs, endUs, anchorUs: previous?.anchorUs ?? startUs, timezone });
   }
   return tenures;
+}
+
+export interface CustomerSubscription {
+  readonly customer: string;
+  readonly subscription: Subscription;
+}
+
+/** The subscriptions that a catalog file lists. Their ids come from customer, plan and start; of two alike, the last stands. */
+export function subscriptionsIn(catalog: Catalog, environmentKey: string, createdUs: number): CustomerSubscription[] {
+  const requests = (catalog.document.subscriptions ?? []) as readonly JsonObject[];
+  const byId = new Map<string, CustomerSubscription>();
+  for (const [index, { customer, plan, start }] of catalog.spec.subscriptions.entries()) {
+    const id = derivedId("subscription", environmentKey, customer, plan, start);
+    byId.set(id, { customer, subscription: readSubscription(catalog, requests[index] as JsonObject, id, createdUs) });
+  }
+  return [...byId.values()];
+}
+
+/** The earliest instant that storing a subscription affects; undefined when it changes nothing. */
+export function affectedFromUs(before: Subscription | undefined, after: Subscription): number | undefined {
+  const termsOf = ({ plan, startUs, timezone, negotiated }: Subscription): string | null =>
+    textOf({ plan, startUs, timezone, negotiated });
+  if (before === undefined || termsOf(before) !== termsOf(after))
+    return Math.min(after.startUs, before?.startUs ?? Infinity);
+  if (before.endUs === after.endUs) return undefined;
+  return Math.max(after.startUs, Math.min(before.endUs ?? Infinity, after.endUs ?? Infinity));
+}
+
+/** The list with this subscription added, or put in the place of the one with its id. */
+export function withSubscription(subscriptions: readonly Subscription[], next: Subscription): Subscription[] {
+  const index = subscriptions.findIndex(({ id }) => id === next.id);
+  const before = subscriptions[index];
+  return before ? subscriptions.with(index, { ...next, createdUs: before.createdUs }) : [...subscriptions, next];
 }

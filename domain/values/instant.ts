@@ -4,6 +4,8 @@ import { divideFloor, ONE, parseDecimal } from "./decimal.js";
 export const SECOND_US = 1_000_000;
 export const HOUR_US = 3600 * SECOND_US;
 export const DAY_US = 24 * HOUR_US;
+/** No time that Meterline accepts is later. */
+export const LATEST_US = Date.UTC(2200, 0, 1) * 1000;
 
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(?:[Zz]|UTC|([+-])(\d\d)(?::?(\d\d))?)?)?$/;

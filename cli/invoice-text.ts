@@ -1,0 +1,44 @@
+import type { Invoice } from "../domain/invoicing/invoice.js";
+import { plural, printable, table } from "./output.js";
+
+export function shortTime(instant: string): string {
+  return instant.replace("T00:00:00Z", "");
+}
+
+export function invoiceText(invoice: Invoice): string {
+  const { customer, currency, lines, unratedEvents } = invoice;
+  const title =
+    invoice.status === "draft"
+      ? "Draft invoice"
+      : `${invoice.creditNote ? "Credit note" : "Invoice"} ${invoice.number}`;
+  const rows = lines.map((line) =>
+    line.meter === null
+      ? [line.description, "", "", "", line.amount]
+      : [line.description, line.quantity, line.covered, line.billable, line.amount],
+  );
+  return [
+    printable(`${title} for ${customer}, ${shortTime(invoice.periodStart)} to ${shortTime(invoice.periodEnd)}`),
+    table(
+      ["Line", "Quantity>", "Included>", "Billable>", `${currency}>`],
+      [...rows, ["Total", "", "", "", invoice.total]],
+    ),
+    ...(unratedEvents > 0 ? [`Not billed: ${plural(unratedEvents, "unrated event")} in this period.`] : []),
+  ].join("\n");
+}
+
+export function invoiceListText(invoices: readonly Invoice[]): string {
+  if (invoices.length === 0) return "There are no invoices.";
+  return table(
+    ["Id", "Customer", "From", "To", "Status", "Number>", "Total>", "Currency"],
+    invoices.map((invoice) => [
+      invoice.id,
+      invoice.customer,
+      shortTime(invoice.periodStart),
+      shortTime(invoice.periodEnd),
+      invoice.status,
+      invoice.number,
+      invoice.total,
+      invoice.currency,
+    ]),
+  );
+}

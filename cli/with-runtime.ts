@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { readConfig } from "../infra/config/config.js";
+import { createLogger } from "../infra/logger.js";
+import { startRoles, WORKER_ROLES } from "../services/serve/index.js";
+import { caughtUp } from "../store/lag.js";
+import { openRuntime, prepareEnvironment, type Runtime } from "../store/runtime.js";
+import { type OutputOptions, progressBar } from "./output.js";
+
+export interface StoreOptions extends OutputOptions {
+  readonly data: string;
+}
+
+export function withDataOption(command: Command): Command {
+  return command.option("--data <dir>", "where the embedded mode keeps its data", ".meterline");
+}
+
+/** A command that works on the configured environment. */
+export function storeCommand(parent: Command, nameAndArguments: string, description: string): Command {
+  return withDataOption(parent.command(nameAndArguments).description(description)).option("--json", "print JSON");
+}
+
+/**
+ * Runs a command on the environment. Embedded, no server is running beside it, so the roles run here: the command
+ * sees everything sent before it, and leaves nothing undone.
+ */
+export async function withRuntime<Result>(
+  options: StoreOptions,
+  work: (runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
+  const config = readConfig(process.env, options.data);
+  const runtime = await openRuntime(config, createLogger(config.logLevel ?? "warn"));
+  try {
+    await prepareEnvironment(runtime);
+    if (config.storage.mode === "deployed") return await work(runtime);
+    const roles = await startRoles(runtime, WORKER_ROLES);
+    try {
+      await catchUp(runtime);
+      const result = await work(runtime);
+      await catchUp(runtime);
+      return result;
+    } finally {
+      await roles.stop();
+    }
+  } finally {
+    await runtime.close();
+  }
+}
+
+export async function catchUp(runtime: Runtime): Promise<void> {
+  const progress = progressBar("Rating", 1);
+  let most = 0;
+  await caughtUp(runtime, (lag) => {
+    most = Math.max(most, lag);
+    progress.update(most - lag, most);
+  }).finally(progress.stop);
+}

@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { parseWith } from "../../domain/catalog/problem.js";
+import { MeterlineError } from "../../domain/values/error.js";
+import type { KafkaOptions } from "../log/kafka/kafka-options.js";
+
+/** Plain data, so that it can be handed to a worker thread. */
+export interface Config {
+  readonly environmentKey: string;
+  readonly tenantId: string;
+  readonly storage:
+    | { readonly mode: "deployed"; readonly databaseUrl: string; readonly kafka: KafkaOptions }
+    /** With no `dataDir`, everything is in memory. */
+    | { readonly mode: "embedded"; readonly dataDir: string | undefined };
+  readonly registryUrl: string | undefined;
+  /** Of the topics that Meterline creates. */
+  readonly partitions: number;
+  readonly dedupWindowDays: number | undefined;
+  readonly idleTransactionMs: number;
+  readonly adminKey: string | undefined;
+  readonly logLevel: string | undefined;
+}
+
+const count = z.coerce.number().int().positive();
+
+const variablesSchema = z
+  .object({
+    DATABASE_URL: z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://"),
+    KAFKA_BROKERS: z
+      .string()
+      .regex(/^\s*[^\s,/]+:\d+\s*(,\s*[^\s,/]+:\d+\s*)*$/, "must be host:port, or several with commas"),
+    KAFKA_SSL: z.stringbool(),
+    KAFKA_SSL_CA_FILE: z.string(),
+    KAFKA_SSL_CERT_FILE: z.string(),
+    KAFKA_SSL_KEY_FILE: z.string(),
+    KAFKA_SASL_MECHANISM: z
+      .string()
+      .toLowerCase()
+      .pipe(z.enum(["plain", "scram-sha-256", "scram-sha-512"])),
+    KAFKA_SASL_USERNAME: z.string(),
+    KAFKA_SASL_PASSWORD: z.string(),
+    KAFKA_REPLICATION_FACTOR: count,
+    KAFKA_SESSION_TIMEOUT_MS: count,
+    SCHEMA_REGISTRY_URL: z.string(),
+    METERLINE_ENV: z.string(),
+    METERLINE_TENANT: z.string(),
+    METERLINE_API_KEY: z.string(),
+    METERLINE_PARTITIONS: count.max(1024),
+    METERLINE_DEDUP_WINDOW_DAYS: count,
+    METERLINE_IDLE_TRANSACTION_MS: count,
+    METERLINE_LOG_LEVEL: z
+      .string()
+      .toLowerCase()
+      .pipe(z.enum(["debug", "info", "warn", "error", "silent"])),
+  })
+  .partial();
+
+type Variables = z.output<typeof variablesSchema>;
+
+/** An empty variable counts as unset. `dataDir` is where the embedded mode keeps its data. */
+export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined): Config {
+  const variables = parseWith(
+    variablesSchema,
+    Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
+    "invalidConfig",
+  );
+  const { DATABASE_URL: databaseUrl, KAFKA_BROKERS: brokers } = variables;
+  if ((databaseUrl === undefined) !== (brokers === undefined)) {
+    const missing = databaseUrl === undefined ? "DATABASE_URL" : "KAFKA_BROKERS";
+    const message = `${missing} is not set. Set both DATABASE_URL and KAFKA_BROKERS, or neither to run embedded.`;
+    throw new MeterlineError("invalidConfig", message);
+  }
+  return {
+    environmentKey: variables.METERLINE_ENV ?? "live",
+    tenantId: variables.METERLINE_TENANT ?? "default",
+    storage:
+      databaseUrl === undefined || brokers === undefined
+        ? { mode: "embedded", dataDir }
+        : { mode: "deployed", databaseUrl, kafka: kafkaOptions(brokers, variables) },
+    registryUrl: variables.SCHEMA_REGISTRY_URL,
+    partitions: variables.METERLINE_PARTITIONS ?? (brokers === undefined ? 1 : 4),
+    dedupWindowDays: variables.METERLINE_DEDUP_WINDOW_DAYS,
+    idleTransactionMs: variables.METERLINE_IDLE_TRANSACTION_MS ?? 30_000,
+    adminKey: variables.METERLINE_API_KEY,
+    logLevel: variables.METERLINE_LOG_LEVEL,
+  };
+}
+
+function kafkaOptions(brokers: string, variables: Variables): KafkaOptions {
+  const { KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: username, KAFKA_SASL_PASSWORD: password } = variables;
+  if ((mechanism ?? username ?? password) !== undefined && (username === undefined || password === undefined)) {
+    throw new MeterlineError("invalidConfig", "SASL needs both KAFKA_SASL_USERNAME and KAFKA_SASL_PASSWORD");
+  }
+  const [ca, cert, key] = [
+    variables.KAFKA_SSL_CA_FILE,
+    variables.KAFKA_SSL_CERT_FILE,
+    variables.KAFKA_SSL_KEY_FILE,
+  ].map((path) => path && readFileSync(path, "utf8"));
+  return {
+    brokers: brokers.split(",").map((broker) => broker.trim()),
+    ssl: ca || cert ? { ca, cert, key } : variables.KAFKA_SSL,
+    sasl: username && password ? { mechanism: mechanism ?? "plain", username, password } : undefined,
+    replicationFactor: variables.KAFKA_REPLICATION_FACTOR,
+    sessionTimeoutMs: variables.KAFKA_SESSION_TIMEOUT_MS,
+  };
+}

@@ -1,0 +1,42 @@
+import { LRUCache } from "lru-cache";
+import type { CatalogHistory } from "../../domain/catalog/catalog-history.js";
+import type { AccountCopies, HeldAccount } from "../../store/lock-accounts.js";
+
+/** Counted in accounts, periods, lines and tens of windows, each of which takes about a kilobyte. */
+const MAX_SIZE = 120_000;
+
+/** The accounts that this rater last committed. A copy is used only after its token is checked under the row's lock. */
+export class AccountCache implements AccountCopies {
+  readonly #copies = new LRUCache<string, HeldAccount>({ maxSize: MAX_SIZE, sizeCalculation: sizeOf });
+  #catalogs: CatalogHistory | undefined;
+
+  /** A copy may hold a period that was pinned but never stored, and a new catalog version could pin it otherwise. */
+  follow(catalogs: CatalogHistory): void {
+    if (catalogs !== this.#catalogs) this.#copies.clear();
+    this.#catalogs = catalogs;
+  }
+
+  has(customer: string): boolean {
+    return this.#copies.has(customer);
+  }
+
+  take(customer: string): HeldAccount | undefined {
+    const copy = this.#copies.peek(customer);
+    this.#copies.delete(customer);
+    return copy;
+  }
+
+  /** After the commit of the transaction that held them, under these catalogs. */
+  keep(held: ReadonlyMap<string, HeldAccount>, catalogs: CatalogHistory): void {
+    if (catalogs === this.#catalogs) for (const [customer, copy] of held) this.#copies.set(customer, copy);
+  }
+}
+
+function sizeOf({ account }: HeldAccount): number {
+  let size = 1;
+  for (const { lines } of account.periods) {
+    size += 1 + lines.size;
+    for (const { tally } of lines.values()) size += Math.ceil((tally.windows?.accumulators.size ?? 0) / 10);
+  }
+  return size;
+}

@@ -1,0 +1,90 @@
+import { Journal } from "../../domain/accounts/journal.js";
+import { AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/rate-batch.js";
+import { DAY_US, formatOptionalInstant } from "../../domain/values/instant.js";
+import { createAccounts, saveState } from "../../store/account-rows.js";
+import { needsOf } from "../../store/arrivals.js";
+import { storedClaims } from "../../store/claims.js";
+import { lockLane } from "../../store/lanes.js";
+import { accountsOf, lockAccounts } from "../../store/lock-accounts.js";
+import { type OutboxRow, writeFacts } from "../../store/outbox.js";
+import type { Runtime } from "../../store/runtime.js";
+import { type Judged, saveVerdicts } from "../../store/verdicts.js";
+import type { AccountCache } from "./account-cache.js";
+
+export interface LaneBatch {
+  readonly lane: number;
+  readonly arrivals: readonly Arrival[];
+  readonly nextOffset: number;
+}
+
+/** Rates a batch. An account on which the rules throw is set aside, so that it does not stop the others on its lane. */
+export async function commitBatch(
+  runtime: Runtime,
+  cache: AccountCache,
+  batch: LaneBatch,
+): Promise<OutboxRow | undefined> {
+  for (;;) {
+    try {
+      return await rateInTransaction(runtime, cache, batch);
+    } catch (error) {
+      if (!(error instanceof AccountFault)) throw error;
+      await setAside(runtime, error);
+    }
+  }
+}
+
+/** The one commit point: the offset, the state, the verdicts and the facts are stored together or not at all. */
+async function rateInTransaction(
+  runtime: Runtime,
+  cache: AccountCache,
+  batch: LaneBatch,
+): Promise<OutboxRow | undefined> {
+  const { dedupWindowDays } = runtime.config;
+  const committed = await runtime.db.transaction(async (tx) => {
+    const lane = await lockLane(tx, batch.lane);
+    if (batch.nextOffset <= lane.nextOffset) return undefined;
+    const arrivals = batch.arrivals.filter(({ offset }) => offset >= lane.nextOffset);
+    const catalogs = await runtime.catalogs.load(tx);
+    cache.follow(catalogs);
+    const held = await lockAccounts(runtime, tx, needsOf(arrivals), cache);
+
+    const journal = new Journal(catalogs, runtime.clock.nowUs());
+    const verdicts = await rateBatch(journal, {
+      arrivals,
+      accounts: accountsOf(held),
+      claims: storedClaims(tx),
+      dedupWindowUs: dedupWindowDays && dedupWindowDays * DAY_US,
+    });
+
+    const notRated: Judged[] = [];
+    for (const [index, verdict] of verdicts.entries()) {
+      if (verdict.status !== "rated") notRated.push({ arrival: arrivals[index] as Arrival, verdict });
+    }
+    await saveState(tx, journal);
+    await saveVerdicts(tx, 0, notRated);
+    const row = await writeFacts(runtime, tx, lane, journal);
+    await tx.query("update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival) where lane = $1", [
+      lane.lane,
+      batch.nextOffset,
+      formatOptionalInstant(arrivals.at(-1)?.arrivedUs ?? null),
+    ]);
+    return { held, catalogs, row };
+  });
+  if (committed) cache.keep(committed.held, committed.catalogs);
+  return committed?.row;
+}
+
+async function setAside({ db, logger, environment, clock }: Runtime, fault: AccountFault): Promise<void> {
+  const { customer, message } = fault;
+  logger.error(
+    { err: fault.cause, customer },
+    "An account cannot be rated. Its events stay unrated until it is replayed",
+  );
+  await db.transaction(async (tx) => {
+    await createAccounts(tx, environment.key, [customer], clock.nowUs());
+    await tx.query("update accounts set set_aside = $2, holder = 0 where customer = $1", [
+      customer,
+      JSON.stringify(message),
+    ]);
+  });
+}

@@ -1,0 +1,93 @@
+import type { Catalog } from "../../domain/catalog/catalog.js";
+import { MeterlineError, messageOf } from "../../domain/values/error.js";
+import { backoffMs } from "../../infra/retry.js";
+import { applyCatalog } from "../../store/catalogs.js";
+import { type Role, together } from "../../store/role.js";
+import { prepareEnvironment, type Runtime } from "../../store/runtime.js";
+import { startRoleThread } from "./role-thread.js";
+import { type RoleName, startRoles, type WorkerRole } from "./roles.js";
+
+export { ALL_ROLES, parseRoles, type RoleName, startRoles, WORKER_ROLES, type WorkerRole } from "./roles.js";
+
+export interface ServeOptions {
+  readonly roles: readonly RoleName[];
+  readonly host: string;
+  /** Where it is undefined, nothing listens. */
+  readonly port: number | undefined;
+  readonly catalog?: Catalog;
+  /** Gives up waiting for the database and the broker. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Server extends Role {
+  readonly url: string | undefined;
+}
+
+/** Deployed, each of these gets a thread, so that one process uses several cores and the API stays responsive. */
+const THREADS: readonly (readonly WorkerRole[])[] = [["rater"], ["event-sink", "fact-sink"]];
+
+/** Prepares the environment, applies the catalog and starts the roles. The caller closes the runtime after `stop`. */
+export async function serve(runtime: Runtime, options: ServeOptions): Promise<Server> {
+  const { config, logger } = runtime;
+  const { roles, host, port, catalog } = options;
+  await whenReachable(runtime, options.signal, async () => {
+    await prepareEnvironment(runtime);
+    if (catalog) logger.info(await applyCatalog(runtime, catalog), "The catalog is applied");
+  });
+
+  const workers = roles.filter((name) => name !== "api");
+  const threads =
+    config.storage.mode === "deployed" ? THREADS.map((names) => workers.filter((name) => names.includes(name))) : [];
+  const api =
+    port === undefined
+      ? undefined
+      : await (await import("../api/index.js")).startApi(runtime, {
+          host,
+          port,
+          operationsOnly: !roles.includes("api"),
+        });
+  const parts = await Promise.all([
+    ...threads.filter((names) => names.length > 0).map((names) => startRoleThread({ config, roles: names })),
+    startRoles(
+      runtime,
+      workers.filter((name) => !threads.flat().includes(name)),
+    ),
+  ]);
+  logger.info(
+    { url: api?.url, roles, mode: config.storage.mode, environment: config.environmentKey },
+    "Meterline is running",
+  );
+  return {
+    url: api?.url,
+    async stop(): Promise<void> {
+      await api?.stop();
+      await together(...parts).stop();
+    },
+  };
+}
+
+/** Servers that are still starting are waited for. A refusal, which waiting cannot mend, is thrown. */
+async function whenReachable(
+  { logger, clock }: Runtime,
+  signal: AbortSignal | undefined,
+  work: () => Promise<void>,
+): Promise<void> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (isRefusal(error) || signal?.aborted) throw error;
+      logger.warn(`Waiting for the database and the broker: ${messageOf(error)}`);
+      await clock.sleep(backoffMs(attempt + 3), signal);
+    }
+  }
+}
+
+const OWN_REFUSALS = ["invalidCatalog", "invalidSubscription", "newerSchema"];
+/** SQLSTATE classes: authorization, no such database, and syntax or privilege. */
+const POSTGRES_REFUSALS = /^(28|3D|42)...$/;
+
+function isRefusal(error: unknown): boolean {
+  if (error instanceof MeterlineError) return OWN_REFUSALS.includes(error.code);
+  return POSTGRES_REFUSALS.test(String((error as { code?: unknown }).code));
+}

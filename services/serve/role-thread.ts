@@ -1,0 +1,29 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { Config } from "../../infra/config/config.js";
+import type { Role } from "../../store/role.js";
+import type { WorkerRole } from "./roles.js";
+
+export interface ThreadData {
+  readonly config: Config;
+  readonly roles: readonly WorkerRole[];
+}
+
+/** Most of what a batch allocates dies with it. With room for that, it is never copied to the old generation. */
+const YOUNG_GENERATION_MB = 128;
+
+/** Runs roles in a worker thread with its own connections. An error that escapes them ends the process. */
+export async function startRoleThread(workerData: ThreadData): Promise<Role> {
+  const worker = new Worker(new URL("./thread-main.js", import.meta.url), {
+    workerData,
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+  });
+  await once(worker, "message");
+  return {
+    async stop(): Promise<void> {
+      worker.postMessage("stop");
+      await once(worker, "message");
+      await worker.terminate();
+    },
+  };
+}

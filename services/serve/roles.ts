@@ -1,0 +1,47 @@
+import { MeterlineError } from "../../domain/values/error.js";
+import { type Role, together } from "../../store/role.js";
+import type { Runtime } from "../../store/runtime.js";
+
+type Start = (runtime: Runtime) => Promise<Role>;
+
+/** The roles that work in the background. Each is loaded only where it runs. */
+const WORKERS = {
+  rater: async (): Promise<Start> => (await import("../rater/index.js")).startRater,
+  "event-sink": async (): Promise<Start> => (await import("../sink/index.js")).startEventSink,
+  "fact-sink": async (): Promise<Start> => (await import("../sink/index.js")).startFactSink,
+} as const;
+
+export type WorkerRole = keyof typeof WORKERS;
+export type RoleName = WorkerRole | "api";
+
+export const WORKER_ROLES = Object.keys(WORKERS) as readonly WorkerRole[];
+export const ALL_ROLES: readonly RoleName[] = ["api", ...WORKER_ROLES];
+
+/** Reads a list with commas. `sink` stands for both sinks. */
+export function parseRoles(list: string): RoleName[] {
+  const names = list.split(",").map((name) => name.trim().toLowerCase());
+  const roles = names.flatMap((name) => (name === "sink" ? ["event-sink", "fact-sink"] : [name]));
+  const unknown = roles.find((name) => !ALL_ROLES.includes(name as RoleName));
+  if (unknown !== undefined) {
+    throw new MeterlineError(
+      "invalidRole",
+      `There is no role "${unknown}". The roles are sink, ${ALL_ROLES.join(", ")}.`,
+    );
+  }
+  return ALL_ROLES.filter((name) => roles.includes(name));
+}
+
+/** Starts them in this thread. If one cannot start, the others are stopped. */
+export async function startRoles(runtime: Runtime, names: readonly WorkerRole[] = WORKER_ROLES): Promise<Role> {
+  const started: Role[] = [];
+  try {
+    for (const name of names) {
+      const start = await WORKERS[name]();
+      started.push(await start({ ...runtime, logger: runtime.logger.child({ role: name }) }));
+    }
+  } catch (error) {
+    await together(...started).stop();
+    throw error;
+  }
+  return together(...started);
+}

@@ -1,0 +1,2 @@
+export { startEventSink } from "./event-sink.js";
+export { startFactSink } from "./fact-sink.js";

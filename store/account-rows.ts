@@ -1,0 +1,83 @@
+import { type Account, accountId } from "../domain/accounts/account.js";
+import type { Journal } from "../domain/accounts/journal.js";
+import { formatInstant } from "../domain/values/instant.js";
+import type { Sql } from "../infra/db/database.js";
+import { insertRows } from "../infra/db/rows.js";
+import { loadGrants, saveGrants } from "./grant-rows.js";
+import { saveLines } from "./line-rows.js";
+import { LIVE_BOOK, loadPeriods, savePeriods } from "./period-rows.js";
+import { loadSubscriptions } from "./subscription-rows.js";
+
+/** Customer → the earliest time that the caller will ask about. */
+export type AccountNeeds = ReadonlyMap<string, number>;
+
+/**
+ * Reads the accounts that exist, taking no lock: use a snapshot, or `lockAccounts`. In a replay's book they have the
+ * live subscriptions, that book's periods, and no grants.
+ */
+export async function loadAccounts(sql: Sql, needs: AccountNeeds, book = LIVE_BOOK): Promise<Map<string, Account>> {
+  const accounts = new Map<string, Account>();
+  if (needs.size === 0) return accounts;
+  const customers = [...needs.keys()];
+  const rows = await sql.query<Pick<Account, "id" | "customer" | "createdUs" | "revision" | "setAside">>(
+    `select id, customer, created_at as "createdUs", revision, set_aside as "setAside"
+     from accounts where customer = any($1::text[])`,
+    [customers],
+  );
+  let earliestUs = Infinity;
+  for (const { id, customer, createdUs, revision, setAside } of rows) {
+    const loadedFromUs = needs.get(customer) as number;
+    earliestUs = Math.min(earliestUs, loadedFromUs);
+    accounts.set(customer, {
+      id,
+      customer,
+      createdUs,
+      revision,
+      setAside,
+      subscriptions: [],
+      grants: [],
+      periods: [],
+      loadedFromUs,
+    });
+  }
+  if (accounts.size === 0) return accounts;
+  for (const { customer, subscription } of await loadSubscriptions(sql, customers)) {
+    accounts.get(customer)?.subscriptions.push(subscription);
+  }
+  if (book === LIVE_BOOK) {
+    for (const grant of await loadGrants(sql, customers, earliestUs)) accounts.get(grant.customer)?.grants.push(grant);
+  }
+  await loadPeriods(sql, book, accounts);
+  return accounts;
+}
+
+/** Creates the accounts that do not exist, in sorted order, and returns their customers. They are locked until commit. */
+export async function createAccounts(
+  tx: Sql,
+  environmentKey: string,
+  customers: readonly string[],
+  nowUs: number,
+  holder = 0,
+): Promise<string[]> {
+  const createdAt = formatInstant(nowUs);
+  const rows = await insertRows<string, { customer: string }>(
+    tx,
+    "accounts",
+    customers.toSorted(),
+    {
+      customer: ["text", (customer) => customer],
+      id: ["uuid", (customer) => accountId(environmentKey, customer)],
+      created_at: ["timestamptz", () => createdAt],
+      holder: ["bigint", () => holder],
+    },
+    "on conflict do nothing returning customer",
+  );
+  return rows.map(({ customer }) => customer);
+}
+
+/** Stores the state that the journal changed. Its facts are the caller's to store, in the same transaction. */
+export async function saveState(tx: Sql, journal: Journal, book = LIVE_BOOK): Promise<void> {
+  await savePeriods(tx, book, [...journal.periods]);
+  await saveLines(tx, book, [...journal.lines]);
+  await saveGrants(tx, [...journal.grants]);
+}

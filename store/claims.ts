@@ -1,0 +1,54 @@
+import type { Claims, IdentityClaim, UniqueClaim } from "../domain/pipeline/claims.js";
+import { DAY_US } from "../domain/values/instant.js";
+import type { Sql } from "../infra/db/database.js";
+import { insertRows } from "../infra/db/rows.js";
+
+/** Every key belongs to one customer, whose account the caller has locked. So no one else is claiming it. */
+export function storedClaims(tx: Sql): Claims {
+  return { identities: (claims) => claimIdentities(tx, claims), uniques: (claims) => claimUniques(tx, claims) };
+}
+
+async function claimIdentities(tx: Sql, claims: readonly IdentityClaim[]): Promise<Map<string, number>> {
+  const found = await tx.query<{ key: string; checksum: number }>(
+    `with given as materialized (
+       select key, checksum, day, (select k.checksum from dedup_keys k where k.key = g.key) as stored
+       from unnest($1::text::uuid[], $2::text::int[], $3::text::int[]) as g(key, checksum, day)
+     ), claimed as (
+       insert into dedup_keys (key, checksum, day) select key, checksum, day from given where stored is null
+     )
+     select replace(key::text, '-', '') as key, stored as checksum from given where stored is not null`,
+    [
+      `{${claims.map((claim) => claim.key)}}`,
+      `{${claims.map((claim) => claim.checksum)}}`,
+      `{${claims.map((claim) => Math.floor(claim.seenUs / DAY_US))}}`,
+    ],
+  );
+  return new Map(found.map(({ key, checksum }) => [key, checksum]));
+}
+
+async function claimUniques(tx: Sql, claims: readonly UniqueClaim[]): Promise<Set<string>> {
+  const added = await insertRows<UniqueClaim, { key: string }>(
+    tx,
+    "unique_values",
+    claims,
+    {
+      line_id: ["uuid", (claim) => claim.lineId],
+      revision: ["int", (claim) => claim.revision],
+      key: ["uuid", (claim) => claim.key],
+    },
+    "on conflict do nothing returning replace(key::text, '-', '') as key",
+  );
+  return new Set(added.map(({ key }) => key));
+}
+
+/** Forgets identities that were last seen before this time. Returns whether more may be left. */
+export async function expireIdentities(sql: Sql, beforeUs: number): Promise<boolean> {
+  const limit = 200_000;
+  const [row] = await sql.query<{ count: number }>(
+    `with expired as (
+       delete from dedup_keys where ctid = any(array(select ctid from dedup_keys where day < $1 limit $2)) returning 1
+     ) select count(*) from expired`,
+    [Math.floor(beforeUs / DAY_US), limit],
+  );
+  return row?.count === limit;
+}

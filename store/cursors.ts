@@ -1,0 +1,60 @@
+import type { Sql } from "../infra/db/database.js";
+
+/**
+ * `eventSink` and `factSink` are next offsets, in a partition of the usage and the facts topic. `published` and
+ * `stored` are the last sequence of a lane that is on the facts topic, and in the fact table.
+ */
+export type CursorName = "eventSink" | "factSink" | "published" | "stored";
+
+export interface Cursor {
+  readonly position: number;
+  readonly topicId: string | null;
+}
+
+/** Locks a cursor until the transaction ends, creating it at `initial` if it is new. */
+export async function lockCursor(tx: Sql, name: CursorName, lane: number, initial: Cursor = START): Promise<Cursor> {
+  const [row] = await tx.query<Cursor>(
+    `insert into cursors (name, lane, position, topic_id) values ($1, $2, $3, $4)
+     on conflict (name, lane) do update set position = cursors.position returning position, topic_id as "topicId"`,
+    [name, lane, initial.position, initial.topicId],
+  );
+  return row as Cursor;
+}
+
+const START: Cursor = { position: 0, topicId: null };
+
+/** It never moves back, so a worker that wakes from a pause cannot undo another's progress. */
+export async function advanceCursor(sql: Sql, name: CursorName, lane: number, position: number): Promise<void> {
+  await sql.query(
+    `insert into cursors (name, lane, position) values ($1, $2, $3)
+     on conflict (name, lane) do update set position = greatest(cursors.position, excluded.position)`,
+    [name, lane, position],
+  );
+}
+
+export async function resetCursor(
+  sql: Sql,
+  name: CursorName,
+  lane: number,
+  { position, topicId }: Cursor,
+): Promise<void> {
+  await sql.query("update cursors set position = $3, topic_id = $4 where name = $1 and lane = $2", [
+    name,
+    lane,
+    position,
+    topicId,
+  ]);
+}
+
+export async function markCursorStopped(
+  sql: Sql,
+  name: CursorName,
+  lane: number,
+  reason: string | null,
+): Promise<void> {
+  await sql.query("update cursors set stopped = $3 where name = $1 and lane = $2 and stopped is distinct from $3", [
+    name,
+    lane,
+    reason,
+  ]);
+}

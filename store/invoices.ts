@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { instantSchema, nameSchema } from "../domain/catalog/field-schemas.js";
+import { draftInvoices } from "../domain/invoicing/draft-invoices.js";
+import type { Invoice } from "../domain/invoicing/invoice.js";
+import { isUuid } from "../domain/values/derived-id.js";
+import { MeterlineError } from "../domain/values/error.js";
+import { formatInstant } from "../domain/values/instant.js";
+import type { Sql } from "../infra/db/database.js";
+import { loadAccounts } from "./account-rows.js";
+import { loadTotals } from "./fact-totals.js";
+import { type Page, type PageRequest, pageOf, readCursor } from "./page.js";
+import type { Runtime } from "./runtime.js";
+import { countUnrated } from "./verdicts.js";
+
+export interface InvoiceQuery extends PageRequest {
+  readonly customer?: string;
+  readonly status?: Invoice["status"];
+}
+
+export interface InvoiceRef {
+  readonly id: string;
+  readonly customer: string;
+  readonly startUs: number;
+}
+
+/** `document` is the final invoice, where there is one. */
+type InvoiceRow = InvoiceRef & { readonly document: Invoice | null };
+
+const SELECT = `select p.id, p.customer, p.start_at as "startUs", i.document
+  from periods p left join invoices i on i.id = p.id where p.book = 0`;
+const cursorSchema = z.tuple([nameSchema, instantSchema, z.string().refine(isUuid)]);
+
+/** By customer, then period. */
+export function listInvoices(runtime: Runtime, query: InvoiceQuery): Promise<Page<Invoice>> {
+  const [customer = "", startUs = 0, id = "00000000-0000-0000-0000-000000000000"] =
+    readCursor(query.cursor, cursorSchema) ?? [];
+  return runtime.db.transaction(
+    async (tx) => {
+      const rows = await tx.query<InvoiceRow>(
+        `${SELECT} and (p.customer, p.start_at, p.id) > ($1::text, $2::timestamptz, $3::uuid)
+           and ($4::text is null or p.customer = $4) and ($5::text is null or (i.id is not null) = ($5 = 'final'))
+           and (not p.retired or p.carried_facts > 0 or i.id is not null)
+         order by p.customer, p.start_at, p.id limit $6`,
+        [customer, formatInstant(startUs), id, query.customer ?? null, query.status ?? null, query.limit + 1],
+      );
+      const { data, next } = pageOf(rows, query.limit, (row) => [row.customer, formatInstant(row.startUs), row.id]);
+      return { data: await withDrafts(runtime, tx, data), next };
+    },
+    { snapshot: true },
+  );
+}
+
+export function getInvoice(runtime: Runtime, id: string): Promise<Invoice> {
+  return runtime.db.transaction(
+    async (tx) => {
+      const rows = isUuid(id) ? await tx.query<InvoiceRow>(`${SELECT} and p.id = $1`, [id]) : [];
+      const [invoice] = await withDrafts(runtime, tx, rows);
+      if (!invoice) throw new MeterlineError("notFound", `There is no invoice ${id}`);
+      return invoice;
+    },
+    { snapshot: true },
+  );
+}
+
+async function withDrafts(runtime: Runtime, tx: Sql, rows: readonly InvoiceRow[]): Promise<Invoice[]> {
+  const drafts = await buildDrafts(
+    runtime,
+    tx,
+    rows.filter((row) => row.document === null),
+  );
+  return rows.map((row) => row.document ?? (drafts.get(row.id) as Invoice));
+}
+
+/** By id, from the stored facts. Open periods need a snapshot; closed ones come out the same in any transaction. */
+export async function buildDrafts(
+  runtime: Runtime,
+  tx: Sql,
+  refs: readonly InvoiceRef[],
+): Promise<Map<string, Invoice>> {
+  if (refs.length === 0) return new Map();
+  const ids = new Set(refs.map(({ id }) => id));
+  const customers = [...new Set(refs.map(({ customer }) => customer))];
+  // An earlier open period may spend the wallet first, so all the open ones are needed too.
+  const open = await tx.query<InvoiceRef>(
+    `select id, customer, start_at as "startUs" from periods
+     where book = 0 and customer = any($1::text[]) and closed_at is null`,
+    [customers],
+  );
+  const needs = new Map<string, number>();
+  for (const { customer, startUs } of [...refs, ...open])
+    needs.set(customer, Math.min(startUs, needs.get(customer) ?? Infinity));
+  const accounts = await loadAccounts(tx, needs);
+  const totals = await loadTotals(tx, customers, [...ids, ...open.map(({ id }) => id)]);
+  const catalogs = await runtime.catalogs.load(tx);
+
+  const periods = [...accounts.values()].flatMap((account) => account.periods.filter(({ id }) => ids.has(id)));
+  const spans = periods.flatMap(({ id, account, startUs, endUs, retired }) =>
+    retired ? [] : [{ id, customer: account.customer, startUs, endUs }],
+  );
+  const unrated = await countUnrated(tx, spans);
+  const drafts = [...accounts.values()].flatMap((account) => {
+    const wanted = account.periods.filter(({ id }) => ids.has(id));
+    return draftInvoices(catalogs, account, wanted, totals.get(account.customer) ?? []);
+  });
+  return new Map(drafts.map((draft) => [draft.id, { ...draft, unratedEvents: unrated.get(draft.id) ?? 0 }]));
+}

@@ -1,0 +1,58 @@
+import { MeterlineError } from "../domain/values/error.js";
+import type { Runtime } from "./runtime.js";
+
+export interface LaneLag {
+  readonly lane: number;
+  /** Records that have not been through both the rater and the event sink. */
+  readonly records: number;
+  /** Facts that are not yet both published and stored. */
+  readonly facts: number;
+  /** Why the lane is not being read, if it is not. */
+  readonly stopped: string | null;
+}
+
+interface Progress {
+  readonly lane: number;
+  readonly topic_id: string;
+  readonly passed: number;
+  readonly facts: number;
+  readonly stopped: string | null;
+}
+
+/** As of the call: the ends are read first, so a record appended before it is counted until it is stored. */
+export async function readLag({ log, db, environment }: Runtime): Promise<{ lag: number; lanes: LaneLag[] }> {
+  const topic = await log.describe(environment.usageTopic);
+  const rows = await db.query<Progress>(
+    `select l.lane, l.topic_id, least(l.next_offset, coalesce(sink.position, l.first_offset)) as passed,
+            l.last_sequence - least(coalesce(stored.position, 0), coalesce(published.position, 0)) as facts,
+            coalesce(l.stopped, sink.stopped) as stopped
+     from lanes l
+     left join cursors sink on sink.name = 'eventSink' and sink.lane = l.lane
+     left join cursors stored on stored.name = 'stored' and stored.lane = l.lane
+     left join cursors published on published.name = 'published' and published.lane = l.lane`,
+  );
+  const progress = new Map(rows.map((row) => [row.lane, row]));
+  const lanes = topic.partitions.map(({ partition, start, end }): LaneLag => {
+    const row = progress.get(partition);
+    const passed = row?.topic_id === topic.id ? row.passed : start;
+    return {
+      lane: partition,
+      records: Math.max(end - passed, 0),
+      facts: row?.facts ?? 0,
+      stopped: row?.stopped ?? null,
+    };
+  });
+  return { lag: lanes.reduce((lag, lane) => lag + lane.records + lane.facts, 0), lanes };
+}
+
+/** Resolves once everything on the usage topic is rated and stored. Throws if a lane has stopped. */
+export async function caughtUp(runtime: Runtime, onLag?: (lag: number) => void): Promise<void> {
+  for (;;) {
+    const { lag, lanes } = await readLag(runtime);
+    onLag?.(lag);
+    if (lag === 0) return;
+    const stopped = lanes.find((lane) => lane.stopped !== null);
+    if (stopped) throw new MeterlineError("laneStopped", `Lane ${stopped.lane} has stopped: ${stopped.stopped}`);
+    await runtime.clock.sleep(25);
+  }
+}

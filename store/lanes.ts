@@ -1,0 +1,66 @@
+import { invariant } from "../domain/values/error.js";
+import type { Sql } from "../infra/db/database.js";
+import { insertRows } from "../infra/db/rows.js";
+import type { TopicDescription } from "../infra/log/log.js";
+import { partitionFor } from "../infra/log/partition-for.js";
+
+/** One partition of the usage topic, as the rater has it. */
+export interface Lane {
+  readonly lane: number;
+  readonly topicId: string;
+  readonly firstOffset: number;
+  readonly nextOffset: number;
+  readonly lastSequence: number;
+  readonly epoch: number;
+  readonly environmentId: string;
+  readonly instanceId: string;
+}
+
+const SELECT_LANE = `select lane, topic_id as "topicId", first_offset as "firstOffset", next_offset as "nextOffset",
+    last_sequence as "lastSequence", epoch, e.id as "environmentId", instance_id as "instanceId"
+  from lanes cross join environment e where lane = $1`;
+
+/** Adds a lane for each partition that has none. It begins at the first record that the partition holds now. */
+export async function ensureLanes(sql: Sql, topic: TopicDescription): Promise<void> {
+  await insertRows(
+    sql,
+    "lanes",
+    topic.partitions.toSorted((a, b) => a.partition - b.partition),
+    {
+      lane: ["int", ({ partition }) => partition],
+      topic_id: ["text", () => topic.id],
+      first_offset: ["bigint", ({ start }) => start],
+      next_offset: ["bigint", ({ start }) => start],
+    },
+    "where not exists (select from lanes l where l.lane = given.lane) on conflict do nothing",
+  );
+}
+
+/** Waits for any batch in hand, whose commit may have been sent by a worker that has since died. */
+export async function lockLane(tx: Sql, lane: number): Promise<Lane> {
+  const [row] = await tx.query<Lane>(`${SELECT_LANE} for no key update of lanes`, [lane]);
+  invariant(row, `lane ${lane} exists`);
+  return row;
+}
+
+export async function readLane(sql: Sql, lane: number): Promise<Lane> {
+  const [row] = await sql.query<Lane>(SELECT_LANE, [lane]);
+  invariant(row, `lane ${lane} exists`);
+  return row;
+}
+
+export async function laneCount(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ count: number }>("select count(*) from lanes");
+  invariant(row && row.count > 0, "the environment has been prepared");
+  return row.count;
+}
+
+/** Where a customer's events go by default. Any lane would be correct; this one meets the least contention. */
+export async function homeLane(sql: Sql, customer: string): Promise<number> {
+  return partitionFor(customer, await laneCount(sql));
+}
+
+/** Null says that the lane is being read again. */
+export async function markLaneStopped(sql: Sql, lane: number, reason: string | null): Promise<void> {
+  await sql.query("update lanes set stopped = $2 where lane = $1 and stopped is distinct from $2", [lane, reason]);
+}

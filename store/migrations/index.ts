@@ -1,0 +1,10 @@
+import type { Migrations } from "../../infra/db/migrate.js";
+import { rating } from "./0001-rating.js";
+import { sinks } from "./0002-sinks.js";
+import { replay } from "./0003-replay.js";
+
+export const MIGRATIONS: Migrations = {
+  "0001-rating": rating,
+  "0002-sinks": sinks,
+  "0003-replay": replay,
+};

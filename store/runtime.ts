@@ -1,0 +1,60 @@
+import type { Logger } from "pino";
+import { type Clock, systemClock } from "../infra/clock.js";
+import { openRegistry, type Registry } from "../infra/codecs/registry.js";
+import type { Config } from "../infra/config/config.js";
+import { type Environment, environmentNamed } from "../infra/config/environment.js";
+import type { Database } from "../infra/db/database.js";
+import { migrate } from "../infra/db/migrate.js";
+import type { Log } from "../infra/log/log.js";
+import { CatalogCache } from "./catalog-cache.js";
+import { ensureLanes } from "./lanes.js";
+import { MIGRATIONS } from "./migrations/index.js";
+
+/** Everything that a role is given. Roles do not know whether it is embedded or deployed. */
+export interface Runtime {
+  readonly config: Config;
+  readonly environment: Environment;
+  readonly db: Database;
+  readonly log: Log;
+  readonly registry: Registry | undefined;
+  readonly catalogs: CatalogCache;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  close(): Promise<void>;
+}
+
+/** A deployed runtime connects on first use, so it opens while its servers are down. */
+export async function openRuntime(config: Config, logger: Logger, clock: Clock = systemClock): Promise<Runtime> {
+  const environment = environmentNamed(config.environmentKey);
+  const registry = config.registryUrl === undefined ? undefined : openRegistry(config.registryUrl);
+  const { db, log } = await openStorage(config, environment.schema, logger);
+  async function close(): Promise<void> {
+    await log.close();
+    await db.close();
+  }
+  return { config, environment, db, log, registry, catalogs: new CatalogCache(), clock, logger, close };
+}
+
+/** Each mode loads only its own drivers. */
+async function openStorage(config: Config, schema: string, logger: Logger): Promise<{ db: Database; log: Log }> {
+  const { storage, idleTransactionMs } = config;
+  if (storage.mode === "deployed") {
+    const { openPostgres } = await import("../infra/db/postgres.js");
+    const { openKafkaLog } = await import("../infra/log/kafka/kafka-log.js");
+    const db = openPostgres({ url: storage.databaseUrl, schema, idleTransactionMs }, logger);
+    return { db, log: await openKafkaLog(storage.kafka, logger) };
+  }
+  const { openPglite } = await import("../infra/db/pglite.js");
+  const { openEmbeddedLog } = await import("../infra/log/embedded/embedded-log.js");
+  const db = await openPglite({ dataDir: storage.dataDir, schema });
+  return { db, log: await openEmbeddedLog(db, logger) };
+}
+
+/** Migrates the database and creates what is missing of the topics. Returns the migrations that it ran. */
+export async function prepareEnvironment({ db, log, environment, config }: Runtime): Promise<string[]> {
+  const migrated = await migrate(db, MIGRATIONS);
+  await log.ensureTopic(environment.usageTopic, config.partitions);
+  await log.ensureTopic(environment.factsTopic, config.partitions);
+  await ensureLanes(db, await log.describe(environment.usageTopic));
+  return migrated;
+}

@@ -1,0 +1,81 @@
+import { readCatalog } from "../../domain/catalog/read-catalog.js";
+import { parseInstant } from "../../domain/values/instant.js";
+import { type Clock, systemClock } from "../../infra/clock.js";
+import { readConfig } from "../../infra/config/config.js";
+import { createLogger } from "../../infra/logger.js";
+import { startRoles, WORKER_ROLES, type WorkerRole } from "../../services/serve/index.js";
+import { applyCatalog } from "../../store/catalogs.js";
+import { listInvoices } from "../../store/invoices.js";
+import { caughtUp } from "../../store/lag.js";
+import { openRuntime, prepareEnvironment } from "../../store/runtime.js";
+import { stack, uniqueEnv } from "./stack.js";
+
+export const ADMIN_KEY = "test-admin-key-0123456789";
+
+/** The variables of a new environment on the shared Kafka and Postgres. */
+export function stackEnv(more: Record<string, string> = {}) {
+  return {
+    DATABASE_URL: stack.databaseUrl,
+    KAFKA_BROKERS: stack.kafkaBrokers.join(),
+    METERLINE_ENV: uniqueEnv(),
+    METERLINE_API_KEY: ADMIN_KEY,
+    METERLINE_PARTITIONS: "2",
+    ...more,
+  };
+}
+
+export interface MeterlineOptions {
+  /** `stackEnv()` for real servers. By default it is embedded, in memory. */
+  env?: Record<string, string>;
+  /** YAML, JSON or an object. */
+  catalog?: string | object;
+  roles?: readonly WorkerRole[];
+  /** The time at the start, from which the clock runs on. Records still arrive at the real time. */
+  now?: string;
+}
+
+/** Meterline's roles in the test's own process. Call `stop` when done. */
+export async function startMeterline({ env, catalog, roles = WORKER_ROLES, now }: MeterlineOptions = {}) {
+  let skewUs = 0;
+  const clock: Clock = { nowUs: () => systemClock.nowUs() + skewUs, sleep: systemClock.sleep };
+  const setTime = (time: string) => {
+    skewUs = (parseInstant(time) as number) - systemClock.nowUs();
+  };
+  if (now) setTime(now);
+  const config = readConfig(env ?? { METERLINE_API_KEY: ADMIN_KEY }, undefined);
+  const runtime = await openRuntime(config, createLogger(config.logLevel ?? "warn"), clock);
+  await prepareEnvironment(runtime);
+  const apply = (source: string | object) =>
+    applyCatalog(runtime, readCatalog(typeof source === "string" ? source : JSON.stringify(source)));
+  if (catalog) await apply(catalog);
+  const running = await startRoles(runtime, roles);
+
+  /** Objects are written as JSON, keyed by customer; anything else as it is. */
+  function append(records: readonly (object | string | Buffer | null)[], lane?: number) {
+    const outgoing = records.map((record) =>
+      record === null || typeof record === "string" || Buffer.isBuffer(record)
+        ? { key: null, value: record }
+        : { key: String((record as { customer?: unknown }).customer), value: JSON.stringify(record) },
+    );
+    return runtime.log.append(runtime.environment.usageTopic, outgoing, lane);
+  }
+  return {
+    runtime,
+    setTime,
+    apply,
+    append,
+    caughtUp: () => caughtUp(runtime),
+    /** Appends, and waits until everything is rated and stored. */
+    async send(records: Parameters<typeof append>[0], lane?: number) {
+      await append(records, lane);
+      await caughtUp(runtime);
+    },
+    invoices: async (customer?: string) => (await listInvoices(runtime, { customer, limit: 1000 })).data,
+    async stop() {
+      await running.stop();
+      await runtime.close();
+    },
+  };
+}
+
+export type Meterline = Awaited<ReturnType<typeof startMeterline>>;
