@@ -1,7 +1,9 @@
-import fastify from "fastify";
-import { readLag } from "../../store/lag.js";
+import { createFirstKey } from "../../store/api-keys.js";
 import type { Role } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
+import { createApp } from "./app.js";
+import { startKeyRing } from "./key-ring.js";
+import { OPERATIONS_ROUTES, ROUTES } from "./routes/index.js";
 
 export interface ApiOptions {
   readonly host: string;
@@ -12,14 +14,25 @@ export interface ApiOptions {
 
 export interface Api extends Role {
   readonly url: string;
+  /** The admin key that this start made, because the environment had no key. It cannot be read again. */
+  readonly firstKey: string | undefined;
 }
 
-export async function startApi(runtime: Runtime, { host, port }: ApiOptions): Promise<Api> {
-  const app = fastify();
-  app.get("/health", async () => {
-    const { lag, lanes } = await readLag(runtime);
-    return { status: lanes.some((lane) => lane.stopped !== null) ? "stopped" : "ok", lag };
-  });
-  const url = await app.listen({ host, port });
-  return { url, stop: () => app.close() };
+export async function startApi(runtime: Runtime, { host, port, operationsOnly }: ApiOptions): Promise<Api> {
+  const keys = startKeyRing(runtime);
+  const app = await createApp(runtime.logger, keys);
+  async function stop(): Promise<void> {
+    await app.close();
+    await keys.stop();
+  }
+  try {
+    for (const add of operationsOnly ? OPERATIONS_ROUTES : ROUTES) await add(app, runtime);
+    const url = await app.listen({ host, port });
+    // Only once it listens: a start that fails must not use up the one showing of the key.
+    const needsKey = !operationsOnly && runtime.config.adminKey === undefined;
+    return { url, firstKey: needsKey ? (await createFirstKey(runtime))?.key : undefined, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
 }

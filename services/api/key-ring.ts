@@ -1,0 +1,38 @@
+import { SECOND_US } from "../../domain/values/instant.js";
+import { activeKeys, hashKey, type Scope } from "../../store/api-keys.js";
+import { type Role, repeat } from "../../store/role.js";
+import type { Runtime } from "../../store/runtime.js";
+
+export interface KeyRing extends Role {
+  /** Undefined for a key that is unknown or revoked. Throws where only the database could tell, and it cannot. */
+  scopesOf(secret: string, needed: Scope): Promise<readonly Scope[] | undefined>;
+}
+
+const REFRESH_MS = 1000;
+
+/** How old the copy may be. Sending usage needs only the log, so it outlasts a database outage. */
+const TRUSTED_US: Readonly<Record<Scope, number>> = {
+  ingest: 3600 * SECOND_US,
+  read: 2 * SECOND_US,
+  admin: 2 * SECOND_US,
+};
+
+/** A copy of the keys in memory, so that a request with a good key costs no query. */
+export function startKeyRing(runtime: Runtime): KeyRing {
+  const { db, clock, config } = runtime;
+  // Hashes are compared, not secrets, so the time that a comparison takes tells nothing.
+  const adminHash = config.adminKey === undefined ? undefined : hashKey(config.adminKey.trim());
+  let copy = { readUs: 0, keys: new Map<string, readonly Scope[]>() };
+  const refreshing = repeat(runtime, "read the API keys", REFRESH_MS, async () => {
+    copy = { readUs: clock.nowUs(), keys: await activeKeys(db) };
+  });
+  return {
+    stop: refreshing.stop,
+    async scopesOf(secret: string, needed: Scope): Promise<readonly Scope[] | undefined> {
+      const hash = hashKey(secret);
+      if (hash === adminHash) return ["admin"];
+      const copied = clock.nowUs() - copy.readUs < TRUSTED_US[needed] ? copy.keys.get(hash) : undefined;
+      return copied ?? (await activeKeys(db, hash)).get(hash);
+    },
+  };
+}

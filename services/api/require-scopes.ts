@@ -1,0 +1,25 @@
+import { MeterlineError } from "../../domain/values/error.js";
+import type { Scope } from "../../store/api-keys.js";
+import type { App } from "./app.js";
+import type { KeyRing } from "./key-ring.js";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** What a key needs for this route; `admin` where the route does not say. A `public` route needs no key. */
+    scope?: Scope | "public";
+  }
+}
+
+/** The key is checked before the body is read. */
+export function requireScopes(app: App, keys: Pick<KeyRing, "scopesOf">): void {
+  app.addHook("onRequest", async (request) => {
+    const needed = request.routeOptions.config.scope ?? "admin";
+    if (needed === "public") return;
+    const secret = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+    if (secret === undefined) throw new MeterlineError("unauthorized", "Send an API key as Authorization: Bearer KEY");
+    const held = await keys.scopesOf(secret, needed);
+    if (held === undefined) throw new MeterlineError("unauthorized", "The API key is unknown or revoked");
+    if (held.includes("admin") || held.includes(needed) || request.is404) return;
+    throw new MeterlineError("forbidden", `This needs a key with the scope ${needed}`);
+  });
+}
