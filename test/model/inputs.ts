@@ -1,0 +1,111 @@
+import type { Numeric } from "./exact.js";
+
+export type Where = Record<string, unknown>;
+
+export interface MeterDocument {
+  event: string;
+  aggregation: string;
+  value?: string;
+  default?: Numeric;
+  unique?: string;
+  weight?: string;
+  multiplier?: Numeric;
+  where?: Where;
+  round?: { to: Numeric; mode: string };
+  eventMinimum?: Numeric;
+  window?: string;
+  rollup?: string;
+  percentile?: Numeric;
+}
+
+export interface PriceDocument {
+  model: string;
+  amount?: Numeric;
+  unitAmount?: Numeric;
+  per?: Numeric;
+  tiers?: { upTo: Numeric | null; unitAmount?: Numeric; flatAmount?: Numeric }[];
+  size?: Numeric;
+  freeUnits?: Numeric;
+  rate?: Numeric;
+  perEvent?: Numeric;
+  eventMinimum?: Numeric;
+  eventMaximum?: Numeric;
+}
+
+export interface ChargeDocument {
+  meter?: string;
+  enabled?: boolean;
+  unlimited?: boolean;
+  overage?: string;
+  allowance?: Numeric;
+  minimum?: Numeric;
+  maximum?: Numeric;
+  groupBy?: string[];
+  price?: PriceDocument;
+  prices?: { where?: Where; from?: string; price: PriceDocument }[];
+}
+
+export interface PlanDocument {
+  period?: string;
+  currency?: string;
+  billingMode?: string;
+  fee?: Numeric;
+  minimum?: Numeric;
+  credit?: { amount: Numeric; charges?: string[] };
+  charges?: Record<string, ChargeDocument>;
+}
+
+export interface SubscriptionDocument {
+  customer: string;
+  plan: string;
+  start: string;
+  end?: string;
+  timezone?: string;
+  overrides?: Pick<PlanDocument, "fee" | "minimum" | "charges">;
+  discounts?: { percent: Numeric; charges?: string[]; until?: string }[];
+}
+
+/** A catalog as the user wrote it, after YAML or JSON parsing and nothing else. */
+export interface CatalogDocument {
+  currency?: string;
+  meters?: Record<string, MeterDocument>;
+  plans: Record<string, PlanDocument>;
+  defaultPlan?: string;
+  subscriptions?: SubscriptionDocument[];
+}
+
+export interface GrantDocument {
+  customer: string;
+  id: string;
+  amount: Numeric;
+  currency?: string;
+  start?: string;
+  expires?: string;
+  priority?: number;
+  charges?: string[];
+}
+
+export interface EventIdentity {
+  customer: string;
+  type: string;
+  id: string;
+  source?: string;
+}
+
+export interface ModelInputs {
+  catalog: CatalogDocument;
+  /** The version that prices one customer-period, where it is not `catalog`. `periodStart` is ISO text in UTC. */
+  catalogFor?: (customer: string, periodStart: string) => CatalogDocument | undefined;
+  /** In addition to the catalog's own. */
+  subscriptions?: readonly SubscriptionDocument[];
+  /** Oldest first. */
+  grants?: readonly GrantDocument[];
+  /** Usage records as parsed JSON, in arrival order. Repeats and malformed records are welcome. */
+  events: readonly unknown[];
+  /** These keep their identity and their verdict, and cost nothing. */
+  voided?: readonly EventIdentity[];
+  /** When the records arrived. The default is now. */
+  arrival?: string;
+  /** Also bill the subscribed periods without usage that start before this time. */
+  billEmptyPeriodsBefore?: string;
+}
