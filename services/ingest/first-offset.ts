@@ -12,7 +12,7 @@ export async function firstOffset(
   const offset =
     source.startAt === undefined
       ? topic.partitions.find((each) => each.partition === partition)?.start
-      : (await log.offsetsAt(source.topic, Date.parse(source.startAt))).get(partition);
+      : (await log.offsetsAt(source.topic, Math.ceil(source.startAt / 1000))).get(partition);
   invariant(offset !== undefined, `topic ${source.topic} has partition ${partition}`);
   return offset;
 }

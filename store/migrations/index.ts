@@ -2,6 +2,7 @@ import type { Migrations } from "../../infra/db/migrate.js";
 import { rating } from "./0001-rating.js";
 import { sinks } from "./0002-sinks.js";
 import { replay } from "./0003-replay.js";
+import { sources } from "./0004-sources.js";
 import { api } from "./0005-api.js";
 import { recovery } from "./0008-recovery.js";
 
@@ -9,6 +10,7 @@ export const MIGRATIONS: Migrations = {
   "0001-rating": rating,
   "0002-sinks": sinks,
   "0003-replay": replay,
+  "0004-sources": sources,
   "0005-api": api,
   "0008-recovery": recovery,
 };

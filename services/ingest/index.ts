@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Source } from "../../domain/sources/source.js";
+import { currentCatalog } from "../../store/catalogs.js";
+import { type Role, repeat, together } from "../../store/role.js";
+import type { Runtime } from "../../store/runtime.js";
+import { readSource } from "./read-source.js";
+
+export type { MappedRecord } from "./batch-mapper.js";
+export { previewSource } from "./preview-source.js";
+
+const CATALOG_CHECK_MS = 1000;
+
+interface Reader extends Role {
+  readonly source: Source;
+}
+
+/** Reads the sources of the current catalog. A source that a new version leaves unchanged is not interrupted. */
+export async function startIngest(runtime: Runtime): Promise<Role> {
+  const readers = new Map<string, Reader>();
+  const following = repeat(runtime, "follow the catalog's sources", CATALOG_CHECK_MS, async () => {
+    const sources = new Map(Object.entries((await currentCatalog(runtime))?.catalog.spec.sources ?? {}));
+    for (const [name, reader] of readers) {
+      if (isDeepStrictEqual(sources.get(name), reader.source)) continue;
+      await reader.stop();
+      readers.delete(name);
+    }
+    for (const [name, source] of sources) {
+      if (!readers.has(name)) readers.set(name, startReader(runtime, name, source));
+    }
+  });
+  return {
+    async stop(): Promise<void> {
+      await following.stop();
+      await together(...readers.values()).stop();
+    },
+  };
+}
+
+function startReader(runtime: Runtime, name: string, source: Source): Reader {
+  const stopping = new AbortController();
+  const reading = readSource(runtime, name, source, stopping.signal);
+  return {
+    source,
+    stop(): Promise<void> {
+      stopping.abort();
+      return reading;
+    },
+  };
+}
