@@ -1,6 +1,8 @@
 import { Temporal } from "temporal-polyfill";
 import { z } from "zod";
 import { meterSchema } from "../metering/meter-schema.js";
+import { alertsSchema } from "../notifications/alert-schema.js";
+import { webhooksSchema } from "../notifications/webhook-schema.js";
 import { sourceSchema } from "../sources/source.js";
 import { currencySchema, nameSchema } from "./field-schemas.js";
 import { planSchema } from "./plan-schema.js";
@@ -26,6 +28,8 @@ export const catalogSchema = z.strictObject({
   invoicing: z
     .strictObject({ grace: graceUsSchema.prefault("PT24H"), finalize: z.enum(["auto", "manual"]).default("auto") })
     .prefault({}),
+  webhooks: webhooksSchema.default([]),
+  alerts: alertsSchema.default([]),
   sources: z.record(nameSchema, sourceSchema).default({}),
   subscriptions: z.array(subscriptionSchema).default([]).describe("Imported when applied; no part of the version"),
 });

@@ -44,6 +44,10 @@ export function compileCatalog(document: Json): Catalog {
   if (spec.defaultPlan !== undefined && !defaultPlan) {
     problems.push({ path: ["defaultPlan"], message: `there is no plan ${spec.defaultPlan}` });
   }
+  for (const [index, { meter }] of spec.alerts.entries()) {
+    if (meter === undefined || meters.has(meter)) continue;
+    problems.push({ path: ["alerts", index, "meter"], message: `there is no meter ${meter}` });
+  }
 
   const catalog = { document: document as JsonObject, spec, meters, metersByEvent, plans, defaultPlan };
   for (const [index, subscription] of spec.subscriptions.entries()) {

@@ -1,16 +1,16 @@
 import type { Sql } from "./database.js";
 
-type ColumnType = "text" | "uuid" | "int" | "bigint" | "numeric" | "boolean" | "timestamptz" | "jsonb";
+type ColumnType = "text" | "uuid" | "int" | "bigint" | "numeric" | "boolean" | "timestamptz" | "json" | "jsonb";
 type Cell = string | number | boolean | null;
 
-/** Column name → its type, and how to get it from a row. A `jsonb` cell is JSON text. */
+/** Column name → its type, and how to get it from a row. A `json` or `jsonb` cell is JSON text. */
 export type Columns<Row> = Readonly<Record<string, readonly [ColumnType, (row: Row) => Cell]>>;
 
 /** A `select` that yields these rows, with one array parameter a column however many rows there are. */
 export function selectRows<Row>(rows: readonly Row[], columns: Columns<Row>): { sql: string; params: Cell[][] } {
   const entries = Object.entries(columns);
-  const arrays = entries.map(([, [type]], index) => `$${index + 1}::${type === "jsonb" ? "text" : type}[]`);
-  const outputs = entries.map(([name, [type]]) => (type === "jsonb" ? `"${name}"::jsonb` : `"${name}"`));
+  const arrays = entries.map(([, [type]], index) => `$${index + 1}::${type.startsWith("json") ? "text" : type}[]`);
+  const outputs = entries.map(([name, [type]]) => (type.startsWith("json") ? `"${name}"::${type}` : `"${name}"`));
   return {
     sql: `select ${outputs} from unnest(${arrays}) as given(${namesOf(columns)})`,
     params: entries.map(([, [, cell]]) => rows.map(cell)),

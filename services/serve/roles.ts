@@ -1,4 +1,5 @@
 import { MeterlineError } from "../../domain/values/error.js";
+import { supervise } from "../../store/recovery/supervise.js";
 import { type Role, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 
@@ -9,6 +10,7 @@ const WORKERS = {
   rater: async (): Promise<Start> => (await import("../rater/index.js")).startRater,
   "event-sink": async (): Promise<Start> => (await import("../sink/index.js")).startEventSink,
   "fact-sink": async (): Promise<Start> => (await import("../sink/index.js")).startFactSink,
+  invoicer: async (): Promise<Start> => (await import("../invoicer/index.js")).startInvoicer,
 } as const;
 
 export type WorkerRole = keyof typeof WORKERS;
@@ -32,7 +34,11 @@ export function parseRoles(list: string): RoleName[] {
 }
 
 /** Starts them in this thread. If one cannot start, the others are stopped. */
-export async function startRoles(runtime: Runtime, names: readonly WorkerRole[] = WORKER_ROLES): Promise<Role> {
+export function startRoles(runtime: Runtime, names: readonly WorkerRole[] = WORKER_ROLES): Promise<Role> {
+  return supervise(runtime, () => startEach(runtime, names));
+}
+
+async function startEach(runtime: Runtime, names: readonly WorkerRole[]): Promise<Role> {
   const started: Role[] = [];
   try {
     for (const name of names) {

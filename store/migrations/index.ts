@@ -4,6 +4,7 @@ import { sinks } from "./0002-sinks.js";
 import { replay } from "./0003-replay.js";
 import { sources } from "./0004-sources.js";
 import { api } from "./0005-api.js";
+import { invoicing } from "./0006-invoicing.js";
 import { recovery } from "./0008-recovery.js";
 
 export const MIGRATIONS: Migrations = {
@@ -12,5 +13,6 @@ export const MIGRATIONS: Migrations = {
   "0003-replay": replay,
   "0004-sources": sources,
   "0005-api": api,
+  "0006-invoicing": invoicing,
   "0008-recovery": recovery,
 };

@@ -1,0 +1,64 @@
+import { SECOND_US } from "../../domain/values/instant.js";
+import { partitionFor } from "../../infra/log/partition-for.js";
+import { laneCount } from "../../store/lanes.js";
+import type { Runtime } from "../../store/runtime.js";
+
+interface Item {
+  readonly customer: string;
+}
+
+type Work<Each> = (batch: readonly Each[]) => Promise<void>;
+
+/** A batch holds its lane's lock, and so holds up rating, for some tens of milliseconds. */
+export const BATCH_SIZE = 250;
+const REST_US = 10 * SECOND_US;
+
+/** Does one task for many customers, so that a customer for whom it fails holds up no other. */
+export class Batches {
+  readonly #restingUntilUs = new Map<string, number>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly task: string,
+  ) {}
+
+  /** The customers for whom the task failed a moment ago. */
+  resting(): string[] {
+    const nowUs = this.runtime.clock.nowUs();
+    for (const [customer, untilUs] of this.#restingUntilUs) if (untilUs <= nowUs) this.#restingUntilUs.delete(customer);
+    return [...this.#restingUntilUs.keys()];
+  }
+
+  /** Each batch has one home lane, and lanes take turns. A customer's items stay in order. */
+  async runByLane<Each extends Item>(items: readonly Each[], signal: AbortSignal, work: Work<Each>): Promise<void> {
+    if (items.length === 0) return;
+    const lanes = Array.from({ length: await laneCount(this.runtime.db) }, (): Each[] => []);
+    for (const item of items) lanes[partitionFor(item.customer, lanes.length)]?.push(item);
+    for (let start = 0; lanes.some(({ length }) => length > start); start += BATCH_SIZE) {
+      for (const lane of lanes) if (!signal.aborted) await this.run(lane.slice(start, start + BATCH_SIZE), work);
+    }
+  }
+
+  /** A batch that fails is halved until the customer at fault stands alone. Returns how many items were done. */
+  async run<Each extends Item>(items: readonly Each[], work: Work<Each>): Promise<number> {
+    const resting = new Set(this.resting());
+    const batch = items.filter(({ customer }) => !resting.has(customer));
+    if (batch.length === 0) return 0;
+    try {
+      await work(batch);
+      return batch.length;
+    } catch (error) {
+      const { db, clock, logger } = this.runtime;
+      // An outage is no customer's fault: this throws too, and the whole task is tried again.
+      await db.query("select 1");
+      if (batch.length > 1) {
+        const half = batch.length >> 1;
+        return (await this.run(batch.slice(0, half), work)) + (await this.run(batch.slice(half), work));
+      }
+      const { customer } = batch[0] as Each;
+      logger.error({ err: error, task: this.task, customer }, "A task failed for one customer and will be tried again");
+      this.#restingUntilUs.set(customer, clock.nowUs() + REST_US);
+      return 0;
+    }
+  }
+}

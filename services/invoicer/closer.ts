@@ -1,0 +1,65 @@
+import { SECOND_US } from "../../domain/values/instant.js";
+import { type Barrier, lanesBehind, readBarrier } from "../../store/barrier.js";
+import { currentCatalog } from "../../store/catalogs.js";
+import { type CloseScope, closePeriods, findDue } from "../../store/close-periods.js";
+import { standingRequests } from "../../store/request-finalize.js";
+import type { Runtime } from "../../store/runtime.js";
+import { Batches } from "./batches.js";
+
+/** A round keeps its barrier until the rater passes it: a newer one each time might never be reached under load. */
+interface Round {
+  readonly scope: CloseScope;
+  readonly barrier: Barrier;
+  readonly catalogVersion: number;
+  warnAtUs: number;
+}
+
+const PERIODS_PER_STEP = 50_000;
+const WARN_INTERVAL_US = 60 * SECOND_US;
+
+/** Closes the periods that are past their grace time or were asked for. A restart only makes it wait anew. */
+export class Closer {
+  readonly #batches: Batches;
+  #round: Round | undefined;
+
+  constructor(private readonly runtime: Runtime) {
+    this.#batches = new Batches(runtime, "close periods");
+  }
+
+  /** True when there may be more to do. */
+  async step(signal: AbortSignal): Promise<boolean> {
+    const { runtime } = this;
+    const current = await currentCatalog(runtime);
+    if (current === undefined) return false;
+    if (this.#round?.catalogVersion !== current.version) {
+      const { grace: graceUs, finalize } = current.catalog.spec.invoicing;
+      const endedByUs = finalize === "auto" ? Math.max(runtime.clock.nowUs() - graceUs, 0) : null;
+      this.#round = await this.#begin({ endedByUs, requestedIds: await standingRequests(runtime.db) }, current.version);
+    }
+    const round = this.#round;
+    if (round === undefined || (await this.#mustWait(round))) return false;
+    this.#round = undefined;
+    const due = await findDue(runtime.db, round.scope, this.#batches.resting(), PERIODS_PER_STEP);
+    await this.#batches.runByLane(due, signal, (batch) => closePeriods(runtime, round.scope, batch));
+    return due.length > 0;
+  }
+
+  async #begin(scope: CloseScope, catalogVersion: number): Promise<Round | undefined> {
+    const { db, clock } = this.runtime;
+    if ((await findDue(db, scope, this.#batches.resting(), 1)).length === 0) return undefined;
+    const barrier = await readBarrier(this.runtime);
+    return { scope, barrier, catalogVersion, warnAtUs: clock.nowUs() + WARN_INTERVAL_US };
+  }
+
+  async #mustWait(round: Round): Promise<boolean> {
+    const { db, clock, logger } = this.runtime;
+    const lanes = await lanesBehind(db, round.barrier);
+    if (lanes.length > 0 && clock.nowUs() >= round.warnAtUs) {
+      logger.warn({ lanes }, "Periods are due to close, and wait for the rater");
+      round.warnAtUs = clock.nowUs() + WARN_INTERVAL_US;
+      // No lane ever passes a barrier in a topic that has been replaced.
+      if ((await readBarrier(this.runtime)).topicId !== round.barrier.topicId) this.#round = undefined;
+    }
+    return lanes.length > 0;
+  }
+}
