@@ -13,6 +13,11 @@ interface VersionRow {
 export class CatalogCache {
   #history = new CatalogHistory([]);
 
+  /** After a database restore, a version's number may be given to another catalog. */
+  forget(): void {
+    this.#history = new CatalogHistory([]);
+  }
+
   /**
    * The same object for as long as no version is added. A transaction that has added one must not call this: the
    * cache would outlive its rollback.

@@ -1,4 +1,5 @@
 import type { Sql } from "../infra/db/database.js";
+import { HALT_COLUMNS, type HaltColumns, unlessHalted } from "./recovery/halt.js";
 
 /**
  * `eventSink` and `factSink` are next offsets, in a partition of the usage and the facts topic. `published` and
@@ -11,14 +12,15 @@ export interface Cursor {
   readonly topicId: string | null;
 }
 
-/** Locks a cursor until the transaction ends, creating it at `initial` if it is new. */
+/** Locks a cursor until the transaction ends, creating it at `initial` if it is new. Throws in a halt. */
 export async function lockCursor(tx: Sql, name: CursorName, lane: number, initial: Cursor = START): Promise<Cursor> {
-  const [row] = await tx.query<Cursor>(
+  const [row] = await tx.query<Cursor & HaltColumns>(
     `insert into cursors (name, lane, position, topic_id) values ($1, $2, $3, $4)
-     on conflict (name, lane) do update set position = cursors.position returning position, topic_id as "topicId"`,
+     on conflict (name, lane) do update set position = cursors.position
+     returning position, topic_id as "topicId", ${HALT_COLUMNS}`,
     [name, lane, initial.position, initial.topicId],
   );
-  return row as Cursor;
+  return unlessHalted<Cursor>(row as Cursor & HaltColumns);
 }
 
 const START: Cursor = { position: 0, topicId: null };

@@ -1,4 +1,5 @@
 import { MeterlineError } from "../domain/values/error.js";
+import { readHalt } from "./recovery/halt.js";
 import type { Runtime } from "./runtime.js";
 
 export interface LaneLag {
@@ -31,6 +32,7 @@ export async function readLag({ log, db, environment }: Runtime): Promise<{ lag:
      left join cursors stored on stored.name = 'stored' and stored.lane = l.lane
      left join cursors published on published.name = 'published' and published.lane = l.lane`,
   );
+  const { halt } = await readHalt(db);
   const progress = new Map(rows.map((row) => [row.lane, row]));
   const lanes = topic.partitions.map(({ partition, start, end }): LaneLag => {
     const row = progress.get(partition);
@@ -39,7 +41,7 @@ export async function readLag({ log, db, environment }: Runtime): Promise<{ lag:
       lane: partition,
       records: Math.max(end - passed, 0),
       facts: row?.facts ?? 0,
-      stopped: row?.stopped ?? null,
+      stopped: halt?.message ?? row?.stopped ?? null,
     };
   });
   return { lag: lanes.reduce((lag, lane) => lag + lane.records + lane.facts, 0), lanes };

@@ -3,11 +3,14 @@ import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
 import type { TopicDescription } from "../infra/log/log.js";
 import { partitionFor } from "../infra/log/partition-for.js";
+import { HALT_COLUMNS, type HaltColumns, unlessHalted } from "./recovery/halt.js";
 
 /** One partition of the usage topic, as the rater has it. */
 export interface Lane {
   readonly lane: number;
   readonly topicId: string;
+  /** What is added to the offsets of that topic. */
+  readonly baseOffset: number;
   readonly firstOffset: number;
   readonly nextOffset: number;
   readonly lastSequence: number;
@@ -16,9 +19,10 @@ export interface Lane {
   readonly instanceId: string;
 }
 
-const SELECT_LANE = `select lane, topic_id as "topicId", first_offset as "firstOffset", next_offset as "nextOffset",
-    last_sequence as "lastSequence", epoch, e.id as "environmentId", instance_id as "instanceId"
-  from lanes cross join environment e where lane = $1`;
+const LANE_COLUMNS = `lane, topic_id as "topicId", first_offset as "firstOffset", next_offset as "nextOffset",
+    last_sequence as "lastSequence", epoch, e.id as "environmentId", instance_id as "instanceId",
+    base_offset as "baseOffset"`;
+const FROM_LANE = "from lanes cross join environment e where lane = $1";
 
 /** Adds a lane for each partition that has none. It begins at the first record that the partition holds now. */
 export async function ensureLanes(sql: Sql, topic: TopicDescription): Promise<void> {
@@ -36,15 +40,18 @@ export async function ensureLanes(sql: Sql, topic: TopicDescription): Promise<vo
   );
 }
 
-/** Waits for any batch in hand, whose commit may have been sent by a worker that has since died. */
+/** Waits for any batch in hand, whose commit may have been sent by a worker that has since died. Throws in a halt. */
 export async function lockLane(tx: Sql, lane: number): Promise<Lane> {
-  const [row] = await tx.query<Lane>(`${SELECT_LANE} for no key update of lanes`, [lane]);
+  const [row] = await tx.query<Lane & HaltColumns>(
+    `select ${LANE_COLUMNS}, ${HALT_COLUMNS} ${FROM_LANE} for no key update of lanes`,
+    [lane],
+  );
   invariant(row, `lane ${lane} exists`);
-  return row;
+  return unlessHalted<Lane>(row);
 }
 
 export async function readLane(sql: Sql, lane: number): Promise<Lane> {
-  const [row] = await sql.query<Lane>(SELECT_LANE, [lane]);
+  const [row] = await sql.query<Lane>(`select ${LANE_COLUMNS} ${FROM_LANE}`, [lane]);
   invariant(row, `lane ${lane} exists`);
   return row;
 }

@@ -19,6 +19,8 @@ export interface AccountCopies {
   take(customer: string): HeldAccount | undefined;
 }
 
+const NO_HOLDER = -1;
+
 /** Locks accounts in sorted order, creating the new ones, and loads those that have no current copy. */
 export async function lockAccounts(
   { environment, clock }: Runtime,
@@ -36,15 +38,19 @@ export async function lockAccounts(
   const existing = [...needs.keys()].filter((customer) => !held.has(customer));
   if (existing.length === 0) return held;
 
-  const rows = await tx.query<{ customer: string; holder: number }>(
-    "select customer, holder from accounts where customer = any($1::text[]) order by customer for no key update",
+  const rows = await tx.query<{ customer: string; holder: number; set_aside: string | null }>(
+    "select customer, holder, set_aside from accounts where customer = any($1::text[]) order by customer for no key update",
     [existing],
   );
   const stale = new Map<string, number>();
   for (const row of rows) {
     const copy = copies?.take(row.customer);
     const fromUs = needs.get(row.customer) as number;
-    if (copy?.holder === row.holder && copy.account.loadedFromUs <= fromUs) held.set(row.customer, copy);
+    if (copies && row.set_aside !== null) {
+      // The rater needs nothing of it but the reason, and its stored state may be what cannot be read.
+      const account = { ...newAccount(environment.key, row.customer, nowUs), setAside: row.set_aside };
+      held.set(row.customer, { account, holder: NO_HOLDER });
+    } else if (copy?.holder === row.holder && copy.account.loadedFromUs <= fromUs) held.set(row.customer, copy);
     else stale.set(row.customer, fromUs);
   }
   if (stale.size > 0) {

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { messageOf } from "../domain/values/error.js";
 import { type Clock, systemClock } from "../infra/clock.js";
 import { openRegistry, type Registry } from "../infra/codecs/registry.js";
 import type { Config } from "../infra/config/config.js";
@@ -9,6 +10,8 @@ import type { Log } from "../infra/log/log.js";
 import { CatalogCache } from "./catalog-cache.js";
 import { ensureLanes } from "./lanes.js";
 import { MIGRATIONS } from "./migrations/index.js";
+import { detectRestore } from "./recovery/detect-restore.js";
+import { rebasedLog } from "./recovery/rebased-log.js";
 
 /** Everything that a role is given. Roles do not know whether it is embedded or deployed. */
 export interface Runtime {
@@ -27,7 +30,7 @@ export interface Runtime {
 export async function openRuntime(config: Config, logger: Logger, clock: Clock = systemClock): Promise<Runtime> {
   const environment = environmentNamed(config.environmentKey);
   const registry = config.registryUrl === undefined ? undefined : openRegistry(config.registryUrl);
-  const { db, log } = await openStorage(config, environment.schema, logger);
+  const { db, log } = await openStorage(config, environment, logger);
   async function close(): Promise<void> {
     await log.close();
     await db.close();
@@ -36,13 +39,17 @@ export async function openRuntime(config: Config, logger: Logger, clock: Clock =
 }
 
 /** Each mode loads only its own drivers. */
-async function openStorage(config: Config, schema: string, logger: Logger): Promise<{ db: Database; log: Log }> {
+async function openStorage(
+  config: Config,
+  { schema, usageTopic }: Environment,
+  logger: Logger,
+): Promise<{ db: Database; log: Log }> {
   const { storage, idleTransactionMs } = config;
   if (storage.mode === "deployed") {
     const { openPostgres } = await import("../infra/db/postgres.js");
     const { openKafkaLog } = await import("../infra/log/kafka/kafka-log.js");
     const db = openPostgres({ url: storage.databaseUrl, schema, idleTransactionMs }, logger);
-    return { db, log: await openKafkaLog(storage.kafka, logger) };
+    return { db, log: rebasedLog(await openKafkaLog(storage.kafka, logger), db, usageTopic) };
   }
   const { openPglite } = await import("../infra/db/pglite.js");
   const { openEmbeddedLog } = await import("../infra/log/embedded/embedded-log.js");
@@ -51,10 +58,13 @@ async function openStorage(config: Config, schema: string, logger: Logger): Prom
 }
 
 /** Migrates the database and creates what is missing of the topics. Returns the migrations that it ran. */
-export async function prepareEnvironment({ db, log, environment, config }: Runtime): Promise<string[]> {
+export async function prepareEnvironment(runtime: Runtime): Promise<string[]> {
+  const { db, log, environment, config, logger } = runtime;
   const migrated = await migrate(db, MIGRATIONS);
   await log.ensureTopic(environment.usageTopic, config.partitions);
   await log.ensureTopic(environment.factsTopic, config.partitions);
   await ensureLanes(db, await log.describe(environment.usageTopic));
+  // Before this process can write. It starts all the same: commands must run in a halt, and the rater checks again.
+  await detectRestore(runtime).catch((error: unknown) => logger.warn(messageOf(error)));
   return migrated;
 }

@@ -4,6 +4,7 @@ import { from as copyFrom } from "pg-copy-streams";
 import type { Logger } from "pino";
 import { COLUMN_PARSERS } from "./column-parsers.js";
 import type { Database, Sql } from "./database.js";
+import { StallWatch } from "./stall-watch.js";
 
 export interface PostgresOptions {
   readonly url: string;
@@ -18,32 +19,28 @@ const MAX_CONNECTIONS = 10;
 export function openPostgres(options: PostgresOptions, logger: Logger): Database {
   const types = new pg.TypeOverrides();
   for (const [oid, parse] of Object.entries(COLUMN_PARSERS)) types.setTypeParser(Number(oid), parse);
-  const pool = new pg.Pool({
-    connectionString: options.url,
-    application_name: options.schema,
-    max: MAX_CONNECTIONS,
-    connectionTimeoutMillis: 10_000,
-    keepAlive: true,
-    types,
-  });
+  const { url, schema, idleTransactionMs = 30_000 } = options;
+  const connection = { connectionString: url, application_name: schema, connectionTimeoutMillis: 10_000 };
+  const pool = new pg.Pool({ ...connection, max: MAX_CONNECTIONS, keepAlive: true, types });
+  const stalls = new StallWatch(connection, idleTransactionMs, logger);
   pool.on("error", (error) => logger.warn({ err: error }, "An idle database connection was lost"));
 
   // Set after connecting, because `options` in the URL would replace ours. JIT compiles for longer than our queries run.
   const settings = `set search_path = ${pg.escapeIdentifier(options.schema)}, public; set timezone = 'UTC';
     set datestyle = 'ISO'; set jit = off; set default_transaction_isolation = 'read committed';
-    set idle_in_transaction_session_timeout = ${options.idleTransactionMs ?? 30_000}`;
-  const configured = new WeakSet<pg.PoolClient>();
+    set idle_in_transaction_session_timeout = ${idleTransactionMs}; select pg_backend_pid() as pid`;
+  const pids = new WeakMap<pg.PoolClient, number>();
 
-  async function withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+  async function withClient<Result>(work: (client: pg.PoolClient, watch: Watch) => Promise<Result>): Promise<Result> {
     const client = await pool.connect();
     try {
-      if (!configured.has(client)) {
+      if (!pids.has(client)) {
         // A connection lost between two statements fails the next one; unheard, the event would end the process.
         client.on("error", (error) => logger.debug({ err: error }, "A database connection was lost"));
-        await client.query(settings);
-        configured.add(client);
+        const results = await stalls.watch(client, 0, client.query(settings));
+        pids.set(client, [results].flat().at(-1)?.rows[0].pid);
       }
-      return await work(client);
+      return await work(client, (answer) => stalls.watch(client, pids.get(client) as number, answer));
     } finally {
       client.release();
     }
@@ -51,32 +48,35 @@ export function openPostgres(options: PostgresOptions, logger: Logger): Database
 
   return {
     schema: options.schema,
-    query: (text, params) => withClient((client) => sqlOn(client).query(text, params)),
-    copy: (target, rows) => withClient((client) => sqlOn(client).copy(target, rows)),
+    query: (text, params) => withClient((client, watch) => sqlOn(client, watch).query(text, params)),
+    copy: (target, rows) => withClient((client, watch) => sqlOn(client, watch).copy(target, rows)),
     transaction: (work, transactionOptions) =>
-      withClient(async (client) => {
-        await client.query(transactionOptions?.snapshot ? "begin isolation level repeatable read read only" : "begin");
+      withClient(async (client, watch) => {
+        const tx = sqlOn(client, watch);
+        await tx.query(transactionOptions?.snapshot ? "begin isolation level repeatable read read only" : "begin");
         try {
-          const result = await work(sqlOn(client));
-          const { command } = await client.query("commit");
+          const result = await work(tx);
+          const { command } = await watch(client.query("commit"));
           if (command !== "COMMIT") throw new Error("The transaction was rolled back by an earlier error");
           return result;
         } catch (error) {
-          await client.query("rollback").catch(() => undefined);
+          await tx.query("rollback").catch(() => undefined);
           throw error;
         }
       }),
-    close: () => pool.end(),
+    close: () => pool.end().finally(() => stalls.stop()),
   };
 }
 
-function sqlOn(client: pg.PoolClient): Sql {
+type Watch = <Result>(answer: Promise<Result>) => Promise<Result>;
+
+function sqlOn(client: pg.PoolClient, watch: Watch): Sql {
   return {
-    query: async (text, params) => (await client.query(text, params as unknown[] | undefined)).rows,
+    query: async (text, params) => (await watch(client.query(text, params as unknown[] | undefined))).rows,
     async copy(target: string, rows: Buffer): Promise<void> {
       const stream = client.query(copyFrom(`copy ${target} from stdin (format binary)`));
       stream.end(rows);
-      await finished(stream);
+      await watch(finished(stream));
     },
   };
 }

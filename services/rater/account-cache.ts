@@ -16,6 +16,11 @@ export class AccountCache implements AccountCopies {
     this.#catalogs = catalogs;
   }
 
+  /** A token cannot tell that a copy is ahead of a database that has lost commits, as in a failover. */
+  clear(): void {
+    this.#copies.clear();
+  }
+
   has(customer: string): boolean {
     return this.#copies.has(customer);
   }

@@ -1,5 +1,5 @@
 import { Journal } from "../../domain/accounts/journal.js";
-import { AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/rate-batch.js";
+import { type AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/rate-batch.js";
 import { DAY_US, formatOptionalInstant } from "../../domain/values/instant.js";
 import { createAccounts, saveState } from "../../store/account-rows.js";
 import { needsOf } from "../../store/arrivals.js";
@@ -7,28 +7,36 @@ import { storedClaims } from "../../store/claims.js";
 import { lockLane } from "../../store/lanes.js";
 import { accountsOf, lockAccounts } from "../../store/lock-accounts.js";
 import { type OutboxRow, writeFacts } from "../../store/outbox.js";
+import { type BatchOrigin, checkOrigin } from "../../store/recovery/consume-lanes.js";
+import { findFaultyAccount } from "../../store/recovery/find-faulty-account.js";
 import type { Runtime } from "../../store/runtime.js";
 import { type Judged, saveVerdicts } from "../../store/verdicts.js";
-import type { AccountCache } from "./account-cache.js";
+import { AccountCache } from "./account-cache.js";
 
 export interface LaneBatch {
   readonly lane: number;
   readonly arrivals: readonly Arrival[];
   readonly nextOffset: number;
+  readonly origin: BatchOrigin;
 }
 
-/** Rates a batch. An account on which the rules throw is set aside, so that it does not stop the others on its lane. */
+/** Rates a batch. An account that makes it fail is set aside, so that it does not stop the others on its lane. */
 export async function commitBatch(
   runtime: Runtime,
   cache: AccountCache,
   batch: LaneBatch,
 ): Promise<OutboxRow | undefined> {
+  const blamed = new Set<string>();
   for (;;) {
     try {
       return await rateInTransaction(runtime, cache, batch);
     } catch (error) {
-      if (!(error instanceof AccountFault)) throw error;
-      await setAside(runtime, error);
+      const fault = await findFaultyAccount(runtime.db, batch.arrivals, error, (db, arrivals) =>
+        rateInTransaction({ ...runtime, db }, new AccountCache(), { ...batch, arrivals }),
+      );
+      if (fault === undefined || blamed.has(fault.customer)) throw error;
+      blamed.add(fault.customer);
+      await setAside(runtime, fault);
     }
   }
 }
@@ -42,6 +50,7 @@ async function rateInTransaction(
   const { dedupWindowDays } = runtime.config;
   const committed = await runtime.db.transaction(async (tx) => {
     const lane = await lockLane(tx, batch.lane);
+    checkOrigin(batch.origin, lane, lane.nextOffset);
     if (batch.nextOffset <= lane.nextOffset) return undefined;
     const arrivals = batch.arrivals.filter(({ offset }) => offset >= lane.nextOffset);
     const catalogs = await runtime.catalogs.load(tx);

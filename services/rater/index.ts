@@ -3,46 +3,61 @@ import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
 import { arrivalsOf } from "../../store/arrivals.js";
 import { expireIdentities } from "../../store/claims.js";
 import { readLag } from "../../store/lag.js";
-import { ensureLanes, lockLane, markLaneStopped } from "../../store/lanes.js";
+import { lockLane, markLaneStopped } from "../../store/lanes.js";
+import { consumeLanes } from "../../store/recovery/consume-lanes.js";
+import { detectRestore } from "../../store/recovery/detect-restore.js";
 import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { AccountCache } from "./account-cache.js";
-import { commitBatch } from "./commit-batch.js";
+import { commitBatch, type LaneBatch } from "./commit-batch.js";
 import { Publisher } from "./publisher.js";
 
 const MAX_BATCH_RECORDS = 5000;
 const SWEEP_INTERVAL_MS = 100;
+const RESTORE_CHECK_INTERVAL_MS = 10_000;
 const EXPIRY_INTERVAL_MS = 3_600_000;
 
 /** Joins the consumer group that turns the usage topic into facts. */
 export async function startRater(runtime: Runtime): Promise<Role> {
-  const { db, log, logger, environment } = runtime;
+  const { db, logger, environment } = runtime;
   const decoder = createUsageDecoder(runtime.registry);
   const cache = new AccountCache();
   const publisher = new Publisher(runtime);
-  const consumer = await log.consume({
-    topic: environment.usageTopic,
+  let checking: Promise<void> | undefined;
+  /** Lanes that are assigned together share one look at the facts topic. */
+  function checkForRestore(): Promise<void> {
+    checking ??= detectRestore(runtime).finally(() => {
+      checking = undefined;
+    });
+    return checking;
+  }
+  const consumer = await consumeLanes(runtime, {
     group: environment.group("rater"),
     maxBatchRecords: MAX_BATCH_RECORDS,
-    async position(lane, topic) {
-      await ensureLanes(db, topic);
+    async position(lane) {
+      await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
       return { offset: nextOffset, topicId };
     },
-    async handle(batch) {
+    async handle(batch, origin) {
       const { partition: lane, nextOffset } = batch;
-      const row = await commitBatch(runtime, cache, { lane, arrivals: await arrivalsOf(decoder, batch), nextOffset });
+      const arrivals = await arrivalsOf(decoder, batch);
+      const row = await commitBatch(runtime, cache, { lane, arrivals, nextOffset, origin });
       if (row) await publisher.offer(lane, row);
     },
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The lane has stopped: ${message}`);
       await markLaneStopped(db, lane, message);
     },
-    started: (lane) => markLaneStopped(db, lane, null),
+    started(lane) {
+      cache.clear();
+      return markLaneStopped(db, lane, null);
+    },
   });
   const running = together(
     consumer,
     repeat(runtime, "publish", SWEEP_INTERVAL_MS, () => publisher.sweep(consumer.assigned())),
+    repeat(runtime, "look for a restore", RESTORE_CHECK_INTERVAL_MS, checkForRestore),
     repeat(runtime, "expire identities", EXPIRY_INTERVAL_MS, () => expireOldIdentities(runtime)),
   );
   return {
@@ -51,6 +66,11 @@ export async function startRater(runtime: Runtime): Promise<Role> {
       await publisher.idle();
     },
   };
+}
+
+/** Rates records that do not come from the topic. The lane's owner publishes their facts. */
+export async function rateRecovered(runtime: Runtime, batch: LaneBatch): Promise<void> {
+  await commitBatch(runtime, new AccountCache(), batch);
 }
 
 /** The window is counted from a record's arrival, so keys are kept for as long as the slowest lane still needs them. */

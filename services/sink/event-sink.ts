@@ -9,7 +9,8 @@ import { insertRows } from "../../infra/db/rows.js";
 import type { LogBatch, LogRecord } from "../../infra/log/log.js";
 import { arrivalsOf } from "../../store/arrivals.js";
 import { advanceCursor, lockCursor, markCursorStopped } from "../../store/cursors.js";
-import { ensureLanes, readLane } from "../../store/lanes.js";
+import { readLane } from "../../store/lanes.js";
+import { checkOrigin, consumeLanes } from "../../store/recovery/consume-lanes.js";
 import type { Role } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { timeOf } from "../../store/verdicts.js";
@@ -20,7 +21,7 @@ const COLUMN_COUNT = COLUMNS.split(",").length;
 
 /** Copies every record of the usage topic into `raw_events`, with its offset in the same transaction. */
 export function startEventSink(runtime: Runtime): Promise<Role> {
-  const { db, log, logger, environment } = runtime;
+  const { db, logger, environment } = runtime;
   const decoder = createUsageDecoder(runtime.registry);
   const partitions = new MonthPartitions(runtime, "raw_events");
 
@@ -33,22 +34,21 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
     throw new Error("A record names an unknown schema, so it is stored only after the rater has read it");
   }
 
-  return log.consume({
-    topic: environment.usageTopic,
+  return consumeLanes(runtime, {
     group: environment.group("event-sink"),
     maxBatchRecords: 10_000,
-    async position(lane, topic) {
+    async position(lane) {
       partitions.forget();
-      await ensureLanes(db, topic);
       const { firstOffset, topicId } = await readLane(db, lane);
       const cursor = await lockCursor(db, "eventSink", lane, { position: firstOffset, topicId });
       return { offset: cursor.position, topicId };
     },
-    async handle(batch) {
+    async handle(batch, origin) {
       const arrivals = await decode(batch);
       await partitions.cover(countByDay(arrivals).keys());
       await db.transaction(async (tx) => {
         const { position } = await lockCursor(tx, "eventSink", batch.partition);
+        checkOrigin(origin, await readLane(tx, batch.partition), position);
         const first = arrivals.findIndex(({ offset }) => offset >= position);
         if (first >= 0) await store(tx, batch.partition, arrivals.slice(first), batch.records.slice(first));
         await advanceCursor(tx, "eventSink", batch.partition, batch.nextOffset);

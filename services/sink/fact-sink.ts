@@ -5,6 +5,7 @@ import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.j
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
 import { advanceCursor, lockCursor, resetCursor } from "../../store/cursors.js";
 import { readOutbox } from "../../store/outbox.js";
+import { haltIfAhead } from "../../store/recovery/detect-restore.js";
 import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { FactContexts } from "./fact-contexts.js";
@@ -66,6 +67,7 @@ class FactSink {
   async handle({ partition, records, nextOffset }: LogBatch): Promise<void> {
     const { db } = this.runtime;
     const decoded = await this.#codec.decode(records.map((record) => record.value));
+    await haltIfAhead(db, decoded);
     const [own] = await db.query<{ id: string; epoch: number }>("select id, epoch from environment");
     const byLane = new Map<number, Fact[]>();
     for (const fact of decoded) {

@@ -1,0 +1,48 @@
+import { MeterlineError } from "../../domain/values/error.js";
+import type { ConsumeOptions, Consumer, LogBatch } from "../../infra/log/log.js";
+import { ensureLanes, type Lane, readLane } from "../lanes.js";
+import type { Runtime } from "../runtime.js";
+
+/** Where a batch begins, and how the lane numbered its records when the reader took its position. */
+export interface BatchOrigin extends Pick<Lane, "topicId" | "baseOffset"> {
+  readonly offset: number;
+}
+
+export interface LaneReader extends Omit<ConsumeOptions, "topic" | "handle"> {
+  handle(batch: LogBatch, origin: BatchOrigin): Promise<void>;
+}
+
+/** Reads the usage topic, adding a lane for each new partition. Each batch comes with what `checkOrigin` needs. */
+export function consumeLanes({ db, log, environment }: Runtime, reader: LaneReader): Promise<Consumer> {
+  const origins = new Map<number, BatchOrigin>();
+  return log.consume({
+    ...reader,
+    topic: environment.usageTopic,
+    async position(lane, topic) {
+      await ensureLanes(db, topic);
+      const { topicId, baseOffset } = await readLane(db, lane);
+      const position = await reader.position(lane, topic);
+      origins.set(lane, { topicId, baseOffset, offset: position.offset });
+      return position;
+    },
+    async handle(batch) {
+      const origin = origins.get(batch.partition) as BatchOrigin;
+      await reader.handle(batch, origin);
+      origins.set(batch.partition, { ...origin, offset: batch.nextOffset });
+    },
+  });
+}
+
+/**
+ * Under the reader's lock. A batch that begins after the stored offset would skip what a restore or a failover took
+ * back, and one from a topic that has since been replaced would take the offsets of the new topic's records.
+ */
+export function checkOrigin(origin: BatchOrigin, lane: Lane, storedOffset: number): void {
+  if (origin.topicId !== lane.topicId || origin.baseOffset !== lane.baseOffset) {
+    throw new MeterlineError("staleBatch", `Lane ${lane.lane} was recovered after this batch was read`);
+  }
+  if (origin.offset > storedOffset) {
+    const message = `The stored offset of lane ${lane.lane} has gone back from ${origin.offset} to ${storedOffset}`;
+    throw new MeterlineError("staleBatch", message);
+  }
+}

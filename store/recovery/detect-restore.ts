@@ -1,0 +1,71 @@
+import type { Fact } from "../../domain/facts/fact.js";
+import { MeterlineError } from "../../domain/values/error.js";
+import type { Sql } from "../../infra/db/database.js";
+import type { TopicDescription } from "../../infra/log/log.js";
+import type { Runtime } from "../runtime.js";
+
+const TAIL_RECORDS = 200;
+
+/**
+ * A fact is committed before it is published. So one on the topic that the database has not issued proves that the
+ * database has gone back in time. The groups' offsets prove nothing: any lag tool can move them.
+ */
+export async function detectRestore(runtime: Runtime): Promise<void> {
+  if (runtime.config.storage.mode === "deployed") await haltIfAhead(runtime.db, await newestFacts(runtime));
+}
+
+/** Halts the environment, and throws, if the database has not issued one of these. Read them before calling. */
+export async function haltIfAhead(sql: Sql, facts: readonly (Fact | undefined)[]): Promise<void> {
+  if (facts.length === 0) return;
+  const lanes = await sql.query<{ id: string; epoch: number; lane: number; last: number }>(
+    "select id, epoch, lane, last_sequence as last from environment cross join lanes",
+  );
+  const own = lanes[0];
+  if (own === undefined) return;
+  const issued = new Map(lanes.map(({ lane, last }) => [lane, last]));
+  const ahead = facts.findLast(
+    (fact) =>
+      fact?.environmentId === own.id &&
+      (fact.epoch > own.epoch || (fact.epoch === own.epoch && fact.sequence > (issued.get(fact.lane) ?? 0))),
+  );
+  if (ahead === undefined) return;
+  const message =
+    `The database is older than the facts topic, as after a restore: the topic holds fact ${ahead.sequence} of lane ` +
+    `${ahead.lane} in epoch ${ahead.epoch}, but the database is at fact ${issued.get(ahead.lane) ?? 0} in epoch ` +
+    `${own.epoch}. Restore a later backup, or go on from this one with "meterline lanes new-epoch".`;
+  await sql.query("update environment set halted = $1 where halted is null and epoch = $2", [message, own.epoch]);
+  throw new MeterlineError("databaseRestored", message);
+}
+
+/** The end of each partition of the facts topic, less what this database's fact sink has checked already. */
+export async function newestFacts(runtime: Runtime): Promise<Fact[]> {
+  const { db, log, registry, environment } = runtime;
+  const topic = await describeFacts(runtime);
+  if (topic === undefined) return [];
+  const cursors = await db.query<{ lane: number; position: number }>(
+    "select lane, position from cursors where name = 'factSink' and topic_id = $1",
+    [topic.id],
+  );
+  const checked = new Map(cursors.map(({ lane, position }) => [lane, position]));
+  const values: (Buffer | null)[] = [];
+  for (const { partition, start, end } of topic.partitions) {
+    const from = Math.max(start, end - TAIL_RECORDS, checked.get(partition) ?? 0);
+    if (from >= end) continue;
+    const { records } = await log.read(environment.factsTopic, partition, from, end - from);
+    values.push(...records.map(({ value }) => value));
+  }
+  if (values.length === 0) return [];
+  const { createFactCodec } = await import("../../infra/codecs/fact-codec.js");
+  const facts = await createFactCodec(registry, environment.factsTopic).decode(values);
+  return facts.filter((fact) => fact !== undefined);
+}
+
+/** Rating goes on without a facts topic: the outbox keeps the facts. */
+async function describeFacts({ log, environment }: Runtime): Promise<TopicDescription | undefined> {
+  try {
+    return await log.describe(environment.factsTopic);
+  } catch (error) {
+    if (error instanceof MeterlineError && error.code === "unknownTopic") return undefined;
+    throw error;
+  }
+}

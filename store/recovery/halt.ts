@@ -1,0 +1,42 @@
+import { MeterlineError } from "../../domain/values/error.js";
+import type { Sql } from "../../infra/db/database.js";
+import { MIGRATIONS } from "../migrations/index.js";
+
+/** Why this process may write nothing to the environment. */
+export interface Halt {
+  readonly code: "databaseRestored" | "newerSchema";
+  readonly message: string;
+}
+
+/** Selected by the statements that lock a lane or a cursor, so that every write checks at no further round trip. */
+export const HALT_COLUMNS = `(select halted from environment) as halted,
+  (select count(*) from kysely_migration) as migrations`;
+
+export interface HaltColumns {
+  readonly halted: string | null;
+  readonly migrations: number;
+}
+
+const KNOWN_MIGRATIONS = Object.keys(MIGRATIONS).length;
+
+function haltOf({ halted, migrations }: HaltColumns): Halt | undefined {
+  if (migrations > KNOWN_MIGRATIONS) {
+    const message =
+      "The database was migrated by a newer Meterline while this one ran. Run that release or a later one.";
+    return { code: "newerSchema", message };
+  }
+  return halted === null ? undefined : { code: "databaseRestored", message: halted };
+}
+
+/** Returns the row without those columns. */
+export function unlessHalted<Row>({ halted, migrations, ...row }: Row & HaltColumns): Row {
+  const halt = haltOf({ halted, migrations });
+  if (halt) throw new MeterlineError(halt.code, halt.message);
+  return row as Row;
+}
+
+export async function readHalt(sql: Sql): Promise<{ epoch: number; halt: Halt | undefined }> {
+  const rows = await sql.query<HaltColumns & { epoch: number }>(`select epoch, ${HALT_COLUMNS} from environment`);
+  const row = rows[0] as (typeof rows)[number];
+  return { epoch: row.epoch, halt: haltOf(row) };
+}

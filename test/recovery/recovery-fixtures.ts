@@ -1,0 +1,90 @@
+import { afterEach } from "vitest";
+import { startRoles, type WorkerRole } from "../../services/serve/index.js";
+import type { Role } from "../../store/role.js";
+import { withAdmin } from "../log/with-admin.js";
+import { type Meterline, stackEnv, startMeterline } from "../support/meterline.js";
+import { stack } from "../support/stack.js";
+
+export const CATALOG = {
+  currency: "USD",
+  meters: { units: { event: "use", aggregation: "sum" } },
+  plans: { basic: { charges: { units: { price: { model: "unit", unitAmount: "1" } } } } },
+  defaultPlan: "basic",
+};
+export const PIPELINE: WorkerRole[] = ["rater", "event-sink", "fact-sink"];
+
+const started: Role[] = [];
+afterEach(async () => {
+  for (const role of started.splice(0).reverse()) await role.stop();
+});
+
+/** Stops it at the end of the test, unless the test has. */
+export function untilTestEnds<Part extends Role>(part: Part): Part {
+  let stopped: Promise<void> | undefined;
+  const once = { ...part, stop: () => (stopped ??= part.stop()) };
+  started.push(once);
+  return once;
+}
+
+/** A new environment of one lane on the shared servers, with no role running. */
+export async function openEnvironment(more: Record<string, string> = {}) {
+  const env = stackEnv({ METERLINE_PARTITIONS: "1", METERLINE_LOG_LEVEL: "silent", ...more });
+  const meterline = untilTestEnds(await startMeterline({ env, catalog: CATALOG, roles: [] }));
+  const run = async (roles = PIPELINE, runtime = meterline.runtime) => untilTestEnds(await startRoles(runtime, roles));
+  return { ...meterline, env, run, db: meterline.runtime.db, names: meterline.runtime.environment };
+}
+
+export type TestEnvironment = Awaited<ReturnType<typeof openEnvironment>>;
+
+/** Events `from` to `to - 1`, of one unit each. */
+export function events(from: number, to: number, customer = "acme") {
+  return Array.from({ length: to - from }, (_, index) => ({
+    id: `e${from + index}`,
+    customer,
+    type: "use",
+    quantity: 1,
+    time: "2026-01-15T00:00:00Z",
+  }));
+}
+
+/** What the stored facts add up to, by customer. */
+export async function billedUnits({ runtime }: Meterline) {
+  const rows = await runtime.db.query<{ customer: string; units: number }>(
+    `select external_customer_id as customer, sum(sign * total_cost)::int as units
+     from processed_usage_facts where kind in ('usage', 'correction') group by 1`,
+  );
+  return Object.fromEntries(rows.map(({ customer, units }) => [customer, units]));
+}
+
+export async function progress({ runtime }: Meterline) {
+  const [row] = await runtime.db.query<{ rated: number; copied: number; issued: number }>(
+    `select next_offset as rated, last_sequence as issued,
+            coalesce((select position from cursors where name = 'eventSink' and lane = 0), 0) as copied
+     from lanes where lane = 0`,
+  );
+  return row;
+}
+
+export async function factsOnTopic({ runtime }: Meterline) {
+  const { records } = await runtime.log.read(runtime.environment.factsTopic, 0, 0, 1_000_000);
+  return records.map(({ value }) => JSON.parse(String(value)));
+}
+
+export async function recreateTopic({ runtime }: Meterline, topic: string, partitions = 1) {
+  await deleteTopic(topic);
+  await runtime.log.ensureTopic(topic, partitions);
+}
+
+export function deleteTopic(topic: string) {
+  return withAdmin(stack.kafkaBrokers, async (admin) => {
+    await admin.deleteTopics({ topics: [topic] });
+    while ((await admin.listTopics()).includes(topic));
+  });
+}
+
+/** What retention does. */
+export function deleteRecordsBefore(topic: string, offset: number) {
+  return withAdmin(stack.kafkaBrokers, (admin) =>
+    admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: String(offset) }] }),
+  );
+}
