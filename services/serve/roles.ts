@@ -7,6 +7,7 @@ type Start = (runtime: Runtime) => Promise<Role>;
 
 /** The roles that work in the background. Each is loaded only where it runs. */
 const WORKERS = {
+  ingest: async (): Promise<Start> => (await import("../ingest/index.js")).startIngest,
   rater: async (): Promise<Start> => (await import("../rater/index.js")).startRater,
   "event-sink": async (): Promise<Start> => (await import("../sink/index.js")).startEventSink,
   "fact-sink": async (): Promise<Start> => (await import("../sink/index.js")).startFactSink,
