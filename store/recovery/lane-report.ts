@@ -1,0 +1,44 @@
+import { readLag } from "../lag.js";
+import type { Runtime } from "../runtime.js";
+import { type AcceptedGap, listGaps } from "./gaps.js";
+import { type Halt, readHalt } from "./halt.js";
+import { type LaneStop, readPositions, stopOf } from "./lane-positions.js";
+
+export interface LaneReport {
+  readonly epoch: number;
+  readonly lanes: readonly {
+    readonly lane: number;
+    readonly raterOffset: number;
+    readonly sinkOffset: number;
+    readonly baseOffset: number;
+    readonly waitingRecords: number;
+    readonly waitingFacts: number;
+    readonly stopped: Halt | LaneStop | null;
+  }[];
+  readonly setAside: readonly { readonly customer: string; readonly reason: string; readonly unratedEvents: number }[];
+  readonly gaps: readonly AcceptedGap[];
+}
+
+/** It looks at the topic and the database themselves, so it is right while no role runs. */
+export async function readLaneReport(runtime: Runtime): Promise<LaneReport> {
+  const { db, log, environment } = runtime;
+  const { epoch, halt } = await readHalt(db);
+  const positions = await readPositions(db);
+  const topic = await log.describe(environment.usageTopic);
+  const waiting = new Map((await readLag(runtime)).lanes.map((lag) => [lag.lane, lag]));
+  const lanes = positions.map((position) => {
+    const { lane, raterOffset, sinkOffset, baseOffset } = position;
+    const { records: waitingRecords = 0, facts: waitingFacts = 0 } = waiting.get(lane) ?? {};
+    const stopped = halt ?? stopOf(position, topic) ?? null;
+    return { lane, raterOffset, sinkOffset, baseOffset, waitingRecords, waitingFacts, stopped };
+  });
+  const setAside = await db.query<LaneReport["setAside"][number]>(
+    `select customer, set_aside as reason,
+            (select count(*) from verdicts v
+             where v.customer = a.customer and v.status = 'unrated' and v.code = 'setAside' and not exists (
+               select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)
+            ) as "unratedEvents"
+     from accounts a where set_aside is not null order by customer`,
+  );
+  return { epoch, lanes, setAside, gaps: await listGaps(db) };
+}
