@@ -2,6 +2,7 @@ import { finished } from "node:stream/promises";
 import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
 import type { Logger } from "pino";
+import { MeterlineError, messageOf } from "../../domain/values/error.js";
 import { COLUMN_PARSERS } from "./column-parsers.js";
 import type { Database, Sql } from "./database.js";
 import { StallWatch } from "./stall-watch.js";
@@ -30,17 +31,23 @@ export function openPostgres(options: PostgresOptions, logger: Logger): Database
     set datestyle = 'ISO'; set jit = off; set default_transaction_isolation = 'read committed';
     set idle_in_transaction_session_timeout = ${idleTransactionMs}; select pg_backend_pid() as pid`;
   const pids = new WeakMap<pg.PoolClient, number>();
+  const lost = new WeakSet<pg.PoolClient>();
 
   async function withClient<Result>(work: (client: pg.PoolClient, watch: Watch) => Promise<Result>): Promise<Result> {
-    const client = await pool.connect();
+    const client = await pool.connect().catch((error: unknown) => Promise.reject(asOutage(error)));
     try {
       if (!pids.has(client)) {
         // A connection lost between two statements fails the next one; unheard, the event would end the process.
-        client.on("error", (error) => logger.debug({ err: error }, "A database connection was lost"));
+        client.on("error", (error) => {
+          lost.add(client);
+          logger.debug({ err: error }, "A database connection was lost");
+        });
         const results = await stalls.watch(client, 0, client.query(settings));
         pids.set(client, [results].flat().at(-1)?.rows[0].pid);
       }
       return await work(client, (answer) => stalls.watch(client, pids.get(client) as number, answer));
+    } catch (error) {
+      throw lost.has(client) ? asOutage(error) : error;
     } finally {
       client.release();
     }
@@ -69,6 +76,12 @@ export function openPostgres(options: PostgresOptions, logger: Logger): Database
 }
 
 type Watch = <Result>(answer: Promise<Result>) => Promise<Result>;
+
+/** The driver gives no code to a connection that ended or timed out. */
+function asOutage(error: unknown): unknown {
+  if ((error as { code?: unknown }).code !== undefined) return error;
+  return new MeterlineError("databaseUnavailable", `The database is unavailable: ${messageOf(error)}`);
+}
 
 function sqlOn(client: pg.PoolClient, watch: Watch): Sql {
   return {

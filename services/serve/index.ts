@@ -21,6 +21,8 @@ export interface ServeOptions {
 
 export interface Server extends Role {
   readonly url: string | undefined;
+  /** The admin key that this start made, for the caller to show. */
+  readonly firstKey: string | undefined;
 }
 
 /** Deployed, each of these gets a thread, so that one process uses several cores and the API stays responsive. */
@@ -59,6 +61,7 @@ export async function serve(runtime: Runtime, options: ServeOptions): Promise<Se
   );
   return {
     url: api?.url,
+    firstKey: api?.firstKey,
     async stop(): Promise<void> {
       await api?.stop();
       await together(...parts).stop();

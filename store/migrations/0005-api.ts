@@ -16,4 +16,7 @@ export const api: readonly string[] = [
      created_at timestamptz not null,
      result json
    )`,
+
+  // Listing the few events that need attention must not read past millions of duplicates.
+  `create index on verdicts (status, lane, "offset") where status in ('rejected', 'unrated')`,
 ];

@@ -1,7 +1,16 @@
 import type { Runtime } from "../../../store/runtime.js";
 import type { App } from "../app.js";
+import { addCatalogRoutes } from "./catalog.js";
+import { addCustomerRoutes } from "./customers.js";
+import { addEventRoutes } from "./events.js";
+import { addFinalizeRoutes } from "./finalize.js";
 import { addHealthRoutes } from "./health.js";
+import { addIngestRoutes } from "./ingest.js";
+import { addInvoiceRoutes } from "./invoices.js";
 import { addOpenApiRoutes } from "./openapi.js";
+import { addSubscriptionRoutes } from "./subscriptions.js";
+import { addWalletRoutes } from "./wallet.js";
+import { addWebhookRoutes } from "./webhooks.js";
 
 /** Adding routes does no I/O. Timers and the like start in an `onListen` hook, and end in an `onClose` hook. */
 type AddRoutes = (app: App, runtime: Runtime) => void | Promise<void>;
@@ -13,4 +22,13 @@ export const ROUTES: readonly AddRoutes[] = [
   // They are added in this order, which is also that of the OpenAPI document.
   ...OPERATIONS_ROUTES,
   addOpenApiRoutes,
+  addIngestRoutes,
+  addEventRoutes,
+  addCatalogRoutes,
+  addCustomerRoutes,
+  addSubscriptionRoutes,
+  addInvoiceRoutes,
+  addFinalizeRoutes,
+  addWalletRoutes,
+  addWebhookRoutes,
 ];

@@ -1,0 +1,79 @@
+import { eventToJson, type UsageEvent } from "../../domain/events/event.js";
+import { findOversize } from "../../domain/events/event-size.js";
+import { Rejection } from "../../domain/events/verdict.js";
+import { MeterlineError } from "../../domain/values/error.js";
+import type { Json } from "../../domain/values/json.js";
+import { createUsageEncoder } from "../../infra/codecs/usage-encoder.js";
+import type { Runtime } from "../../store/runtime.js";
+
+export interface EventError {
+  readonly index: number;
+  readonly code: string;
+  readonly message: string;
+}
+
+export interface Taken {
+  /** The valid ones, which the log now has. */
+  readonly events: readonly UsageEvent[];
+  readonly errors: readonly EventError[];
+}
+
+export type ReadEvent = (value: Json, arrivedUs: number) => UsageEvent | Rejection;
+
+/** Checks a request's events one by one, and resolves once the log has the valid ones. */
+export type Intake = (values: readonly Json[], read: ReadEvent) => Promise<Taken>;
+
+export const MAX_EVENTS = 10_000;
+
+/** Of JSON that waits for the log. It bounds memory while the log is slow or away. */
+const MAX_WAITING_CHARS = 64 * 1024 * 1024;
+
+/** The options of a route whose body is checked by the intake. Its schema only documents it. */
+export const INTAKE_ROUTE = {
+  config: { scope: "ingest", body: "events" },
+  validatorCompiler: () => (): boolean => true,
+} as const;
+
+/** The log itself gathers concurrent appends into one produce call. */
+export function createIntake({ log, registry, environment, clock }: Runtime): Intake {
+  const encoder = createUsageEncoder(registry, environment.usageTopic);
+  let waitingChars = 0;
+  return async (values, read) => {
+    if (values.length > MAX_EVENTS) throw new MeterlineError("tooLarge", "A request holds at most 10,000 events");
+    if (values.length === 0) throw new MeterlineError("empty", "The request holds no events");
+    if (waitingChars > MAX_WAITING_CHARS) throw new MeterlineError("overloaded", "The log is behind. Try again.");
+    const arrivedUs = clock.nowUs();
+    const events: UsageEvent[] = [];
+    const errors: EventError[] = [];
+    let chars = 0;
+    for (const [index, value] of values.entries()) {
+      const parsed = read(value, arrivedUs);
+      const json = parsed instanceof Rejection ? "" : JSON.stringify(eventToJson(parsed));
+      const event = parsed instanceof Rejection ? parsed : (findOversize(parsed, json) ?? parsed);
+      if (event instanceof Rejection) errors.push({ index, code: event.code, message: event.message });
+      else events.push(event);
+      chars += json.length;
+    }
+    waitingChars += chars;
+    try {
+      if (events.length > 0) await log.append(environment.usageTopic, await encoder.encode(events));
+    } finally {
+      waitingChars -= chars;
+    }
+    return { events, errors };
+  };
+}
+
+/** What a refusal says of the events that were not valid. */
+export function invalidEvents({ events, errors }: Taken): {
+  code: string;
+  detail: string;
+  accepted: number;
+  errors: readonly EventError[];
+} {
+  const [{ index, message }] = errors as [EventError];
+  const total = events.length + errors.length;
+  const detail =
+    total === 1 ? message : `${errors.length} of ${total} events are invalid. At index ${index}: ${message}`;
+  return { code: "invalidEvents", detail, accepted: events.length, errors };
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import type { CatalogVersion } from "../../../domain/catalog/catalog-history.js";
+import { catalogSchema } from "../../../domain/catalog/catalog-schema.js";
+import { readCatalog } from "../../../domain/catalog/read-catalog.js";
+import { MeterlineError } from "../../../domain/values/error.js";
+import { formatOptionalInstant } from "../../../domain/values/instant.js";
+import { applyCatalog, currentCatalog } from "../../../store/catalogs.js";
+import { pageOf, readCursor } from "../../../store/page.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+import { instantText, listOf, pageQuery } from "../schemas.js";
+
+const documentSchema = z.record(z.string(), z.unknown()).describe("The catalog as it was written");
+const effectiveAt = instantText.nullable().describe("It applies to periods that start from then; null is all periods");
+
+const versionSchema = z.object({
+  version: z.int(),
+  applied: z.boolean().describe("False for a version that only a replay has tried"),
+  effectiveAt,
+});
+
+const wholeVersionSchema = versionSchema.extend({ catalog: documentSchema });
+
+const appliedSchema = z.object({
+  version: z.int(),
+  changed: z.boolean().describe("False when the catalog equals the current version"),
+  effectiveAt,
+  keptPeriods: z
+    .object({
+      count: z.int(),
+      first: z.array(z.object({ customer: z.string(), periodStart: instantText, catalogVersion: z.int() })).readonly(),
+    })
+    .describe("The open periods that keep an older version, until POST /replay reprices them"),
+  subscriptions: z.object({ imported: z.int(), replayJobIds: z.array(z.string()).readonly() }),
+});
+
+export function addCatalogRoutes(app: App, runtime: Runtime): void {
+  const config = { scope: "read" } as const;
+
+  app.get(
+    "/catalog",
+    { config, schema: { summary: "The current catalog", response: { 200: wholeVersionSchema } } },
+    async () => {
+      const current = await currentCatalog(runtime);
+      if (!current) throw new MeterlineError("notFound", "No catalog has been applied");
+      return { ...summaryOf(current), catalog: current.catalog.document };
+    },
+  );
+
+  app.put(
+    "/catalog",
+    {
+      config: { scope: "admin", body: "text" },
+      // `readCatalog` checks the text against the same schema, and can name the line of each fault.
+      validatorCompiler: () => (): boolean => true,
+      schema: {
+        summary: "Apply a catalog",
+        consumes: ["application/json", "application/yaml"],
+        body: catalogSchema,
+        response: { 200: appliedSchema },
+      },
+    },
+    ({ sentBody }) => applyCatalog(runtime, readCatalog(sentBody as string)),
+  );
+
+  app.get(
+    "/catalog/versions",
+    {
+      config,
+      schema: { summary: "List the versions", querystring: pageQuery, response: { 200: listOf(versionSchema) } },
+    },
+    async ({ query }) => {
+      const after = readCursor(query.cursor, z.int()) ?? 0;
+      const { versions } = await runtime.catalogs.load(runtime.db);
+      const later = versions.filter(({ version }) => version > after);
+      return pageOf(later.map(summaryOf), query.limit, ({ version }) => version);
+    },
+  );
+
+  app.get(
+    "/catalog/versions/:version",
+    {
+      config,
+      schema: {
+        summary: "One version of the catalog",
+        params: z.object({ version: z.coerce.number().int() }),
+        response: { 200: wholeVersionSchema },
+      },
+    },
+    async ({ params }) => {
+      const { versions } = await runtime.catalogs.load(runtime.db);
+      const found = versions.find(({ version }) => version === params.version);
+      if (!found) throw new MeterlineError("notFound", `There is no catalog version ${params.version}`);
+      return { ...summaryOf(found), catalog: found.catalog.document };
+    },
+  );
+}
+
+function summaryOf({ version, effectiveUs }: CatalogVersion): z.output<typeof versionSchema> {
+  return { version, applied: effectiveUs !== null, effectiveAt: formatOptionalInstant(effectiveUs || null) };
+}

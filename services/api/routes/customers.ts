@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { instantSchema } from "../../../domain/catalog/field-schemas.js";
+import { LATEST_US } from "../../../domain/values/instant.js";
+import type { JsonObject } from "../../../domain/values/json.js";
+import { getCustomer, listCustomers, putCustomer } from "../../../store/customers.js";
+import { readUsage } from "../../../store/customers-usage.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+import { decimalText, idParams, instantText, listOf, pageQuery } from "../schemas.js";
+
+const MAX_METADATA_BYTES = 16 * 1024;
+
+const metadataSchema = z.record(z.string(), z.unknown());
+const enforcementSchema = z.strictObject({
+  onOutage: z.enum(["admit", "refuse"]).optional().describe("What enforcement does while it cannot reach Meterline"),
+});
+
+const customerSchema = z
+  .object({
+    id: z.string().describe("The `customer` of its events"),
+    name: z.string().nullable(),
+    metadata: metadataSchema,
+    enforcement: enforcementSchema,
+    createdAt: instantText,
+  })
+  .meta({ id: "Customer" });
+
+const ignored = z.string().optional().describe("Ignored, so that what GET gave can be sent back");
+const profileSchema = z.strictObject({
+  name: z.string().max(1000).nullish(),
+  metadata: metadataSchema
+    .refine((metadata) => Buffer.byteLength(JSON.stringify(metadata)) <= MAX_METADATA_BYTES, "must be at most 16 KB")
+    .optional(),
+  enforcement: enforcementSchema.optional(),
+  id: ignored,
+  createdAt: ignored,
+});
+
+const periodUsageSchema = z
+  .object({
+    periodStart: instantText,
+    periodEnd: instantText,
+    plan: z.string().nullable(),
+    subscriptionId: z.string().nullable(),
+    currency: z.string(),
+    charges: z
+      .array(
+        z.object({
+          charge: z.string(),
+          meter: z.string(),
+          group: z.record(z.string(), z.string().nullable()),
+          quantity: decimalText,
+          allowance: decimalText.nullable(),
+          unlimited: z.boolean(),
+          covered: decimalText,
+          billable: decimalText,
+          cost: decimalText,
+        }),
+      )
+      .readonly(),
+    cost: decimalText.describe("Of the charges, unrounded, before fees, bounds, discounts and credit"),
+  })
+  .meta({ id: "PeriodUsage" });
+
+const usageQuery = pageQuery
+  .extend({
+    at: instantSchema.optional().describe("The period that holds this time. By default the current one"),
+    from: instantSchema.optional().describe("The periods that end after this time"),
+    to: instantSchema.optional().describe("The periods that start before this time"),
+  })
+  .refine(({ at, from, to }) => at === undefined || (from ?? to) === undefined, {
+    path: ["at"],
+    error: "cannot be given with from or to",
+  });
+
+export function addCustomerRoutes(app: App, runtime: Runtime): void {
+  const config = { scope: "read" } as const;
+
+  app.get(
+    "/customers",
+    {
+      config,
+      schema: {
+        summary: "List customers",
+        querystring: pageQuery.extend({ search: z.string().optional().describe("A prefix of the id") }),
+        response: { 200: listOf(customerSchema) },
+      },
+    },
+    ({ query }) => listCustomers(runtime.db, query),
+  );
+
+  app.get(
+    "/customers/:id",
+    { config, schema: { summary: "One customer", params: idParams, response: { 200: customerSchema } } },
+    ({ params }) => getCustomer(runtime.db, params.id),
+  );
+
+  app.put(
+    "/customers/:id",
+    {
+      config: { scope: "admin" },
+      schema: {
+        summary: "Create a customer, or replace its details",
+        params: idParams,
+        body: profileSchema,
+        response: { 200: customerSchema },
+      },
+    },
+    ({ params, body: { name, metadata, enforcement } }) =>
+      putCustomer(runtime, params.id, { name, metadata: metadata as JsonObject | undefined, enforcement }),
+  );
+
+  app.get(
+    "/customers/:id/usage",
+    {
+      config,
+      schema: {
+        summary: "Usage and its cost, by period and charge",
+        params: idParams,
+        querystring: usageQuery,
+        response: { 200: listOf(periodUsageSchema) },
+      },
+    },
+    ({ params, query }) => {
+      const { at = runtime.clock.nowUs(), from, to } = query;
+      const span = (from ?? to) === undefined ? { atUs: at } : { fromUs: from ?? 0, toUs: to ?? LATEST_US };
+      return readUsage(runtime, params.id, span, query);
+    },
+  );
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { nameSchema } from "../../../domain/catalog/field-schemas.js";
+import { STATUSES } from "../../../domain/events/verdict.js";
+import { listEvents, partitionSchema } from "../../../store/events.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+import { decimalText, instantText, listOf, pageQuery } from "../schemas.js";
+
+const statusSchema = z.enum([...STATUSES, "pending"]);
+const text = z.string().nullable();
+
+const storedEventSchema = z
+  .object({
+    partition: z.int(),
+    offset: z.int(),
+    id: text,
+    customer: text,
+    type: text,
+    source: text,
+    time: instantText,
+    arrivedAt: instantText,
+    quantity: decimalText.nullable(),
+    properties: z.record(z.string(), z.unknown()).nullable(),
+    leases: z.record(z.string(), z.string()).nullable(),
+    payloadBase64: text.describe("The first 64 KB of a record that is no event"),
+    status: statusSchema,
+    reason: text.describe("A stable code, unless the event is rated or pending"),
+    message: text,
+    revision: z.int().describe("Of the replay that gave the verdict; 0 for live rating"),
+  })
+  .meta({ id: "StoredEvent" });
+
+const querystring = pageQuery.extend({
+  customer: nameSchema.optional(),
+  id: nameSchema.optional(),
+  type: nameSchema.optional(),
+  source: z.string().optional(),
+  status: statusSchema.optional(),
+  partition: z.coerce.number().pipe(partitionSchema).optional(),
+  offset: z.coerce.number().int().min(0).optional(),
+});
+
+export function addEventRoutes(app: App, { db }: Runtime): void {
+  app.get(
+    "/events",
+    {
+      config: { scope: "read" },
+      schema: {
+        summary: "List records with their verdicts",
+        querystring,
+        response: { 200: listOf(storedEventSchema) },
+      },
+    },
+    ({ query }) => listEvents(db, query),
+  );
+}

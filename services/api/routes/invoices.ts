@@ -1,0 +1,32 @@
+import { nameSchema } from "../../../domain/catalog/field-schemas.js";
+import { getInvoice, listInvoices } from "../../../store/invoices.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+import { invoiceSchema } from "../invoice-schema.js";
+import { idParams, listOf, pageQuery } from "../schemas.js";
+
+export function addInvoiceRoutes(app: App, runtime: Runtime): void {
+  const config = { scope: "read" } as const;
+
+  app.get(
+    "/invoices",
+    {
+      config,
+      schema: {
+        summary: "List invoices by customer and period",
+        querystring: pageQuery.extend({
+          customer: nameSchema.optional(),
+          status: invoiceSchema.shape.status.optional(),
+        }),
+        response: { 200: listOf(invoiceSchema) },
+      },
+    },
+    ({ query }) => listInvoices(runtime, query),
+  );
+
+  app.get(
+    "/invoices/:id",
+    { config, schema: { summary: "One invoice", params: idParams, response: { 200: invoiceSchema } } },
+    ({ params }) => getInvoice(runtime, params.id),
+  );
+}

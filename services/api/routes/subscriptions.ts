@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { instantSchema, timezoneSchema } from "../../../domain/catalog/field-schemas.js";
+import { subscriptionSchema } from "../../../domain/catalog/subscription-schema.js";
+import type { JsonObject } from "../../../domain/values/json.js";
+import { getCustomer } from "../../../store/customers.js";
+import { cancelSubscription, subscribe, subscriptionsOf } from "../../../store/customers-subscriptions.js";
+import { pageOf, readCursor } from "../../../store/page.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+import { idempotencyHeaders, idempotent } from "../idempotent.js";
+import { idParams, instantText, listOf, pageQuery } from "../schemas.js";
+
+const viewSchema = z.object({
+  id: z.string(),
+  customer: z.string(),
+  plan: z.string(),
+  status: z.enum(["scheduled", "active", "ended"]),
+  start: instantText,
+  end: instantText.nullable().describe("Its own end, or the start of the next subscription if that is sooner"),
+  timezone: z.string(),
+  overrides: z.unknown().optional(),
+  discounts: z.unknown().optional(),
+  spendLimit: z.unknown().optional(),
+  createdAt: instantText,
+});
+
+const changedSchema = viewSchema.extend({
+  pending: z.boolean().describe("The change reaches back to rated usage, and takes effect when its replay is promoted"),
+  replayJobId: z.string().nullable(),
+});
+
+const requestSchema = subscriptionSchema.extend({
+  customer: z.string().optional().describe("Ignored: the path names the customer"),
+  start: instantSchema.nullish().describe("By default now"),
+  end: instantSchema.nullish(),
+  timezone: timezoneSchema.nullish(),
+});
+
+const cancelSchema = z
+  .strictObject({ at: instantSchema.nullish().describe("By default now"), atPeriodEnd: z.boolean().optional() })
+  .refine(({ at, atPeriodEnd }) => !atPeriodEnd || typeof at !== "number", {
+    path: ["at"],
+    error: "cannot be given with atPeriodEnd",
+  });
+
+export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
+  app.get(
+    "/customers/:id/subscriptions",
+    {
+      config: { scope: "read" },
+      schema: {
+        summary: "List a customer's subscriptions",
+        params: idParams,
+        querystring: pageQuery,
+        response: { 200: listOf(viewSchema) },
+      },
+    },
+    async ({ params, query }) => {
+      const after = readCursor(query.cursor, z.string());
+      await getCustomer(runtime.db, params.id);
+      const all = await subscriptionsOf(runtime, params.id);
+      return pageOf(all.slice(all.findIndex(({ id }) => id === after) + 1), query.limit, ({ id }) => id);
+    },
+  );
+
+  app.post(
+    "/customers/:id/subscriptions",
+    {
+      config: { scope: "admin" },
+      schema: {
+        summary: "Subscribe a customer to a plan",
+        params: idParams,
+        headers: idempotencyHeaders,
+        body: requestSchema,
+        response: { 201: changedSchema },
+      },
+    },
+    async (request, reply) => {
+      const given = Object.entries(request.sentBody as JsonObject).filter(([, value]) => value !== null);
+      const made = await idempotent(runtime, request, (tx) =>
+        subscribe(runtime, tx, request.params.id, Object.fromEntries(given)),
+      );
+      return reply.code(201).send(made);
+    },
+  );
+
+  app.post(
+    "/subscriptions/:id/cancel",
+    {
+      config: { scope: "admin" },
+      schema: {
+        summary: "End a subscription",
+        params: idParams,
+        headers: idempotencyHeaders,
+        body: cancelSchema,
+        response: { 200: changedSchema },
+      },
+    },
+    (request) => {
+      const at = request.body.atPeriodEnd ? "periodEnd" : (request.body.at ?? runtime.clock.nowUs());
+      return idempotent(runtime, request, (tx) => cancelSubscription(runtime, tx, request.params.id, at));
+    },
+  );
+}
