@@ -3,6 +3,7 @@ import type { Journal } from "../domain/accounts/journal.js";
 import { formatInstant } from "../domain/values/instant.js";
 import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
+import { queueAlertChecks } from "./alert-checks.js";
 import { loadGrants, saveGrants } from "./grant-rows.js";
 import { saveLines } from "./line-rows.js";
 import { LIVE_BOOK, loadPeriods, savePeriods } from "./period-rows.js";
@@ -80,4 +81,5 @@ export async function saveState(tx: Sql, journal: Journal, book = LIVE_BOOK): Pr
   await savePeriods(tx, book, [...journal.periods]);
   await saveLines(tx, book, [...journal.lines]);
   await saveGrants(tx, [...journal.grants]);
+  if (book === LIVE_BOOK) await queueAlertChecks(tx, journal);
 }

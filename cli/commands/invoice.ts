@@ -1,12 +1,26 @@
-import { type Command, Option } from "commander";
+import { pipeline } from "node:stream/promises";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { instantSchema } from "../../domain/catalog/field-schemas.js";
 import type { Invoice } from "../../domain/invoicing/invoice.js";
+import { exportedInvoices, metadataKeys } from "../../store/exported-invoices.js";
 import { getInvoice, type InvoiceQuery, listInvoices } from "../../store/invoices.js";
 import { allPages } from "../../store/page.js";
+import { requestFinalize } from "../../store/request-finalize.js";
+import type { Runtime } from "../../store/runtime.js";
+import { EXIT } from "../exit-status.js";
 import { invoiceListText, invoiceText } from "../invoice-text.js";
 import { print } from "../output.js";
 import { type StoreOptions, storeCommand, withRuntime } from "../with-runtime.js";
 
 type ListOptions = StoreOptions & Pick<InvoiceQuery, "customer" | "status">;
+
+interface ExportOptions extends StoreOptions {
+  readonly format: "csv" | "json";
+  readonly customer?: string;
+  readonly from?: number;
+  readonly to?: number;
+  readonly after?: number;
+}
 
 export function addInvoice(program: Command): void {
   const invoice = program.command("invoice").description("work with invoices");
@@ -15,12 +29,41 @@ export function addInvoice(program: Command): void {
     .addOption(new Option("--status <status>", "only these").choices(["draft", "final"]))
     .action(list);
   storeCommand(invoice, "show <id>", "show an invoice and its lines").action(show);
+  storeCommand(invoice, "finalize <id>", "finalize the invoice of a period that has ended").action(finalize);
+  storeCommand(invoice, "export", "print the final invoices for an accounting system, by number")
+    .addOption(new Option("--format <format>", "CSV has a row for each line").choices(["csv", "json"]).default("csv"))
+    .option("--customer <name>", "only this customer's")
+    .option("--from <time>", "only periods that start at or after this", instantUs)
+    .option("--to <time>", "only periods that start before this", instantUs)
+    .option("--after <number>", "only invoices with a higher number", invoiceNumber)
+    .action(exportInvoices);
+}
+
+function instantUs(text: string): number {
+  const { data } = instantSchema.safeParse(text);
+  if (data === undefined) throw new InvalidArgumentError("Expected a time such as 2026-01-31 or 2026-01-31T12:00:00Z.");
+  return data;
+}
+
+function invoiceNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text);
+}
+
+/** Embedded, no invoicer has run since the last command, so what has fallen due is done first. */
+function withInvoices<Result>(options: StoreOptions, work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+  return withRuntime(options, async (runtime) => {
+    if (runtime.config.storage.mode === "embedded") {
+      await (await import("../../services/invoicer/index.js")).catchUpInvoicing(runtime);
+    }
+    return work(runtime);
+  });
 }
 
 async function list(options: ListOptions): Promise<void> {
   const { customer, status } = options;
   const data: Invoice[] = [];
-  await withRuntime(options, async (runtime) => {
+  await withInvoices(options, async (runtime) => {
     for await (const invoice of allPages((page) => listInvoices(runtime, { customer, status, ...page })))
       data.push(invoice);
   });
@@ -28,5 +71,35 @@ async function list(options: ListOptions): Promise<void> {
 }
 
 async function show(id: string, options: StoreOptions): Promise<void> {
-  print(options, await withRuntime(options, (runtime) => getInvoice(runtime, id)), invoiceText);
+  print(options, await withInvoices(options, (runtime) => getInvoice(runtime, id)), invoiceText);
+}
+
+async function finalize(id: string, options: StoreOptions): Promise<void> {
+  const invoice = await withInvoices(options, (runtime) => requestFinalize(runtime, id));
+  print(options, invoice, invoiceText);
+  if (invoice.status === "final") return;
+  process.stderr.write("Not final yet: it waits for the rater, the fact sink or a replay. The request stands.\n");
+  process.exitCode = EXIT.attention;
+}
+
+async function exportInvoices(options: ExportOptions): Promise<void> {
+  const query = { customer: options.customer, fromUs: options.from, toUs: options.to, afterNumber: options.after };
+  const { invoiceCsv } = await import("../invoice-csv.js");
+  await withInvoices(options, async (runtime) => {
+    const invoices = exportedInvoices(runtime, query);
+    const asJson = options.json || options.format === "json";
+    const text = asJson ? jsonList(invoices) : invoiceCsv(invoices, await metadataKeys(runtime, query));
+    await pipeline(text, process.stdout, { end: false });
+  });
+}
+
+/** The shape of every list, written an item at a time. */
+async function* jsonList(items: AsyncIterable<object>): AsyncGenerator<string> {
+  yield '{"data":[';
+  let separator = "";
+  for await (const item of items) {
+    yield `${separator}\n${JSON.stringify(item)}`;
+    separator = ",";
+  }
+  yield '\n],"next":null}\n';
 }

@@ -24,6 +24,8 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   notFound: 404,
   conflict: 409,
   idempotencyKeyReused: 409,
+  nothingToInvoice: 409,
+  periodNotEnded: 409,
   tooLarge: 413,
   recordTooLarge: 413,
   unsupportedMediaType: 415,

@@ -2,20 +2,33 @@ import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { Closer } from "./closer.js";
 import { Finalizer } from "./finalizer.js";
+import { fireAlerts } from "./fire-alerts.js";
 import { Opener } from "./opener.js";
+import { WebhookSender } from "./webhook-sender.js";
 
+export { catchUpInvoicing } from "./catch-up-invoicing.js";
 export { openAllPeriods } from "./opener.js";
 
 const INTERVAL_MS = 250;
+const NOTIFY_INTERVAL_MS = 500;
 
 /** Several may run at once: each step decides under a lock whether it is still to be done. */
 export async function startInvoicer(runtime: Runtime): Promise<Role> {
   const opener = new Opener(runtime);
   const closer = new Closer(runtime);
   const finalizer = new Finalizer(runtime);
-  return together(
+  const sender = new WebhookSender(runtime);
+  const running = together(
     repeat(runtime, "open periods", INTERVAL_MS, (signal) => opener.step(signal)),
     repeat(runtime, "close periods", INTERVAL_MS, (signal) => closer.step(signal)),
     repeat(runtime, "finalize invoices", INTERVAL_MS, () => finalizer.step()),
+    repeat(runtime, "fire alerts", NOTIFY_INTERVAL_MS, () => fireAlerts(runtime)),
+    repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
   );
+  return {
+    async stop(): Promise<void> {
+      await running.stop();
+      await sender.idle();
+    },
+  };
 }

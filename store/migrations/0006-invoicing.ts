@@ -18,12 +18,7 @@ export const invoicing: readonly string[] = [
   "create table invoice_counter (singleton boolean primary key default true check (singleton), last bigint not null)",
   "insert into invoice_counter (last) values (0)",
 
-  `create table alert_cursors (
-     lane int primary key,
-     catalog_version int not null,
-     epoch int not null,
-     position bigint not null
-   ) with (fillfactor = 20)`,
+  "create table alert_checks (id bigint generated always as identity primary key, periods json not null)",
 
   `create table fired_alerts (
      period_id uuid,

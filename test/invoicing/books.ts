@@ -4,7 +4,8 @@ import type { Invoice } from "../../domain/invoicing/invoice.js";
 import { openAllPeriods } from "../../services/invoicer/index.js";
 import { startRoles, type WorkerRole } from "../../services/serve/index.js";
 import { requestFinalize } from "../../store/request-finalize.js";
-import { type MeterlineOptions, stackEnv, startMeterline } from "../support/meterline.js";
+import { startMeterlineApi } from "../support/api.js";
+import { type MeterlineOptions, stackEnv } from "../support/meterline.js";
 
 export const RATING: readonly WorkerRole[] = ["rater", "event-sink", "fact-sink"];
 export const JANUARY = "2026-01-01T00:00:00Z";
@@ -30,7 +31,7 @@ export function eventually<Result>(check: () => Promise<Result> | Result) {
 
 /** On real Kafka and Postgres, with two lanes. The clock starts on 1 January 2026. */
 export async function startBooks(options: MeterlineOptions) {
-  const meterline = await startMeterline({ env: stackEnv(), now: JANUARY, roles: RATING, ...options });
+  const meterline = await startMeterlineApi({ env: stackEnv(), now: JANUARY, roles: RATING, ...options });
   const { runtime } = meterline;
   const started: { stop(): Promise<void> }[] = [];
 

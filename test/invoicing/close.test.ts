@@ -1,5 +1,4 @@
-import { expect, test } from "vitest";
-import { parseInstant } from "../../domain/values/instant.js";
+import { assert, expect, test } from "vitest";
 import { Closer } from "../../services/invoicer/closer.js";
 import { Finalizer } from "../../services/invoicer/finalizer.js";
 import { openAllPeriods } from "../../services/invoicer/index.js";
@@ -106,9 +105,10 @@ test("what closes by itself, and when", async () => {
   await books.apply(subscribed([], { subscriptions: [{ customer: "old", plan: "pro", start: "2025-11-01" }] }));
   await runtime.db.query("update accounts set set_aside = 'too many lines' where customer = 'aside'");
   const [change] = await loadSubscriptions(runtime.db, ["changing"]);
+  assert(change);
   await runtime.db.transaction((tx) =>
     changeAccounts(runtime, tx, { customers: ["changing"] }, (journal) =>
-      queueSubscriptionReplay(tx, { ...change!, fromUs: parseInstant(JANUARY)! }, journal.nowUs),
+      queueSubscriptionReplay(tx, { ...change, fromUs: change.subscription.startUs }, journal.nowUs),
     ),
   );
 

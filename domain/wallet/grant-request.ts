@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import type { Account } from "../accounts/account.js";
+import type { Journal } from "../accounts/journal.js";
+import {
+  currencySchema,
+  instantSchema,
+  nameSchema,
+  nonNegativeSchema,
+  positiveSchema,
+} from "../catalog/field-schemas.js";
+import { InvalidDocument, type Problem } from "../catalog/problem.js";
+import { MeterlineError } from "../values/error.js";
+import { addGrant, type Grant } from "./grant.js";
+import { PLAN_CREDIT_PREFIX } from "./plan-credit.js";
+import { walletCurrency } from "./wallet.js";
+
+export const grantRequestSchema = z
+  .strictObject({
+    id: nameSchema.refine((id) => !id.startsWith(PLAN_CREDIT_PREFIX), `must not start with ${PLAN_CREDIT_PREFIX}`),
+    amount: positiveSchema,
+    currency: currencySchema.nullish().describe("By default that of the customer's plan, else the catalog's"),
+    paid: nonNegativeSchema.nullish().describe("What the customer paid for it; only recorded"),
+    start: instantSchema.nullish().describe("It pays for events from this time; by default for any earlier too"),
+    expires: instantSchema.nullish().describe("It pays for events before this time"),
+    priority: z.int32().nullish().describe("The lowest number pays first; 0 by default"),
+    charges: z.array(nameSchema).min(1).max(1000).nullish().describe("It pays for these only; by default for all"),
+  })
+  .refine(({ start, expires }) => (expires ?? Infinity) > (start ?? -1), {
+    path: ["expires"],
+    error: "must be after start",
+  });
+
+export type GrantRequest = z.output<typeof grantRequestSchema>;
+
+/** Adds the grant, or returns the one that the same request added before. */
+export function giveGrant(journal: Journal, account: Account, request: GrantRequest): Grant {
+  const { catalogs, nowUs } = journal;
+  const earlier = account.grants.find(({ id }) => id === request.id);
+  const currency = request.currency ?? earlier?.currency ?? walletCurrency(catalogs, account, nowUs);
+  if (currency === undefined) {
+    const message = "is required: the customer has no plan, and the catalog names no currency";
+    throw new InvalidDocument("invalidGrant", [{ path: ["currency"], message }]);
+  }
+  const grant: Grant = {
+    customer: account.customer,
+    id: request.id,
+    currency,
+    amount: request.amount,
+    paid: request.paid ?? null,
+    startUs: request.start ?? null,
+    expiresUs: request.expires ?? null,
+    priority: request.priority ?? 0,
+    charges: request.charges ? [...new Set(request.charges)].sort() : null,
+    periodId: null,
+    createdUs: earlier?.createdUs ?? nowUs,
+    used: earlier?.used ?? 0n,
+  };
+  if (earlier) {
+    if (isDeepStrictEqual(earlier, grant)) return earlier;
+    throw new MeterlineError("grantConflict", `The customer has a grant ${grant.id} with other terms`);
+  }
+  const plans = catalogs.versions.flatMap(({ catalog }) => [...catalog.plans.values()]);
+  const problems = (request.charges ?? []).flatMap((name, index): Problem[] =>
+    plans.some(({ charges }) => charges.has(name))
+      ? []
+      : [{ path: ["charges", index], message: `no plan has the charge ${name}` }],
+  );
+  if (problems.length > 0) throw new InvalidDocument("invalidGrant", problems);
+  addGrant(journal, account, grant);
+  return grant;
+}
