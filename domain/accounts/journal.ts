@@ -1,4 +1,5 @@
 import type { CatalogHistory } from "../catalog/catalog-history.js";
+import { LeaseUsage } from "../enforcement/lease-usage.js";
 import type { FactDraft } from "../facts/fact-draft.js";
 import type { Grant } from "../wallet/grant.js";
 import type { Line } from "./line.js";
@@ -8,7 +9,7 @@ import type { Period } from "./period.js";
 export interface Rebuild {
   readonly revision: number;
   /** The catalog version for a period, in place of the one in effect at its start. */
-  versionFor(periodId: string): number | undefined;
+  versionFor(periodId: string, startUs: number, plan: string | null): number | undefined;
 }
 
 /** What the rules are given for one transaction, and everything that they change in it. The caller stores it. */
@@ -19,6 +20,8 @@ export class Journal {
   readonly grants = new Set<Grant>();
   /** Closed periods that changed. Their terms are applied again before the transaction ends. */
   readonly changedAfterClose = new Set<Period>();
+  /** Empty in a replay: an event moves its lease once, when it is first rated. */
+  readonly leaseUsage = new LeaseUsage();
 
   constructor(
     readonly catalogs: CatalogHistory,

@@ -25,6 +25,9 @@ export function rateEvent(journal: Journal, cause: FactCause, arrivedUs: number,
     const isOwn = line === own;
     if (!isOwn && isSameValuation(rated, line.emitted)) continue;
     const allowance = allowanceOf(period, charge);
+    if (cause.event.leases !== undefined && journal.rebuild === undefined) {
+      journal.leaseUsage.add(cause, meter.name, derived, rated.cost - line.emitted.cost);
+    }
     emit(journal, line, rated, {
       kind: "usage",
       movements: settle(journal, line, rated.cost, isOwn ? timeUs : line.tally.latestEventUs),

@@ -1,0 +1,80 @@
+import { type Decimal, max } from "../values/decimal.js";
+import type { Shortage } from "./denial.js";
+
+export const LEASE_ID = /^[\w.-]{1,64}$/;
+
+/** Asks for a new lease, or for more on one. Amounts are totals over the lease's life, so a lost answer costs nothing. */
+export interface LeaseRequest {
+  readonly id: string;
+  /** Rises with each request on the lease. A repeat gets the answer that it got before. */
+  readonly sequence: number;
+  readonly owner: string;
+  readonly customer: string;
+  readonly meter: string;
+  readonly periodId: string;
+  /** By the clock that will stamp the usage. */
+  readonly timeUs: number;
+  readonly durationMs: number;
+  /** Less than this is of no use. */
+  readonly need: string;
+  readonly want: string;
+}
+
+export interface LeaseGrant {
+  readonly status: "granted";
+  readonly units: string;
+  /** The part of `units` that the allowance covers. */
+  readonly included: string;
+  readonly deadlineUs: number;
+  /** Present when `need` was not met. `available` is what could have been added. */
+  readonly shortage?: { readonly reason: Shortage; readonly available: string };
+}
+
+/** `ended`: the lease was returned or written off, or the period or the terms are no longer those that the node knows. */
+export type LeaseAnswer = LeaseGrant | { readonly status: "ended" };
+
+/** Ends a lease's spending. It may be repeated with a lower total, as the holds that `used` counted are released. */
+export interface LeaseReturn {
+  readonly id: string;
+  readonly customer: string;
+  readonly used: string;
+}
+
+export interface BalanceRequest {
+  readonly customer: string;
+  readonly meter: string;
+  readonly timeUs: number;
+  /** Lease id → what is used or on hold, for the asker's own leases. Their other units count as remaining. */
+  readonly spent: Readonly<Record<string, string>>;
+}
+
+export interface Balance {
+  readonly meter: string;
+  /** Null where the meter is unlimited, as is `remaining`. */
+  readonly allowance: string | null;
+  /** Rated so far in the period. */
+  readonly rated: string;
+  /** What is left of the allowance. */
+  readonly remaining: string | null;
+  /** The money left in the wallet or under the spend limit, whichever is less. Null where there is neither. */
+  readonly budget: string | null;
+  readonly resetsAt: string;
+}
+
+/** A lease as the books have it. Its money is not stored: it is the most that the units it still holds can cost. */
+export interface Lease {
+  readonly id: string;
+  readonly owner: string;
+  readonly meter: string;
+  readonly periodStartUs: number;
+  readonly deadlineUs: number;
+  /** Granted in all; once it is returned, used in all. */
+  readonly units: Decimal;
+  readonly included: Decimal;
+  readonly rated: Decimal;
+  readonly returned: boolean;
+}
+
+export function heldBy({ units, rated }: Lease): Decimal {
+  return max(units - rated, 0n);
+}
