@@ -20,6 +20,13 @@ export function kafkaJars(): Promise<string> {
   );
 }
 
+/** The folder of the jar with Kafka's console tools, fetched on first use. It runs beside `kafkaJars`. */
+export function kafkaToolsJar(): Promise<string> {
+  return cached(`kafka-tools-${KAFKA_VERSION}`, (dir) =>
+    maven(dir, "dependency:copy", [`-Dartifact=org.apache.kafka:kafka-tools:${KAFKA_VERSION}`]),
+  );
+}
+
 /** The folder of the unpacked Apicurio registry, fetched on first use. */
 export function registryJars(): Promise<string> {
   return cached(`registry-${REGISTRY_VERSION}`, async (dir) => {

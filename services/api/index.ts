@@ -5,6 +5,8 @@ import { createApp } from "./app.js";
 import { startKeyRing } from "./key-ring.js";
 import { OPERATIONS_ROUTES, ROUTES } from "./routes/index.js";
 
+export { openApiDocument } from "./openapi-document.js";
+
 export interface ApiOptions {
   readonly host: string;
   readonly port: number;

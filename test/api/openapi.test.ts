@@ -1,0 +1,22 @@
+import { expect, it } from "vitest";
+import { openApiDocument } from "../../services/api/index.js";
+import { describeOnStack } from "../support/stack.js";
+import { suiteApi } from "./api-fixtures.js";
+
+describeOnStack("the OpenAPI document", () => {
+  const api = suiteApi({ roles: [] });
+
+  it("is the one in schemas/ (`npx vitest run -u test/api/openapi.test.ts` writes it)", async () => {
+    const text = await openApiDocument(api.runtime);
+    expect((await api.get("/openapi.json")).body).toEqual(JSON.parse(text));
+    await expect(text).toMatchFileSnapshot("../../schemas/openapi.json");
+  });
+
+  it("refers only to schemas that it holds", async () => {
+    const { body } = await api.get("/openapi.json");
+    const names = [...JSON.stringify(body).matchAll(/"\$ref":"([^"]+)"/g)].map(([, reference]) => reference);
+    const held = Object.keys(body.components.schemas).map((name) => `#/components/schemas/${name}`);
+    expect(names.length).toBeGreaterThan(0);
+    expect(names.filter((name) => !held.includes(name))).toEqual([]);
+  });
+});
