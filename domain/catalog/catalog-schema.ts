@@ -10,12 +10,13 @@ import { subscriptionSchema } from "./subscription-schema.js";
 
 const graceUsSchema = z.string().transform((text, context) => {
   try {
-    const graceUs = Temporal.Duration.from(text).total("microseconds");
+    const grace = Temporal.Duration.from(text);
+    const graceUs = grace.with({ weeks: 0, days: grace.weeks * 7 + grace.days }).total("microseconds");
     if (graceUs >= 0) return Math.round(graceUs);
   } catch {
     // Reported below.
   }
-  context.addIssue("must be an ISO 8601 duration in days, hours, minutes or seconds, such as PT24H");
+  context.addIssue("must be an ISO 8601 duration in weeks, days, hours, minutes or seconds, such as PT24H");
   return z.NEVER;
 });
 

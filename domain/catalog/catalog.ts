@@ -1,10 +1,10 @@
-import { findUnstorable } from "../events/parse-event.js";
 import { compileMeter, type Meter } from "../metering/meter.js";
 import type { Json, JsonObject } from "../values/json.js";
 import { type CatalogSpec, catalogSchema } from "./catalog-schema.js";
 import { checkNegotiated, checkPlan } from "./check-plan.js";
 import { compilePlan, type Plan } from "./plan.js";
-import { InvalidDocument, type Path, type Problem, parseWith } from "./problem.js";
+import { InvalidDocument, type Path, type Problem } from "./problem.js";
+import { readDocument } from "./read-document.js";
 import type { SubscriptionSpec } from "./subscription-schema.js";
 
 export interface Catalog {
@@ -18,10 +18,8 @@ export interface Catalog {
 }
 
 /** Checks and compiles a catalog document, or throws an `InvalidDocument` that names the place of every fault. */
-export function compileCatalog(document: Json): Catalog {
-  const unstorable = findUnstorable(document, 1);
-  if (unstorable) throw new InvalidDocument("invalidCatalog", [{ path: [], message: unstorable.message }]);
-  const spec = parseWith(catalogSchema, document, "invalidCatalog");
+export function compileCatalog(written: Json): Catalog {
+  const { document, spec } = readDocument(catalogSchema, written, "invalidCatalog");
   const problems: Problem[] = [];
 
   const meters = new Map<string, Meter>();
@@ -49,7 +47,7 @@ export function compileCatalog(document: Json): Catalog {
     problems.push({ path: ["alerts", index, "meter"], message: `there is no meter ${meter}` });
   }
 
-  const catalog = { document: document as JsonObject, spec, meters, metersByEvent, plans, defaultPlan };
+  const catalog = { document, spec, meters, metersByEvent, plans, defaultPlan };
   for (const [index, subscription] of spec.subscriptions.entries()) {
     problems.push(...checkSubscription(catalog, subscription, ["subscriptions", index]));
   }

@@ -6,7 +6,7 @@ import type { Negotiated } from "./subscription-schema.js";
 
 /** What a schema cannot see: names that lead nowhere, and terms that have no meaning together. */
 export function* checkPlan(plan: Plan, path: Path): Generator<Problem> {
-  for (const charge of plan.charges.values()) yield* checkCharge(plan, charge, [...path, "charges", charge.name]);
+  for (const charge of plan.charges.values()) yield* checkCharge(charge, [...path, "charges", charge.name]);
   yield* checkChargeNames(plan, plan.spec.credit?.charges, [...path, "credit", "charges"]);
 }
 
@@ -20,7 +20,7 @@ export function* checkNegotiated(
   for (const name of Object.keys(overrides?.charges ?? {})) {
     const place = [...path, "overrides", "charges", name];
     const charge = overridden.charges.get(name);
-    if (charge) yield* checkCharge(overridden, charge, place);
+    if (charge) yield* checkCharge(charge, place);
     else yield { path: place, message: `the plan ${plan.name} has no such charge` };
   }
   for (const [index, discount] of discounts.entries()) {
@@ -35,7 +35,7 @@ function* checkChargeNames(plan: Plan, names: readonly string[] | undefined, pat
   }
 }
 
-function* checkCharge(plan: Plan, charge: Charge, path: Path): Generator<Problem> {
+function* checkCharge(charge: Charge, path: Path): Generator<Problem> {
   const { spec, meter, groupBy } = charge;
   const at = (field: Path, message: string): Problem => ({ path: [...path, ...field], message });
   if (spec.minimum !== undefined && spec.maximum !== undefined && spec.minimum > spec.maximum) {
@@ -47,17 +47,17 @@ function* checkCharge(plan: Plan, charge: Charge, path: Path): Generator<Problem
     return;
   }
   if (new Set(groupBy).size < groupBy.length) yield at(["groupBy"], "names a key twice");
-  if (meter.spec.window === "day" && plan.spec.period === "hour") {
-    yield at(["meter"], `${meter.name} has daily windows, which do not fit in an hourly period`);
-  }
   for (const [index, { where = {} }] of (spec.prices ?? []).entries()) {
     for (const key of Object.keys(where)) {
       if (!groupBy.includes(key)) yield at(["prices", index, "where", key], "must be one of the charge's groupBy keys");
     }
   }
   if (charge.rules.some((rule) => rule.prices.some(({ price }) => price?.model === "percentage"))) {
-    if (meter.spec.aggregation !== "sum" || meter.spec.window !== undefined) {
-      yield at(["meter"], "a percentage prices each event's own value, so it needs a sum meter with no window");
+    if (meter.spec.aggregation !== "sum" || !meter.additive) {
+      yield at(
+        ["meter"],
+        "a percentage prices each event's own value, so it needs a sum meter, with no rollup but sum",
+      );
     }
     if (spec.allowance) yield at(["allowance"], "cannot go with a percentage: arrival order would decide what is free");
   }

@@ -30,11 +30,15 @@ export function formatPath(path: Path): string {
 
 /** Parses, or throws an `InvalidDocument` with this code. */
 export function parseWith<Schema extends z.ZodType>(schema: Schema, value: unknown, code: string): z.output<Schema> {
-  const result = schema.safeParse(value, {
-    error: (issue) => (issue.code === "invalid_type" && issue.input === undefined ? "is required" : undefined),
-  });
+  const result = schema.safeParse(value, { error: plainMessage });
   if (result.success) return result.data;
   throw new InvalidDocument(code, result.error.issues.flatMap(problemsOf));
+}
+
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  const choices = issue.code === "invalid_value" ? issue.values : issue.code === "invalid_union" && issue.options;
+  if (Array.isArray(choices)) return `must be one of ${choices.join(", ")}`;
+  return issue.code === "invalid_type" && issue.input === undefined ? "is required" : undefined;
 }
 
 function problemsOf(issue: z.core.$ZodIssue): Problem[] {

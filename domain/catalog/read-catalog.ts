@@ -1,4 +1,4 @@
-import { type Document, isNode, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { formatDecimal, parseDecimal } from "../values/decimal.js";
 import { MeterlineError, messageOf } from "../values/error.js";
 import type { Json } from "../values/json.js";
@@ -14,7 +14,7 @@ export function readCatalog(text: string): Catalog {
   let yaml: Document;
   let document: Json;
   try {
-    yaml = parseDocument(text, { lineCounter, merge: true });
+    yaml = parseDocument(text, { lineCounter, merge: true, schema: "core" });
     if (yaml.errors[0]) throw yaml.errors[0];
     keepDigits(yaml);
     document = yaml.toJS({ maxAliasCount: 10_000 });
@@ -23,16 +23,27 @@ export function readCatalog(text: string): Catalog {
   }
   if (document === null) throw new MeterlineError("invalidCatalog", "The catalog is empty");
 
-  function placeOf(path: Path, length = path.length): string {
-    const node = yaml.getIn(path.slice(0, length), true);
-    if (isNode(node) && node.range) return `line ${lineCounter.linePos(node.range[0]).line}, ${formatPath(path)}`;
-    return length === 0 ? formatPath(path) : placeOf(path, length - 1);
+  function placeOf(path: Path): string {
+    return `line ${lineCounter.linePos(offsetOf(yaml, path)).line}, ${formatPath(path)}`;
   }
   try {
     return compileCatalog(document);
   } catch (error) {
     throw error instanceof InvalidDocument ? new InvalidDocument(error.code, error.problems, placeOf) : error;
   }
+}
+
+/** Where the path's last key or item is written, or else the nearest one above it. */
+function offsetOf(yaml: Document, path: Path): number {
+  let node: unknown = yaml.contents;
+  let place = node;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(yaml);
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === String(step)) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    place = pair?.key ?? node ?? place;
+  }
+  return (isNode(place) && place.range?.[0]) || 0;
 }
 
 /** A number stays one only where nothing is lost by it: not 0.1234567890123456789, and not the code 007. */

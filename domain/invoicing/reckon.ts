@@ -56,9 +56,14 @@ export function reckon(period: Period, { plan, discounts }: Terms): Reckoning {
 
   for (const [rank, { percent, charges: names }] of discounts.entries()) {
     const off = (amount: Decimal): Decimal => -divideHalfEven(amount * percent, 100n * ONE);
-    const bases = charges.map((total) => (names === undefined || names.includes(total.charge) ? netOf(total) : 0n));
-    for (const [index, total] of charges.entries()) total.discounts.push(off(bases[index] as Decimal));
-    dues.push({ name: termLine("discount", null, rank), cost: off(sumOf(bases, (base) => base)) });
+    // Shares are differences of the running discount, so they add up to the line, and the next one compounds exactly.
+    let base = 0n;
+    for (const total of charges) {
+      const before = off(base);
+      if (names === undefined || names.includes(total.charge)) base += netOf(total);
+      total.discounts.push(off(base) - before);
+    }
+    dues.push({ name: termLine("discount", null, rank), cost: off(base) });
   }
 
   if (plan.spec.minimum !== undefined) {

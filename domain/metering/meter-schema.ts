@@ -54,10 +54,6 @@ export const meterSchema = z
     exactlyWhen("percentile", meter.rollup === "percentile", "rollup: percentile");
     if (meter.aggregation === "sumWithMultiplier") exactlyWhen("multiplier", true, "aggregation: sumWithMultiplier");
     if (meter.window === undefined) exactlyWhen("rollup", false, "a window");
-    if (AGGREGATIONS[meter.aggregation].needsNumber) return;
-    for (const field of ["value", "default", "round", "eventMinimum"] as const) {
-      if (meter[field] !== undefined) fault(field, `has no meaning here: ${meter.aggregation} reads no number`);
-    }
   });
 
 export type MeterSpec = z.output<typeof meterSchema>;

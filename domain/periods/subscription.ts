@@ -1,7 +1,7 @@
 import { type Catalog, checkSubscription } from "../catalog/catalog.js";
-import { InvalidDocument, parseWith } from "../catalog/problem.js";
+import { InvalidDocument } from "../catalog/problem.js";
+import { readDocument } from "../catalog/read-document.js";
 import { type Negotiated, negotiatedSchema, subscriptionSchema } from "../catalog/subscription-schema.js";
-import { findUnstorable } from "../events/parse-event.js";
 import { derivedId } from "../values/derived-id.js";
 import { type JsonObject, textOf } from "../values/json.js";
 
@@ -28,12 +28,10 @@ export interface Tenure {
 
 /** Checks a request `{customer, plan, start, …}` against the catalog. */
 export function readSubscription(catalog: Catalog, request: JsonObject, id: string, createdUs: number): Subscription {
-  const unstorable = findUnstorable(request, 1);
-  if (unstorable) throw new InvalidDocument("invalidSubscription", [{ path: [], message: unstorable.message }]);
-  const spec = parseWith(subscriptionSchema, request, "invalidSubscription");
+  const { document, spec } = readDocument(subscriptionSchema, request, "invalidSubscription");
   const problems = [...checkSubscription(catalog, spec, [])];
   if (problems.length > 0) throw new InvalidDocument("invalidSubscription", problems);
-  const { overrides, discounts, spendLimit } = request;
+  const { overrides, discounts, spendLimit } = document;
   return {
     id,
     plan: spec.plan,

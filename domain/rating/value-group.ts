@@ -4,7 +4,7 @@ import type { Charge, DatedPrice } from "../catalog/charge.js";
 import { quantityOf } from "../metering/aggregate.js";
 import type { Meter } from "../metering/meter.js";
 import { allowanceOf, applyQuota, type Quota } from "../quota/apply-quota.js";
-import type { Decimal } from "../values/decimal.js";
+import { type Decimal, min } from "../values/decimal.js";
 import { type Rated, rate } from "./rate.js";
 
 export interface ValuedLine {
@@ -14,11 +14,18 @@ export interface ValuedLine {
   readonly earlier: Decimal;
 }
 
+interface Fed extends Pick<DatedPrice, "price">, Omit<ValuedLine, "rated"> {
+  readonly quantity: Decimal;
+  /** The quantity up to and including this line that no later line takes back. */
+  standing: Decimal;
+}
+
 const NONE: Quota = { covered: 0n, billable: 0n };
 
 /**
  * Values the lines of one group of a charge: one line, or one for each dated price. They share one allowance,
- * which covers the earliest usage first, so an event on one line can change the lines after it.
+ * which covers the earliest usage first, so an event on one line can change the others. A line whose quantity is
+ * negative takes back the latest usage before it, at that usage's price, so that no line bills below 0.
  */
 export function valueGroup(
   period: Period,
@@ -27,19 +34,22 @@ export function valueGroup(
   prices: readonly DatedPrice[],
 ): ValuedLine[] {
   const allowance = allowanceOf(period, charge);
-  const valued: ValuedLine[] = [];
-  let earlier = 0n;
-  let taken = NONE;
+  const fed: Fed[] = [];
+  let total = 0n;
   for (const { fromUs, price } of prices) {
     const line = period.lines.get(usageKey(charge.name, groupKey, fromUs));
     if (line === undefined || line.tally.count === 0) continue;
     const quantity = quantityOf(line, charge.meter as Meter);
-    const soFar = applyQuota(charge, allowance, earlier + quantity);
+    fed.push({ line, price, quantity, earlier: total, standing: total + quantity });
+    total += quantity;
+    if (quantity < 0n) for (const entry of fed) entry.standing = min(entry.standing, total);
+  }
+  let taken = NONE;
+  return fed.map(({ line, price, quantity, earlier, standing }) => {
+    const soFar = applyQuota(charge, allowance, standing);
     const own =
       taken === NONE ? soFar : { covered: soFar.covered - taken.covered, billable: soFar.billable - taken.billable };
-    valued.push({ line, rated: rate(period, charge, price, quantity, own, line.tally.priced), earlier });
-    earlier += quantity;
     taken = soFar;
-  }
-  return valued;
+    return { line, rated: rate(period, charge, price, quantity, own, line.tally.priced), earlier };
+  });
 }

@@ -49,5 +49,5 @@ plans:
 defaultPlan: pay_as_you_go
 
 subscriptions:
-  - { customer: acme, plan: team, start: "2025-09-01T00:00:00Z" }
-  - { customer: birchwood-legal, plan: team, start: "2025-09-01T00:00:00Z" }
+  - { customer: acme, plan: team, start: "2025-09-01T00:00:00Z", end: "2025-10-01T00:00:00Z" }
+  - { customer: birchwood-legal, plan: team, start: "2025-09-01T00:00:00Z", end: "2025-10-01T00:00:00Z" }

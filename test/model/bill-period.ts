@@ -57,6 +57,22 @@ function prorater(period: ServicePeriod): (whole: Exact) => Exact {
   return (whole) => to18(whole.times(`${period.end - period.start}`).div(`${period.wholeLength}`));
 }
 
+/** A negative quantity cancels the latest usage before it, and what is left of it the usage that follows. */
+function afterRefunds(quantities: Exact[]): Exact[] {
+  const standing: Exact[] = [];
+  let refund = ZERO;
+  for (const quantity of quantities) {
+    standing.push(greatest(quantity, ZERO));
+    refund = refund.minus(least(quantity, ZERO));
+    for (let index = standing.length - 1; index >= 0; index--) {
+      const cancelled = least(refund, standing[index]);
+      standing[index] = standing[index].minus(cancelled);
+      refund = refund.minus(cancelled);
+    }
+  }
+  return standing;
+}
+
 function usageLines(
   charge: ChargeDocument,
   meter: MeterDocument | undefined,
@@ -64,7 +80,8 @@ function usageLines(
   period: ServicePeriod,
 ): BilledLine[] {
   const prorate = prorater(period);
-  const free = charge.unlimited || charge.overage === "block";
+  const free = charge.unlimited === true;
+  const blocks = charge.overage === "block";
   if (!meter || readings.length === 0) {
     const price = free || charge.groupBy?.length ? undefined : priceAt(charge, {}, period.start)?.price;
     const cost = price ? priceOf(price, ZERO, [], prorate) : ZERO;
@@ -76,13 +93,16 @@ function usageLines(
     let allowance = exact(charge.allowance ?? 0);
     if (isAdditive(meter)) allowance = prorate(allowance);
     const byTime = inGroup.toSorted((a, b) => Number(a.time - b.time));
-    for (const [entry, atPrice] of split(byTime, ({ time }) => priceAt(charge, group, time))) {
-      const quantity = measure(meter, atPrice, period);
-      const covered = greatest(charge.unlimited ? quantity : least(quantity, allowance), ZERO);
-      const billable = greatest(quantity.minus(covered), ZERO);
+    const parts = [...split(byTime, ({ time }) => priceAt(charge, group, time))];
+    const quantities = parts.map(([, atPrice]) => measure(meter, atPrice, period));
+    const standing = afterRefunds(quantities);
+    for (const [index, [entry, atPrice]] of parts.entries()) {
+      const quantity = quantities[index];
+      const covered = charge.unlimited ? standing[index] : least(standing[index], allowance);
+      const billable = standing[index].minus(covered);
       allowance = allowance.minus(covered);
-      const values = atPrice.map(({ value }) => value.times(meter.multiplier ?? 1));
-      const cost = entry?.price && !free ? priceOf(entry.price, billable, values, prorate) : ZERO;
+      const values = blocks ? [] : atPrice.map(({ value }) => value.times(meter.multiplier ?? 1));
+      const cost = entry?.price && !free ? priceOf(entry.price, blocks ? ZERO : billable, values, prorate) : ZERO;
       lines.push({ kind: "usage", group, quantity, covered, billable, cost });
     }
   }
@@ -115,12 +135,14 @@ export function billPeriod(
   for (const { percent, charges, until } of period.subscription?.discounts ?? []) {
     if (until !== undefined && period.start >= instant(until)) continue;
     const shares = new Map<string, Exact>();
+    let base = ZERO;
     for (const [name, cost] of owed) {
       if (charges && !charges.includes(name)) continue;
-      shares.set(name, cost.times(percent).div(-100));
+      base = base.plus(cost);
+      shares.set(name, to18(base.times(percent).div(-100)).minus(sum([...shares.values()])));
       owed.set(name, cost.plus(shares.get(name) as Exact));
     }
-    lines.push({ kind: "discount", cost: to18(sum([...shares.values()])), shares });
+    lines.push({ kind: "discount", cost: sum([...shares.values()]), shares });
   }
   if (plan.minimum !== undefined) {
     const rounded = sum(lines.map(({ cost }) => toMinor(cost, plan.currency as string)));

@@ -46,6 +46,9 @@ interface Stretch {
   end: bigint;
 }
 
+const later = (a: bigint, b: bigint): bigint => (a - b > 0n ? a : b);
+const earlier = (a: bigint, b: bigint): bigint => a + b - later(a, b);
+
 const FOREVER = instant("9000-01-01");
 /** A Monday that starts a year, so that one anchor serves every calendar period. */
 const CALENDAR_ANCHOR = Temporal.ZonedDateTime.from("1996-01-01T00:00[UTC]");
@@ -71,11 +74,11 @@ export class Calendar {
     const subscribed: Stretch[] = [];
     for (const subscription of ordered) {
       const start = instant(subscription.start);
-      const earlier = subscribed.at(-1);
-      const takesOver = earlier !== undefined && earlier.end >= start;
-      const zone = subscription.timezone ?? (takesOver ? earlier.anchor.timeZoneId : "UTC");
-      const anchor = takesOver ? earlier.anchor.withTimeZone(zone) : new Temporal.ZonedDateTime(start * 1000n, zone);
-      if (takesOver) earlier.end = start;
+      const previous = subscribed.at(-1);
+      const takesOver = previous !== undefined && previous.end >= start;
+      const zone = subscription.timezone ?? (takesOver ? previous.anchor.timeZoneId : "UTC");
+      const anchor = takesOver ? previous.anchor.withTimeZone(zone) : new Temporal.ZonedDateTime(start * 1000n, zone);
+      if (takesOver) previous.end = start;
       const end = subscription.end ? instant(subscription.end) : FOREVER;
       subscribed.push({ plan: subscription.plan, subscription, anchor, start, end });
     }
@@ -102,8 +105,8 @@ export class Calendar {
     const period = {
       plan: stretch.plan,
       subscription: stretch.subscription,
-      start: from > stretch.start ? from : stretch.start,
-      end: to < stretch.end ? to : stretch.end,
+      start: later(from, stretch.start),
+      end: earlier(to, stretch.end),
       wholeLength: to - from,
     };
     this.known.push(period);

@@ -5,7 +5,7 @@
 import { type BilledLine, billPeriod, planOf } from "./bill-period.js";
 import { Calendar, instant, isoText } from "./calendar.js";
 import { drawCredit, type Purse, purseOf } from "./draw-credit.js";
-import { minorDigits, sum, toMinor } from "./exact.js";
+import { exact, minorDigits, sum, toMinor } from "./exact.js";
 import type { ModelInputs } from "./inputs.js";
 import { Judge, type PeriodUsage, type Verdict } from "./judge-events.js";
 
@@ -87,6 +87,19 @@ function invoiceOf(usage: PeriodUsage, purses: Purse[]): ModelInvoice {
   };
 }
 
+/** Whether a later event can lower a line's cost, so that the wallet pays more on the way than in the end. */
+function costMayFall({ catalog, period, readings }: PeriodUsage): boolean {
+  return [...readings].some(([name, values]) => {
+    const { meter = name, price, prices = [] } = planOf(catalog, period).charges?.[name] ?? {};
+    return (
+      ["min", "average", "latest"].includes(catalog.meters?.[meter].aggregation ?? "") ||
+      prices.some(({ from }) => from !== undefined) ||
+      [price, ...prices.map((entry) => entry.price)].some((one) => one?.model === "volume") ||
+      values.some(({ value, weight }) => value.lt(0) || weight.lt(0))
+    );
+  });
+}
+
 export function computeBooks(inputs: ModelInputs): ModelBooks {
   const subscriptions = [...(inputs.catalog.subscriptions ?? []), ...(inputs.subscriptions ?? [])];
   const calendars = new Map<string, Calendar>();
@@ -120,11 +133,19 @@ export function computeBooks(inputs: ModelInputs): ModelBooks {
     const invoices = periods
       .sort((a, b) => Number(a.period.start - b.period.start))
       .map((usage) => invoiceOf(usage, purses));
-    const dependsOnOrder = invoices.some((invoice) => invoice.creditDependsOnOrder);
-    // Periods compete for a grant that runs out: arrival decides which of them it pays.
-    if (invoices.length > 1 && purses.some(({ left }) => left.isZero())) {
-      for (const invoice of invoices) invoice.creditDependsOnOrder = true;
-    }
+    // Periods compete for a grant that runs out, even for a moment: arrival decides which of them it pays.
+    const gross = sum(
+      invoices
+        .flatMap(({ lines }) => lines.filter(({ kind }) => kind === "usage"))
+        .map(({ exactAmount }) => exact(exactAmount).abs()),
+    );
+    const mayRunOut = purses.some(({ grant }) => gross.gt(grant.amount) || periods.some(costMayFall));
+    const refunds =
+      periods.some(costMayFall) ||
+      invoices.some(({ lines }) => lines.some(({ exactAmount }) => exact(exactAmount).lt(0)));
+    const contested = invoices.length > 1 && mayRunOut;
+    const dependsOnOrder = invoices.some((invoice) => invoice.creditDependsOnOrder) || (contested && refunds);
+    for (const invoice of invoices) invoice.creditDependsOnOrder ||= contested;
     books.invoices.push(...invoices);
     books.wallets.set(customer, { balance: sum(purses.map(({ left }) => left)).toFixed(), dependsOnOrder });
   }

@@ -29,24 +29,29 @@ export function drawCredit(purses: Purse[], period: ServicePeriod, lines: Billed
     .filter((purse) => opens(purse) < period.end && expires(purse) > period.start)
     .sort((a, b) => (a.grant.priority ?? 0) - (b.grant.priority ?? 0) || Number(expires(a) - expires(b)));
   const payable = (charge: string) => usable.some((purse) => pays(purse, charge));
-  const due = new Map<string, Exact>();
-  const roundedLines: Exact[] = [];
-  for (const line of lines) {
-    if (line.kind === "fee" || line.kind === "minimum") continue;
-    const shares = [...(line.shares ?? [[line.charge as string, line.cost] as const])].filter(([name]) =>
-      payable(name),
-    );
-    for (const [name, cost] of shares) due.set(name, (due.get(name) ?? ZERO).plus(cost));
-    roundedLines.push(toMinor(sum(shares.map(([, cost]) => cost)), currency));
-  }
-  const negative = [...due.values()].some((cost) => cost.lt(0));
+  const shareOf = (line: BilledLine, charge: string) =>
+    line.shares?.get(charge) ?? (line.charge === charge ? line.cost : ZERO);
+  const total = (some: BilledLine[], charge: string) => sum(some.map((line) => shareOf(line, charge)));
+  const usage = lines.filter(({ kind }) => kind === "usage");
+  const charges = [...new Set(usage.map(({ charge }) => charge as string))].filter(payable);
+  // A grant pays a charge's usage, less what its maximum and discounts took off. It pays no top-up.
+  const due = new Map(charges.map((name) => [name, least(total(usage, name), total(lines, name))]));
+  const paid = charges.filter((name) => due.get(name)?.gt(0));
+  const raised = paid.filter((name) => lines.some(({ kind, charge }) => kind === "minimum" && charge === name));
+  const roundedLines = [
+    ...lines.map((line) => {
+      const counted = line.kind === "usage" ? paid : paid.filter((name) => !raised.includes(name));
+      return sum(counted.map((name) => shareOf(line, name)));
+    }),
+    ...raised.map((name) => (due.get(name) as Exact).minus(total(usage, name))),
+  ].map((cost) => toMinor(cost, currency));
   let drawn = ZERO;
   for (const purse of usable) {
     for (const [name, cost] of due) {
-      const paid = pays(purse, name) ? greatest(least(cost, purse.left), ZERO) : ZERO;
-      purse.left = purse.left.minus(paid);
-      due.set(name, cost.minus(paid));
-      drawn = drawn.plus(paid);
+      const part = pays(purse, name) ? greatest(least(cost, purse.left), ZERO) : ZERO;
+      purse.left = purse.left.minus(part);
+      due.set(name, cost.minus(part));
+      drawn = drawn.plus(part);
     }
   }
   const ceiling = greatest(sum(roundedLines), ZERO);
@@ -56,6 +61,6 @@ export function drawCredit(purses: Purse[], period: ServicePeriod, lines: Billed
   return {
     drawn: to18(drawn),
     credit: (paidInFull ? ceiling : least(toMinor(drawn, currency), ceiling)).neg(),
-    dependsOnOrder: negative || validInPart || (scopes.size > 1 && usable.some(({ left }) => left.isZero())),
+    dependsOnOrder: validInPart || (scopes.size > 1 && usable.some(({ left }) => left.isZero())),
   };
 }

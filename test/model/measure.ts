@@ -66,7 +66,7 @@ function aggregate(meter: MeterDocument, readings: Reading[]): Exact {
     case "sumWithMultiplier":
       return sum(values);
     case "weightedSum":
-      return sum(readings.map(({ value, weight }) => value.times(weight)));
+      return to18(sum(readings.map(({ value, weight }) => value.times(weight))));
     case "max":
       return values.reduce(greatest);
     case "min":
