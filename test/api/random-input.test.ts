@@ -60,7 +60,8 @@ describeOnStack("random input", () => {
       framed,
       fc.constant(null),
     );
-    await api.send(fc.sample(record, { seed: SEED, numRuns: 2000 }));
+    const records = fc.sample(record, { seed: SEED, numRuns: 1500 });
+    await api.send([...records, ...records.slice(0, 500)]);
 
     const stored = await listAll(api, "/events");
     expect(new Set(stored.map(({ partition, offset }) => `${partition}:${offset}`)).size).toBe(accepted + 2000);
@@ -86,7 +87,7 @@ describeOnStack("random input", () => {
         });
         for (const { id, query, body } of fc.sample(request, {
           seed: SEED,
-          numRuns: Number(process.env.RANDOM_RUNS ?? 25),
+          numRuns: 25,
         })) {
           const search = Object.entries(query).map(([name, each]) => `${name}=${inUrl(each)}`);
           const path = `${template.replace(/\{\w+\}/g, () => inUrl(id))}?${search.join("&")}`;
