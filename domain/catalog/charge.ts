@@ -15,6 +15,7 @@ export interface DatedPrice {
 }
 
 export interface PriceRule {
+  readonly where: Where;
   readonly matches: Filter;
   /** In order of date. */
   readonly prices: readonly DatedPrice[];
@@ -40,7 +41,7 @@ export class Charge {
     this.overage = spec.overage ?? (priced ? "bill" : "block");
     this.groupBy = spec.groupBy ?? [];
     const own: DatedPrice[] = price || !priced ? [{ fromUs: null, price: price && compilePrice(price) }] : [];
-    this.rules = [...compileRules(prices, own), { matches: () => true, prices: own }];
+    this.rules = [...compileRules(prices, own), { where: {}, matches: () => true, prices: own }];
   }
 
   /** Empty where no price covers the group. */
@@ -58,16 +59,16 @@ export class Charge {
 
 /** Entries with the same `where` are one rule's dates. Before the first of them, the charge's own price holds. */
 function compileRules(entries: NonNullable<ChargeSpec["prices"]>, own: readonly DatedPrice[]): PriceRule[] {
-  const byWhere = new Map<string, { matches: Filter; dates: Map<number | null, DatedPrice> }>();
+  const byWhere = new Map<string, { where: Where; matches: Filter; dates: Map<number | null, DatedPrice> }>();
   for (const { where = {}, from = null, price } of entries) {
     const key = whereKey(where);
-    const rule = byWhere.get(key) ?? { matches: compileFilter(where), dates: new Map() };
+    const rule = byWhere.get(key) ?? { where, matches: compileFilter(where), dates: new Map() };
     if (!rule.dates.has(from)) rule.dates.set(from, { fromUs: from, price: compilePrice(price) });
     byWhere.set(key, rule);
   }
-  return [...byWhere.values()].map(({ matches, dates }) => {
+  return [...byWhere.values()].map(({ where, matches, dates }) => {
     const prices = [...(dates.has(null) ? [] : own), ...dates.values()];
-    return { matches, prices: prices.sort((a, b) => (a.fromUs ?? -1) - (b.fromUs ?? -1)) };
+    return { where, matches, prices: prices.sort((a, b) => (a.fromUs ?? -1) - (b.fromUs ?? -1)) };
   });
 }
 

@@ -8,6 +8,7 @@ import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
 import { addOpenApiRoutes } from "./openapi.js";
+import { addReconciliationRoutes } from "./reconciliation.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
 import { addWebhookRoutes } from "./webhooks.js";
@@ -30,5 +31,6 @@ export const ROUTES: readonly AddRoutes[] = [
   addInvoiceRoutes,
   addFinalizeRoutes,
   addWalletRoutes,
+  addReconciliationRoutes,
   addWebhookRoutes,
 ];

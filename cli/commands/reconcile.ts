@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import { parseWith } from "../../domain/catalog/problem.js";
+import { reconcile } from "../../store/reconciliation/reconcile.js";
+import type { Reconciliation } from "../../store/reconciliation/report-schema.js";
+import { scopeSchema } from "../../store/reconciliation/scope.js";
+import { EXIT } from "../exit-status.js";
+import { plural, print, printable, table } from "../output.js";
+import { type StoreOptions, storeCommand, withRuntime } from "../with-runtime.js";
+
+const MAX_SHOWN = 20;
+
+export function addReconcile(program: Command): void {
+  storeCommand(program, "reconcile", "check events, facts, counters, wallets and invoices against each other")
+    .option("--from <time>", "the first instant of event time")
+    .option("--to <time>", "the instant after the last")
+    .option("--customer <name>", "only this customer")
+    .option("--event-code <type>", "only events of this type")
+    .action(run);
+}
+
+async function run(options: StoreOptions): Promise<void> {
+  const scope = parseWith(scopeSchema, options, "invalidRequest");
+  const report = await withRuntime(options, (runtime) => reconcile(runtime, scope));
+  print(options, report, reportText);
+  if (!report.balanced) process.exitCode = EXIT.attention;
+}
+
+function reportText(report: Reconciliation): string {
+  const { events, deltaExplanation: delta, checked, leftOut, repeats, discrepancyCount } = report;
+  const terms = [
+    [delta.notRated, "not rated"],
+    [delta.ratedByReplay, "rated by a replay"],
+    [delta.unratedByReplay, "unrated since by a replay"],
+    [delta.furtherLines, "on further lines"],
+    [delta.withoutEvent, "with no event"],
+  ].filter(([count]) => count !== 0);
+  const lines = [
+    `Events    ${Object.entries(events)
+      .map(([status, count]) => `${count} ${status}`)
+      .join(", ")}`,
+    `Facts     ${report.factCount}, of which ${report.replayedFactCount} replayed; highest revision ${report.highestRevision}`,
+    `Delta     ${report.eventFactDelta}${terms.length > 0 ? ": " : ""}${terms.map((term) => term.join(" ")).join(", ")}`,
+    `Quantity  ${report.rawQuantity} raw, ${report.derivedQuantity} derived, ${report.billableQuantity} billable`,
+    table(
+      ["Currency", "Cost>", "Wallet>", "Accrued>"],
+      Object.entries(report.byCurrency).map(([code, sums]) => [
+        code,
+        sums.totalCost,
+        sums.walletDebitAmount,
+        sums.accruedAmount,
+      ]),
+    ),
+  ];
+  for (const { lane, fromOffset } of leftOut.lanes)
+    lines.push(`Left out: lane ${lane} from offset ${fromOffset}, still on its way.`);
+  if (leftOut.periodCount > 0)
+    lines.push(`Left out: the raw events of ${plural(leftOut.periodCount, "changing period")}.`);
+  if (repeats.count > 0) lines.push(`Repeated outside the dedup window: ${plural(repeats.count, "event")}.`);
+  for (const { code, customer, periodStart, charge, message, remedy, replay } of report.discrepancies.slice(
+    0,
+    MAX_SHOWN,
+  )) {
+    const place = [code, customer, periodStart, charge].filter((name) => name !== null).join("  ");
+    const request = replay ? [`  POST /replay ${JSON.stringify(replay)}`] : [];
+    lines.push("", ...[place, `  ${message}`, `  ${remedy}.`, ...request].map(printable));
+  }
+  const more = discrepancyCount > MAX_SHOWN ? " --json lists more." : "";
+  const verdict = report.balanced
+    ? `The books balance: ${plural(checked.periods, "period")} and ${plural(checked.invoices, "final invoice")} checked.`
+    : `The books do not balance: ${plural(discrepancyCount, "difference")}.${more}`;
+  return [...lines, "", verdict].join("\n");
+}
