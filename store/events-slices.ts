@@ -43,7 +43,8 @@ export function slicesFor(
   if (customer !== undefined && id !== undefined) return [byCustomer];
   const hasVerdictRow = status !== undefined && status !== "rated" && status !== "pending";
   if (hasVerdictRow && offset === undefined) return verdictSlices(sql, filter, after, wanted);
-  return customer === undefined ? offsetSlices(sql, filter, after, wanted) : [byCustomer];
+  // The planner takes any status for a rare one, and would sort all of the customer's rows to find it.
+  return customer !== undefined && status === undefined ? [byCustomer] : offsetSlices(sql, filter, after, wanted);
 }
 
 /** Records that have had the status. Whether they still have it is for the view to say. */
@@ -73,7 +74,7 @@ async function* verdictSlices(sql: Sql, filter: EventFilter, after: Position, wa
   }
 }
 
-/** Ranges of offsets, which the BRIN index finds. They grow, so that a rare match takes few queries. */
+/** Ranges of offsets, which either index finds. They grow, so that a rare match takes few queries. */
 async function* offsetSlices(sql: Sql, filter: EventFilter, after: Position, wanted: number): AsyncGenerator<Slice> {
   const lanes = await sql.query<{ lane: number; first: number; rated: number; stored: number }>(
     `select l.lane, l.first_offset as first, l.next_offset as rated, c.position as stored
