@@ -14,7 +14,7 @@ export function readCatalog(text: string): Catalog {
   let yaml: Document;
   let document: Json;
   try {
-    yaml = parseDocument(text, { lineCounter, merge: true, schema: "core" });
+    yaml = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, schema: "core" });
     if (yaml.errors[0]) throw yaml.errors[0];
     keepDigits(yaml);
     document = yaml.toJS({ maxAliasCount: 10_000 });

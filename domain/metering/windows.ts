@@ -1,4 +1,4 @@
-import { type Decimal, divideCeiling, divideHalfEven, ONE } from "../values/decimal.js";
+import { type Decimal, divideCeiling, divideHalfEven, ONE, sumOf } from "../values/decimal.js";
 import type { Accumulator, Aggregation, Sample } from "./aggregation.js";
 import type { MeterSpec } from "./meter-schema.js";
 
@@ -7,45 +7,40 @@ export class Windows {
   readonly accumulators = new Map<number, Accumulator>();
   /** The windows changed since they were last stored. */
   readonly changed = new Set<number>();
-  /** Their quantities in ascending order, and the sum of them. Derived on first use. */
-  #summary: { readonly ranked: Decimal[]; total: Decimal } | undefined;
+  /** The sum of their quantities, and those in ascending order. Each is kept only once a rollup has asked for it. */
+  #total: Decimal | undefined;
+  #ranked: Decimal[] | undefined;
 
   add(strategy: Aggregation, index: number, sample: Sample): void {
-    const summary = this.#summarize(strategy);
     const accumulator = this.accumulators.get(index) ?? { value: 0n, count: 0 };
     if (accumulator.count > 0) {
       const before = strategy.quantity(accumulator);
-      summary.ranked.splice(countBelow(summary.ranked, before), 1);
-      summary.total -= before;
+      this.#ranked?.splice(countBelow(this.#ranked, before), 1);
+      if (this.#total !== undefined) this.#total -= before;
     }
     strategy.add(accumulator, sample);
     accumulator.count += 1;
     const after = strategy.quantity(accumulator);
-    summary.ranked.splice(countBelow(summary.ranked, after), 0, after);
-    summary.total += after;
+    this.#ranked?.splice(countBelow(this.#ranked, after), 0, after);
+    if (this.#total !== undefined) this.#total += after;
     this.accumulators.set(index, accumulator);
     this.changed.add(index);
   }
 
   /** `count` is how many windows the period has. Those with no event count as 0. */
   rollUp(strategy: Aggregation, { rollup = "sum", percentile = 100n * ONE }: MeterSpec, count: number): Decimal {
-    const { ranked, total } = this.#summarize(strategy);
-    if (rollup === "sum") return total;
-    if (rollup === "average") return divideHalfEven(total, BigInt(count));
+    if (rollup === "sum" || rollup === "average") {
+      this.#total ??= sumOf(this.accumulators.values(), strategy.quantity);
+      return rollup === "sum" ? this.#total : divideHalfEven(this.#total, BigInt(count));
+    }
+    this.#ranked ??= [...this.accumulators.values()].map(strategy.quantity).sort((a, b) => Number(a - b));
+    const ranked = this.#ranked;
     // The nearest rank, from 0; the maximum is the 100th percentile. The empty windows sit just above the negative ones.
     const rank = Math.max(1, Number(divideCeiling(percentile * BigInt(count), 100n * ONE))) - 1;
     const negatives = countBelow(ranked, 0n);
     const empty = count - ranked.length;
     if (rank >= negatives && rank < negatives + empty) return 0n;
     return ranked[rank < negatives ? rank : rank - empty] ?? 0n;
-  }
-
-  #summarize(strategy: Aggregation): { readonly ranked: Decimal[]; total: Decimal } {
-    if (this.#summary === undefined) {
-      const ranked = [...this.accumulators.values()].map(strategy.quantity).sort((a, b) => Number(a - b));
-      this.#summary = { ranked, total: ranked.reduce((sum, quantity) => sum + quantity, 0n) };
-    }
-    return this.#summary;
   }
 }
 

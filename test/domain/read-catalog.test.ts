@@ -25,6 +25,7 @@ describe("a catalog as people type it", () => {
   const { spec, document } = readCatalog(BASE);
   test.each([
     ["a byte order mark", `\uFEFF${BASE}`],
+    ["CR", BASE.replaceAll("\n", "\r")],
     ["CRLF", BASE.replaceAll("\n", "\r\n")],
     ["JSON indented with tabs", JSON.stringify(document, null, "\t")],
     ["JSON with a byte order mark and CRLF", `\uFEFF${JSON.stringify(document, null, 2).replaceAll("\n", "\r\n")}`],

@@ -1,0 +1,21 @@
+// `npm run schemas` writes every file of schemas/ from the code that it describes. Tests fail where one is out of date.
+import { writeFile } from "node:fs/promises";
+import { catalogJsonSchema } from "../domain/catalog/catalog-json-schema.js";
+import { FACT_SCHEMA } from "../infra/codecs/fact-schema.js";
+import { USAGE_SCHEMA } from "../infra/codecs/usage-schema.js";
+import { readConfig } from "../infra/config/config.js";
+import { createLogger } from "../infra/logger.js";
+import { openApiDocument } from "../services/api/index.js";
+import { openRuntime } from "../store/runtime.js";
+
+const runtime = await openRuntime(readConfig({}, undefined), createLogger("warn"));
+const files: Record<string, string> = {
+  "catalog.schema.json": catalogJsonSchema(),
+  "fact.avsc": `${JSON.stringify(FACT_SCHEMA, null, 2)}\n`,
+  "usage-event.avsc": `${JSON.stringify(USAGE_SCHEMA, null, 2)}\n`,
+  "openapi.json": await openApiDocument(runtime).finally(runtime.close),
+};
+for (const [name, text] of Object.entries(files)) {
+  await writeFile(`schemas/${name}`, text);
+  console.log(`schemas/${name}`);
+}
