@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, it } from "vitest";
 import { openApiDocument } from "../../services/api/index.js";
 import { describeOnStack } from "../support/stack.js";
@@ -6,10 +7,10 @@ import { suiteApi } from "./api-fixtures.js";
 describeOnStack("the OpenAPI document", () => {
   const api = suiteApi({ roles: [] });
 
-  it("is the one in schemas/ (`npx vitest run -u test/api/openapi.test.ts` writes it)", async () => {
+  it("is the one in schemas/ (`npm run schemas` writes it)", async () => {
     const text = await openApiDocument(api.runtime);
     expect((await api.get("/openapi.json")).body).toEqual(JSON.parse(text));
-    await expect(text).toMatchFileSnapshot("../../schemas/openapi.json");
+    expect(await readFile(new URL("../../schemas/openapi.json", import.meta.url), "utf8")).toBe(text);
   });
 
   it("refers only to schemas that it holds", async () => {
