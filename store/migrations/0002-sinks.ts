@@ -83,6 +83,8 @@ export const sinks: readonly string[] = [
      fact_count bigint
    )`,
   "create index on fact_contexts (customer, period_id)",
+  "create index on fact_contexts (line_id)",
+  "create index on fact_contexts (customer, invoice_id, period_id) where invoice_id <> period_id",
 
   // A null quantity equals the one before it, and a null amount is 0. The view fills them in.
   ...timeTable(

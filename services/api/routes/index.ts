@@ -3,6 +3,7 @@ import type { App } from "../app.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addCustomerRoutes } from "./customers.js";
 import { addEventRoutes } from "./events.js";
+import { addFactRoutes } from "./facts.js";
 import { addFinalizeRoutes } from "./finalize.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
@@ -32,5 +33,6 @@ export const ROUTES: readonly AddRoutes[] = [
   addFinalizeRoutes,
   addWalletRoutes,
   addReconciliationRoutes,
+  addFactRoutes,
   addWebhookRoutes,
 ];

@@ -1,8 +1,12 @@
+import { z } from "zod";
+import { evidenceSchema, explainFacts, factFilterSchema } from "../../../store/explain.js";
 import { reconcile } from "../../../store/reconciliation/reconcile.js";
 import { reconciliationSchema } from "../../../store/reconciliation/report-schema.js";
 import { scopeSchema } from "../../../store/reconciliation/scope.js";
 import type { Runtime } from "../../../store/runtime.js";
 import type { App } from "../app.js";
+import { listOf, pageQuery } from "../schemas.js";
+import { factShape } from "./facts.js";
 
 export function addReconciliationRoutes(app: App, runtime: Runtime): void {
   const config = { scope: "read" } as const;
@@ -24,5 +28,18 @@ export function addReconciliationRoutes(app: App, runtime: Runtime): void {
       turn = report.catch(() => undefined);
       return report;
     },
+  );
+
+  app.get(
+    "/reconciliation/processed-facts",
+    {
+      config,
+      schema: {
+        summary: "List facts, each with its wallet transactions and its raw event",
+        querystring: pageQuery.extend(factFilterSchema.shape),
+        response: { 200: listOf(z.object({ ...factShape, ...evidenceSchema.shape }).meta({ id: "ExplainedFact" })) },
+      },
+    },
+    ({ query }) => explainFacts(runtime, query),
   );
 }

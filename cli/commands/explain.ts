@@ -1,0 +1,140 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { parseWith } from "../../domain/catalog/problem.js";
+import type { Invoice } from "../../domain/invoicing/invoice.js";
+import { isUuid } from "../../domain/values/derived-id.js";
+import { MeterlineError } from "../../domain/values/error.js";
+import { listEvents, type StoredEvent } from "../../store/events.js";
+import { type ExplainedFact, explainFacts, factFilterSchema } from "../../store/explain.js";
+import type { FactFilter } from "../../store/explain-selection.js";
+import { getInvoice } from "../../store/invoices.js";
+import type { Page } from "../../store/page.js";
+import type { Runtime } from "../../store/runtime.js";
+import { EXIT } from "../exit-status.js";
+import { print, printable, table } from "../output.js";
+import { type StoreOptions, storeCommand, withRuntime } from "../with-runtime.js";
+
+interface Explanation extends Page<ExplainedFact> {
+  readonly invoice?: Invoice;
+  /** The records that have the event's id, with their verdicts. */
+  readonly events?: readonly StoredEvent[];
+}
+
+const MAX_RECORDS = 100;
+const optionsSchema = factFilterSchema.extend({
+  limit: z.coerce.number().int().min(1).max(1000),
+  cursor: z.string().optional(),
+});
+
+export function addExplain(program: Command): void {
+  storeCommand(program, "explain [id]", "trace an invoice or a line to its facts and events, or an event to its cost")
+    .option("--invoice <id>", "the facts billed in this invoice")
+    .option("--line <id>", "the facts of this invoice line")
+    .option("--event <id>", "what became of the event with this id")
+    .option("--customer <name>", "only this customer's; it makes --event fast")
+    .option("--revision <number>", "only this revision's, with a replay's per-event facts")
+    .option("--limit <count>", "how many facts to show", "100")
+    .option("--cursor <cursor>", "go on from an earlier page")
+    .action(run);
+}
+
+async function run(
+  id: string | undefined,
+  options: StoreOptions & { event?: string },
+  command: Command,
+): Promise<void> {
+  const given = { ...options, rawEventId: options.event };
+  const { limit, cursor, ...filter } = parseWith(optionsSchema, given, "invalidRequest");
+  if (id === undefined && Object.values(filter).every((value) => value === undefined)) {
+    command.error("Name an invoice, a line, an event or a customer", { exitCode: EXIT.usage });
+  }
+  const explanation = await withRuntime(options, async (runtime): Promise<Explanation> => {
+    const query = { ...filter, ...(id !== undefined && (await filterFor(runtime, id))) };
+    const { customer, rawEventId } = query;
+    const page = await explainFacts(runtime, { ...query, limit, cursor });
+    const invoice = query.invoice === undefined ? undefined : await getInvoice(runtime, query.invoice);
+    if (rawEventId === undefined) return { invoice, ...page };
+    const { data: events } = await listEvents(runtime.db, { customer, id: rawEventId, limit: MAX_RECORDS });
+    if (events.length === 0) throw new MeterlineError("notFound", `Nothing stored has the id ${rawEventId}`);
+    return { invoice, events, ...page };
+  });
+  print(options, explanation, explanationText);
+}
+
+/** A bare id is an invoice's, a line's or an event's, in that order. */
+async function filterFor(runtime: Runtime, id: string): Promise<FactFilter> {
+  if (isUuid(id)) {
+    const invoices = await runtime.db.query("select from periods where book = 0 and id = $1", [id]);
+    if (invoices.length > 0) return { invoice: id };
+    if ((await explainFacts(runtime, { line: id, limit: 1 })).data.length > 0) return { line: id };
+  }
+  return { rawEventId: id };
+}
+
+function explanationText({ invoice, events, data, next }: Explanation): string {
+  const parts: string[] = [];
+  if (invoice) {
+    const { customer, status, periodStart, total, currency, lines } = invoice;
+    parts.push(printable(`${customer}, from ${periodStart}: ${total} ${currency} (${status})`));
+    parts.push(
+      table(
+        ["Line", "Description", "Quantity>", "Amount>"],
+        lines.map((line) => [line.id, line.description, line.quantity, line.amount]),
+      ),
+    );
+  }
+  if (events) {
+    const rows = events.map((event) => [
+      `${event.partition}:${event.offset}`,
+      event.customer,
+      event.type,
+      event.time,
+      event.status,
+      event.message,
+    ]);
+    parts.push(table(["Record", "Customer", "Type", "Time", "Verdict", "Why"], rows));
+  }
+  const [published, replayed] = [data.filter((fact) => fact.published), data.filter((fact) => !fact.published)];
+  parts.push(published.length > 0 ? factTable(published) : "No fact on this page is billed.");
+  if (replayed.length > 0)
+    parts.push("As a replay rated each event. Its corrections bill the sum:", factTable(replayed));
+  const hints = published.filter(({ kind, replayed, sign }) => kind === "correction" && replayed && sign === 1);
+  for (const { lineId, revision } of replayed.length > 0 ? [] : hints) {
+    parts.push(`The events behind a replacement: meterline explain --line ${lineId} --revision ${revision}`);
+  }
+  if (next !== null) parts.push(`There are more: add --cursor ${next}`);
+  return parts.join("\n");
+}
+
+function factTable(facts: readonly ExplainedFact[]): string {
+  return table(
+    ["Fact", "Charge", "Event", "Record", "Quantity>", "Cost>", "Wallet", "Note"],
+    facts.map((fact) => {
+      const signed = (value: string): string =>
+        fact.sign === 1 || value === "0" ? value : `-${value}`.replace("--", "");
+      return [
+        fact.factId,
+        fact.chargeId ?? fact.lineKind,
+        fact.rawEventId,
+        fact.offset === null ? null : `${fact.lane}:${fact.offset}`,
+        signed(fact.transformedQuantity),
+        `${signed(fact.totalCost)} ${fact.currency}`,
+        fact.walletTransactions.map(({ grantId, amount }) => `${amount} ${grantId}`).join(", "),
+        noteOn(fact),
+      ];
+    }),
+  );
+}
+
+/** Says why a rated event cost nothing, and what a fact with no event is. */
+function noteOn(fact: ExplainedFact): string {
+  if (fact.kind === "correction") return `${fact.sign === 1 ? "correction" : "reversal"}, revision ${fact.revision}`;
+  if (fact.creditAmount !== "0") return `credit of ${fact.creditAmount}`;
+  if (fact.kind !== "usage") return fact.kind;
+  if (fact.totalCost !== "0") return fact.invoiceId === fact.periodId ? "" : "late: billed as an adjustment";
+  if (fact.transformedQuantity === "0") return "did not change the period's quantity";
+  if (fact.billableOverflow === "0")
+    return fact.quotaConsumed === "0" ? "the quantity is not above 0" : "within the allowance";
+  if (fact.pricingQuantity === "0") return "blocked, unpriced, or within a package already paid for";
+  return "its price is 0";
+}

@@ -1,0 +1,114 @@
+import { formatInstant } from "../domain/values/instant.js";
+import type { Sql } from "../infra/db/database.js";
+import type { Selection } from "./explain-selection.js";
+import type { FactRow } from "./read-facts-rows.js";
+import { Parameters } from "./reconciliation/parameters.js";
+
+/** After the published fact of this context and sequence. */
+export type PublishedPlace = readonly [context: number, sequence: number];
+export type ReplayedPlace = readonly [line: string, revision: number, sequence: number];
+
+const CONTEXTS_PER_READ = 200;
+
+/** Up to `limit` published facts, by context, then sequence. It reads only as many contexts as hold that many. */
+export async function readPublished(
+  tx: Sql,
+  selection: Selection,
+  after: PublishedPlace,
+  limit: number,
+): Promise<FactRow[]> {
+  const rows: FactRow[] = [];
+  for (let from = after[0]; rows.length < limit; ) {
+    const params = new Parameters();
+    const contexts = await tx.query<{ id: number; facts: number }>(
+      `select id, coalesce((select facts from fact_totals where context_id = id), 1) as facts from fact_contexts
+       where id >= ${params.add(from, "bigint")} and ${contextsOf(params, selection)}
+         ${selection.invoice === null ? "" : `and invoice_id = ${params.add(selection.invoice, "uuid")}`}
+         ${selection.events === null ? "" : "and event_code is not null"}
+       order by id limit ${CONTEXTS_PER_READ}`,
+      params.values,
+    );
+    const ids: number[] = [];
+    let expected = rows.length;
+    for (const { id, facts } of contexts) {
+      if (expected >= limit) break;
+      ids.push(id);
+      if (id !== after[0] && selection.events === null) expected += facts;
+    }
+    const last = ids.at(-1);
+    if (last === undefined) break;
+    const factParams = new Parameters([ids, ...after, limit - rows.length]);
+    const found = await tx.query<FactRow>(
+      `select f.* from unnest($1::bigint[]) wanted(id), lateral (
+         select * from processed_usage_facts
+         where context_id = wanted.id and sequence > case when wanted.id = $2::bigint then $3::bigint else 0 end
+           and ${ofEvents(factParams, selection)}
+         order by sequence limit $4
+       ) f order by context_id, sequence limit $4`,
+      factParams.values,
+    );
+    rows.push(...found);
+    from = last + 1;
+  }
+  return rows;
+}
+
+/** Up to `limit` of the per-event facts of promoted replays, by line, revision and sequence. */
+export async function readReplayed(
+  tx: Sql,
+  selection: Selection,
+  after: ReplayedPlace,
+  limit: number,
+): Promise<FactRow[]> {
+  const rows: FactRow[] = [];
+  for (let place = after, inclusive = true; rows.length < limit; inclusive = false) {
+    const params = new Parameters([place[0], place[1]]);
+    // A replay's facts are billed in no invoice. They go with the invoice that bills the replay's correction.
+    const invoice = selection.invoice && params.add(selection.invoice, "uuid");
+    const billed = `and exists (select from fact_contexts c
+      where c.line_id = r.line_id and c.revision = r.revision and c.invoice_id = ${invoice})`;
+    const lines = await tx.query<{ line_id: string; revision: number }>(
+      `select line_id, revision from replay_lines r
+       where (line_id, revision) ${inclusive ? ">=" : ">"} ($1::uuid, $2::int) and ${contextsOf(params, selection)}
+         ${invoice === null ? "" : billed}
+       order by line_id, revision limit ${CONTEXTS_PER_READ}`,
+      params.values,
+    );
+    if (lines.length === 0) break;
+    for (const { line_id: line, revision } of lines) {
+      if (rows.length === limit) break;
+      place = [line, revision, line === after[0] && revision === after[1] ? after[2] : 0];
+      const factParams = new Parameters([...place, limit - rows.length]);
+      const found = await tx.query<FactRow>(
+        `select * from replay_facts where line_id = $1 and revision = $2 and sequence > $3
+           and ${ofEvents(factParams, selection)} order by sequence limit $4`,
+        factParams.values,
+      );
+      rows.push(...found);
+    }
+  }
+  return rows;
+}
+
+/** A condition on `fact_contexts` or `replay_lines`. */
+function contextsOf(params: Parameters, { customers, period, line, revision, events }: Selection): string {
+  const conditions = ["true"];
+  if (customers !== null) conditions.push(`customer = any(${params.add(customers, "text[]")})`);
+  if (period !== null) conditions.push(`period_id = ${params.add(period, "uuid")}`);
+  if (line !== null) conditions.push(`line_id = ${params.add(line, "uuid")}`);
+  if (revision !== null) conditions.push(`revision = ${params.add(revision, "int")}`);
+  if (events !== null) {
+    const times = events.map(({ timeUs }) => formatInstant(timeUs));
+    conditions.push(`exists (select from unnest(${params.add(times, "timestamptz[]")}) event(at)
+                             where at >= period_start and at < period_end)`);
+  }
+  return conditions.join(" and ");
+}
+
+function ofEvents(params: Parameters, { events }: Selection): string {
+  if (events === null) return "true";
+  const times = events.map(({ timeUs }) => formatInstant(timeUs));
+  const records = events.map(({ lane, offset }) => `${lane}-${offset}`);
+  return `event_time = any(${params.add(times, "timestamptz[]")})
+          and lane || '-' || "offset" = any(${params.add(records, "text[]")})`;
+}
