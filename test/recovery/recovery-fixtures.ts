@@ -2,6 +2,7 @@ import { afterEach } from "vitest";
 import { startRoles, type WorkerRole } from "../../services/serve/index.js";
 import type { Role } from "../../store/role.js";
 import { withAdmin } from "../log/with-admin.js";
+import { runCli } from "../support/cli.js";
 import { type Meterline, stackEnv, startMeterline } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 
@@ -35,6 +36,12 @@ export async function openEnvironment(more: Record<string, string> = {}) {
 }
 
 export type TestEnvironment = Awaited<ReturnType<typeof openEnvironment>>;
+
+/** `meterline lanes … --json`: its exit status, and what it printed. */
+export async function lanes({ env }: TestEnvironment, ...args: string[]) {
+  const { code, stdout, stderr } = await runCli(["lanes", ...args, "--json"], { env });
+  return { code, stderr, ...(stdout ? JSON.parse(stdout) : {}) };
+}
 
 /** Events `from` to `to - 1`, of one unit each. */
 export function events(from: number, to: number, customer = "acme") {
@@ -84,7 +91,9 @@ export function deleteTopic(topic: string) {
 
 /** What retention does. */
 export function deleteRecordsBefore(topic: string, offset: number) {
-  return withAdmin(stack.kafkaBrokers, (admin) =>
-    admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: String(offset) }] }),
-  );
+  return withAdmin(stack.kafkaBrokers, async (admin) => {
+    // kafkajs finds the leader only in metadata that it has already loaded.
+    await admin.fetchTopicOffsets(topic);
+    await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: String(offset) }] });
+  });
 }
