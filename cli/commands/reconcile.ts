@@ -55,6 +55,8 @@ function reportText(report: Reconciliation): string {
     lines.push(`Left out: lane ${lane} from offset ${fromOffset}, still on its way.`);
   if (leftOut.periodCount > 0)
     lines.push(`Left out: the raw events of ${plural(leftOut.periodCount, "changing period")}.`);
+  if (report.gaps.length > 0)
+    lines.push(`Lost from Kafka, and in no count: ${plural(report.gaps.length, "gap")} of records.`);
   if (repeats.count > 0) lines.push(`Repeated outside the dedup window: ${plural(repeats.count, "event")}.`);
   for (const { code, customer, periodStart, charge, message, remedy, replay } of report.discrepancies.slice(
     0,

@@ -65,7 +65,8 @@ class Consumption {
     function require(holds: unknown, message: string): void {
       if (!holds) throw new FactsError("invalidOptions", message);
     }
-    require(store?.cursors && store.commit, "store must have the methods cursors and commit");
+    require(typeof store?.cursors === "function" &&
+      typeof store.commit === "function", "store must have the methods cursors and commit");
     require(kafka === undefined || kafka.brokers?.length > 0, "kafka.brokers must list at least one host:port");
     require(pollMs > 0, "pollMs must be above 0");
     require(from === "now" ||

@@ -1,5 +1,6 @@
 import { formatInstant } from "../../domain/values/instant.js";
 import { readLag } from "../lag.js";
+import { listGaps } from "../recovery/gaps.js";
 import type { Runtime } from "../runtime.js";
 import { type Books, groupBy, openBooks } from "./books.js";
 import { findMissingEvents, findRepeats, findStrayEvents } from "./check-events.js";
@@ -45,6 +46,7 @@ export async function reconcile(runtime: Runtime, scope: Scope): Promise<Reconci
         ...(await readFigures(books)),
         checked: { periods: books.periods.length - skipped.length, invoices },
         leftOut: { lanes: behind, periodCount: skipped.length, periods },
+        gaps: await listGaps(tx),
         discrepancyCount: findings.count,
         discrepancies: findings.listed,
         repeats,

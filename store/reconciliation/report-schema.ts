@@ -50,6 +50,9 @@ export const reconciliationSchema = z
       periodCount: z.int().describe("Periods that could not be compared with their raw events this time"),
       periods: z.array(z.object({ customer: z.string(), periodId: z.string(), periodStart: z.string() })),
     }),
+    gaps: z
+      .array(z.object({ lane: z.int(), fromOffset: z.int(), toOffset: z.int().nullable(), rated: z.boolean() }))
+      .describe("Records that Kafka lost, and that an operator went on without. They are in no count"),
     discrepancyCount: z.int(),
     discrepancies: z.array(discrepancySchema).describe("The first 1,000"),
     repeats: z.object({ count: z.int(), latest: z.array(repeatSchema) }),
