@@ -1,11 +1,52 @@
 import type { Claims, IdentityClaim, UniqueClaim } from "../domain/pipeline/claims.js";
 import { DAY_US } from "../domain/values/instant.js";
+import { CopyWriter } from "../infra/db/copy-writer.js";
 import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
+import type { RecentKeys } from "./recent-keys.js";
+
+/** In a smaller batch, a second statement would cost more than guessing saves. */
+const MIN_GUESSED_CLAIMS = 200;
+const UNIQUE_VIOLATION = "23505";
+
+/** A key that was guessed to be new was not. The transaction is spoilt, and its retry will not guess. */
+export class WrongGuess extends Error {}
 
 /** Every key belongs to one customer, whose account the caller has locked. So no one else is claiming it. */
-export function storedClaims(tx: Sql): Claims {
-  return { identities: (claims) => claimIdentities(tx, claims), uniques: (claims) => claimUniques(tx, claims) };
+export function storedClaims(tx: Sql, recent?: RecentKeys): Claims {
+  return {
+    identities: (claims) => (recent ? claimByGuess(tx, claims, recent) : claimIdentities(tx, claims)),
+    uniques: (claims) => claimUniques(tx, claims),
+  };
+}
+
+/** Keys that were not seen lately go in by COPY, with no look first, which takes less than half the time. */
+async function claimByGuess(
+  tx: Sql,
+  claims: readonly IdentityClaim[],
+  recent: RecentKeys,
+): Promise<Map<string, number>> {
+  const familiar: IdentityClaim[] = [];
+  const unseen: IdentityClaim[] = [];
+  for (const claim of claims) (recent.add(claim.key) ? familiar : unseen).push(claim);
+  if (!recent.trusted || unseen.length < MIN_GUESSED_CLAIMS) {
+    const known = await claimIdentities(tx, claims);
+    if (unseen.length >= MIN_GUESSED_CLAIMS) recent.trusted = unseen.every(({ key }) => !known.has(key));
+    return known;
+  }
+  const rows = new CopyWriter(unseen.length * 38 + 2);
+  for (const { key, checksum, seenUs } of unseen)
+    rows
+      .row(3)
+      .uuid(key)
+      .int(checksum)
+      .int(Math.floor(seenUs / DAY_US));
+  await tx.copy("dedup_keys (key, checksum, day)", rows.finish()).catch((error: { code?: string }) => {
+    if (error.code !== UNIQUE_VIOLATION) throw error;
+    recent.trusted = false;
+    throw new WrongGuess();
+  });
+  return familiar.length === 0 ? new Map() : claimIdentities(tx, familiar);
 }
 
 async function claimIdentities(tx: Sql, claims: readonly IdentityClaim[]): Promise<Map<string, number>> {

@@ -1,49 +1,35 @@
-import { compressFrameSync, decompressFrameSync } from "lz4-napi";
 import type { Journal } from "../domain/accounts/journal.js";
 import type { Fact } from "../domain/facts/fact.js";
 import { formatDecimal } from "../domain/values/decimal.js";
 import { formatInstant } from "../domain/values/instant.js";
-import { factWriter } from "../infra/codecs/fact-json.js";
 import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
+import { FactBatch, unpackLines } from "./fact-batch.js";
 import type { Lane } from "./lanes.js";
 import type { Runtime } from "./runtime.js";
 
-/** One transaction's facts, in order of sequence. */
-export interface OutboxRow {
-  readonly firstSequence: number;
-  readonly lastSequence: number;
-  /** Each a `Fact` in JSON. */
-  readonly facts: readonly Buffer[];
-  readonly customers: readonly string[];
+/** For the facts that follow the last of a locked lane. */
+export function nextFacts({ config, environment }: Runtime, lane: Lane): FactBatch {
+  return new FactBatch({ ...lane, tenantId: config.tenantId, environmentKey: environment.key }, lane.lastSequence + 1);
 }
 
-const NEWLINE = 10;
-
-/** Under the lane's lock: numbers the journal's facts, and stores them in one row with their wallet transactions. */
+/** Under the lane's lock: stores the batch, with the rest of the journal's facts, as one row, and their wallet transactions. */
 export async function writeFacts(
   runtime: Runtime,
   tx: Sql,
   lane: Lane,
   journal: Journal,
-): Promise<OutboxRow | undefined> {
-  const { facts } = journal;
-  if (facts.length === 0) return undefined;
-  const firstSequence = lane.lastSequence + 1;
-  const lastSequence = lane.lastSequence + facts.length;
-  const write = factWriter({ ...lane, tenantId: runtime.config.tenantId, environmentKey: runtime.environment.key });
-  const lines = Buffer.from(facts.map((draft, index) => write(draft, firstSequence + index)).join("\n"));
+  batch: FactBatch = nextFacts(runtime, lane),
+): Promise<FactBatch | undefined> {
+  batch.takeFrom(journal);
+  if (batch.customers.length === 0) return undefined;
   await tx.query(
     `with numbered as (update lanes set last_sequence = $3 where lane = $1)
      insert into outbox (lane, first_sequence, last_sequence, facts) values ($1, $2, $3, $4)`,
-    [lane.lane, firstSequence, lastSequence, compressFrameSync(lines)],
+    [lane.lane, batch.firstSequence, batch.lastSequence, batch.pack()],
   );
-
   const createdAt = formatInstant(journal.nowUs);
-  const transactions = facts.flatMap(({ scope, movements }, index) =>
-    movements.map((movement) => ({ scope, movement, sequence: firstSequence + index })),
-  );
-  await insertRows(tx, "wallet_transactions", transactions, {
+  await insertRows(tx, "wallet_transactions", batch.walletTransactions, {
     customer: ["text", ({ scope }) => scope.customer],
     grant_id: ["text", ({ movement }) => movement.grantId],
     amount: ["numeric", ({ movement }) => formatDecimal(movement.amount)],
@@ -53,7 +39,7 @@ export async function writeFacts(
     sequence: ["bigint", ({ sequence }) => sequence],
     created_at: ["timestamptz", () => createdAt],
   });
-  return { firstSequence, lastSequence, facts: splitLines(lines), customers: facts.map(({ scope }) => scope.customer) };
+  return batch;
 }
 
 /**
@@ -61,17 +47,19 @@ export async function writeFacts(
  * deleted, which they are only once the fact sink has stored them, it starts at the first that is left.
  */
 export async function readOutbox(sql: Sql, lane: number, afterSequence: number, count: number): Promise<Fact[]> {
-  const rows = await sql.query<{ facts: Buffer }>(
-    `select facts from (
+  return (await readOutboxLines(sql, lane, afterSequence, count)).map((line): Fact => JSON.parse(line.toString()));
+}
+
+/** The same, as JSON. */
+export async function readOutboxLines(sql: Sql, lane: number, afterSequence: number, count: number): Promise<Buffer[]> {
+  const rows = await sql.query<{ first_sequence: number; facts: Buffer }>(
+    `select first_sequence, facts from (
        select facts, first_sequence, first_value(first_sequence) over (order by last_sequence) as lowest
        from outbox where lane = $1 and last_sequence > $2 order by last_sequence limit 200
      ) next where first_sequence < lowest + $3 order by first_sequence`,
     [lane, afterSequence, count],
   );
-  return rows
-    .flatMap((row) => splitLines(decompressFrameSync(row.facts)))
-    .map((line): Fact => JSON.parse(line.toString()))
-    .filter((fact) => fact.sequence > afterSequence);
+  return rows.flatMap((row) => unpackLines(row.facts).slice(Math.max(afterSequence + 1 - row.first_sequence, 0)));
 }
 
 /** Deletes the rows that are both published and stored, so that Kafka never holds the only copy of a fact. */
@@ -83,15 +71,4 @@ export async function pruneOutbox(sql: Sql, lanes: readonly number[]): Promise<v
        and o.last_sequence <= least(published.position, stored.position)`,
     [lanes],
   );
-}
-
-function splitLines(text: Buffer): Buffer[] {
-  const lines: Buffer[] = [];
-  for (let start = 0; start < text.length; ) {
-    const found = text.indexOf(NEWLINE, start);
-    const end = found < 0 ? text.length : found;
-    lines.push(text.subarray(start, end));
-    start = end + 1;
-  }
-  return lines;
 }

@@ -28,6 +28,8 @@ export interface Batch {
   readonly accounts: ReadonlyMap<string, Account>;
   readonly claims: Claims;
   readonly dedupWindowUs?: number;
+  /** Called after each event that gave facts, so that the caller can take them out of the journal as they come. */
+  readonly onFacts?: () => void;
 }
 
 /** The rules threw on one account. The journal is spoilt; the batch can be run again with that account set aside. */
@@ -52,51 +54,86 @@ const TOO_OLD = unrated("outsideDedupWindow", "The event is older than the dedup
 export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict[]> {
   const verdicts = batch.arrivals.map(({ event }): Verdict => (event instanceof Rejection ? event : RATED));
   const valid: Candidate[] = [];
-  for (const [index, { event, lane, offset, arrivedUs }] of batch.arrivals.entries()) {
-    if (event instanceof Rejection) continue;
-    const account = batch.accounts.get(event.customer);
+  for (const [customer, indexes] of byCustomer(batch.arrivals)) {
+    const account = batch.accounts.get(customer);
     invariant(account, "every valid event's account is loaded");
-    let resolved = blame(event.customer, () => resolve(journal, account, event));
-    if (resolved instanceof Rejection) {
-      verdicts[index] = resolved;
-      continue;
-    }
-    if (event.timeUs < arrivedUs - (batch.dedupWindowUs ?? Infinity)) resolved = TOO_OLD;
-    const [key, checksum, seenUs] = [identityKey(event), contentChecksum(event), Math.max(event.timeUs, arrivedUs)];
-    valid.push({ event, key, lane, offset, checksum, seenUs, index, arrivedUs, resolved });
+    blame(customer, () => {
+      for (const index of indexes) {
+        const candidate = candidateOf(journal, account, batch, index);
+        if (candidate instanceof Rejection) verdicts[index] = candidate;
+        else valid.push(candidate);
+      }
+    });
   }
 
   const repeats = await deduplicate(valid, batch.claims);
-  const work: { candidate: Candidate; target: Target; unique: UniqueClaim | undefined }[] = [];
-  const uniques = new Map<string, UniqueClaim>();
+  const billable: Candidate[] = [];
+  const uniques = new Map<Target, UniqueClaim>();
   for (const candidate of valid) {
     const resolved = repeats.get(candidate) ?? candidate.resolved;
     if ("status" in resolved) {
       verdicts[candidate.index] = resolved;
       continue;
     }
+    billable.push(candidate);
     for (const target of resolved) {
-      const unique = uniqueClaim(target, candidate.event.timeUs);
-      if (unique) uniques.set(unique.key, unique);
-      work.push({ candidate, target, unique });
+      if (target.reading.unique !== null) uniques.set(target, uniqueClaim(target, candidate.event.timeUs));
     }
   }
 
-  const unseen = uniques.size === 0 ? new Set<string>() : await batch.claims.uniques([...uniques.values()]);
-  for (const { candidate, target, unique } of work) {
-    let { value } = target.reading;
-    if (target.reading.meter.spec.unique !== undefined) value = unique && unseen.delete(unique.key) ? ONE : 0n;
-    blame(candidate.event.customer, () => rateEvent(journal, candidate, candidate.arrivedUs, target, value));
+  const distinct = new Map([...uniques.values()].map((claim) => [claim.key, claim]));
+  const unseen = distinct.size === 0 ? new Set<string>() : await batch.claims.uniques([...distinct.values()]);
+  for (const candidate of billable) {
+    blame(candidate.event.customer, () => {
+      for (const target of candidate.resolved as readonly Target[]) {
+        let { value } = target.reading;
+        if (target.reading.meter.spec.unique !== undefined)
+          value = unseen.delete(uniques.get(target)?.key ?? "") ? ONE : 0n;
+        rateEvent(journal, candidate, candidate.arrivedUs, target, value);
+      }
+    });
+    batch.onFacts?.();
   }
   for (const period of journal.changedAfterClose) blame(period.account.customer, () => applyTerms(journal, period));
   return verdicts;
 }
 
-function uniqueClaim(target: Target, timeUs: number): UniqueClaim | undefined {
+/**
+ * The indexes of each customer's events, in order. Only that order counts, and facts that come a customer at a time
+ * are cheaper to make, to compress and to index.
+ */
+function byCustomer(arrivals: readonly Arrival[]): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  arrivals.forEach(({ event }, index) => {
+    if (event instanceof Rejection) return;
+    const group = groups.get(event.customer);
+    if (group) group.push(index);
+    else groups.set(event.customer, [index]);
+  });
+  return groups;
+}
+
+function candidateOf(journal: Journal, account: Account, batch: Batch, index: number): Candidate | Rejection {
+  const { event, lane, offset, arrivedUs } = batch.arrivals[index] as Arrival & { event: UsageEvent };
+  const resolved = resolve(journal, account, event);
+  if (resolved instanceof Rejection) return resolved;
+  return {
+    event,
+    key: identityKey(event),
+    lane,
+    offset,
+    checksum: contentChecksum(event),
+    seenUs: Math.max(event.timeUs, arrivedUs),
+    index,
+    arrivedUs,
+    resolved: event.timeUs < arrivedUs - (batch.dedupWindowUs ?? Infinity) ? TOO_OLD : resolved,
+  };
+}
+
+function uniqueClaim(target: Target, timeUs: number): UniqueClaim {
   const { period, reading } = target;
-  if (reading.unique === null) return undefined;
   const lineId = lineFor(target).id;
-  const key = digest(lineId, period.revision, windowAt(period, reading.meter, timeUs), reading.unique);
+  const key = digest(lineId, period.revision, windowAt(period, reading.meter, timeUs), reading.unique as string);
   return { key, lineId, revision: period.revision };
 }
 

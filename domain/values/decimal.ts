@@ -6,6 +6,8 @@ export type Decimal = bigint;
 export const PLACES = 18;
 export const ONE: Decimal = 10n ** BigInt(PLACES);
 const MAX_WHOLE_DIGITS = 20;
+const POWERS = Array.from({ length: PLACES }, (_, exponent) => 10n ** BigInt(exponent));
+const PLAIN = /^-?\d+(?:\.\d{1,18})?$/;
 const NUMERAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/;
 
 /**
@@ -22,6 +24,11 @@ export function parseDecimal(value: unknown): Decimal | undefined {
 /** Reads a decimal that Meterline wrote. Totals may be longer than any one input. */
 export function decimal(text: string): Decimal {
   if (text === "0") return 0n;
+  if (PLAIN.test(text)) {
+    const point = text.indexOf(".");
+    if (point < 0) return BigInt(text) * ONE;
+    return BigInt(text.slice(0, point) + text.slice(point + 1)) * (POWERS[PLACES + point + 1 - text.length] as bigint);
+  }
   const value = scan(text, Number.POSITIVE_INFINITY);
   invariant(value !== undefined, `"${text}" is a decimal`);
   return value;

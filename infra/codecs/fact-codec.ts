@@ -37,6 +37,16 @@ export function createFactCodec(registry: Registry | undefined, topic: string): 
   };
 }
 
+/** Undefined for text that is not a fact in JSON. */
+export function parseFact(json: string): Fact | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return isFact(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function isFact(value: unknown): value is Fact {
   return isJsonObject(value) && FIELD_CHECKS.every((field) => field.holds(value[field.name]));
 }

@@ -33,10 +33,31 @@ export class CopyWriter {
 
   bigint(value: number | null): this {
     if (value === null) return this.null();
-    const at = this.#field(8);
+    return this.fillBigint(this.reserveBigint(), value);
+  }
+
+  /** Leaves room for a value that is not known yet, and returns its place. */
+  reserveBigint(): number {
+    return this.#field(8);
+  }
+
+  fillBigint(place: number, value: number): this {
     const high = Math.floor(value / 2 ** 32);
-    this.#buffer.writeInt32BE(high, at);
-    this.#buffer.writeUInt32BE(value - high * 2 ** 32, at + 4);
+    this.#buffer.writeInt32BE(high, place);
+    this.#buffer.writeUInt32BE(value - high * 2 ** 32, place + 4);
+    return this;
+  }
+
+  int(value: number): this {
+    const at = this.#field(4);
+    this.#buffer.writeInt32BE(value, at);
+    return this;
+  }
+
+  /** `hex` is 32 digits with no hyphens. */
+  uuid(hex: string): this {
+    const at = this.#field(16);
+    this.#buffer.write(hex, at, "hex");
     return this;
   }
 

@@ -3,17 +3,21 @@ import type { Sql } from "./database.js";
 type ColumnType = "text" | "uuid" | "int" | "bigint" | "numeric" | "boolean" | "timestamptz" | "json" | "jsonb";
 type Cell = string | number | boolean | null;
 
+const NEEDS_ESCAPE = /["\\]/;
+
 /** Column name → its type, and how to get it from a row. A `json` or `jsonb` cell is JSON text. */
 export type Columns<Row> = Readonly<Record<string, readonly [ColumnType, (row: Row) => Cell]>>;
 
 /** A `select` that yields these rows, with one array parameter a column however many rows there are. */
-export function selectRows<Row>(rows: readonly Row[], columns: Columns<Row>): { sql: string; params: Cell[][] } {
+export function selectRows<Row>(rows: readonly Row[], columns: Columns<Row>): { sql: string; params: string[] } {
   const entries = Object.entries(columns);
-  const arrays = entries.map(([, [type]], index) => `$${index + 1}::${type.startsWith("json") ? "text" : type}[]`);
+  const arrays = entries.map(
+    ([, [type]], index) => `$${index + 1}::text::${type.startsWith("json") ? "text" : type}[]`,
+  );
   const outputs = entries.map(([name, [type]]) => (type.startsWith("json") ? `"${name}"::${type}` : `"${name}"`));
   return {
     sql: `select ${outputs} from unnest(${arrays}) as given(${namesOf(columns)})`,
-    params: entries.map(([, [, cell]]) => rows.map(cell)),
+    params: entries.map(([, [, cell]]) => `{${rows.map((row) => elementOf(cell(row))).join()}}`),
   };
 }
 
@@ -40,6 +44,12 @@ export async function upsertRows<Row>(
 ): Promise<void> {
   const updates = Object.keys(others).map((name) => `"${name}" = excluded."${name}"`);
   await insertRows(tx, table, rows, { ...key, ...others }, `on conflict (${namesOf(key)}) do update set ${updates}`);
+}
+
+/** An element of an array literal. The driver's own encoder takes three times as long. */
+function elementOf(cell: Cell | undefined): string | number | boolean {
+  if (typeof cell !== "string") return cell ?? "NULL";
+  return NEEDS_ESCAPE.test(cell) ? `"${cell.replace(/["\\]/g, "\\$&")}"` : `"${cell}"`;
 }
 
 function namesOf(columns: object): string {

@@ -1,12 +1,14 @@
 import { LRUCache } from "lru-cache";
 import type { CatalogHistory } from "../../domain/catalog/catalog-history.js";
 import type { AccountCopies, HeldAccount } from "../../store/lock-accounts.js";
+import { RecentKeys } from "../../store/recent-keys.js";
 
 /** Counted in accounts, periods, lines and tens of windows, each of which takes about a kilobyte. */
 const MAX_SIZE = 120_000;
 
 /** The accounts that this rater last committed. A copy is used only after its token is checked under the row's lock. */
 export class AccountCache implements AccountCopies {
+  readonly recentKeys = new RecentKeys();
   readonly #copies = new LRUCache<string, HeldAccount>({ maxSize: MAX_SIZE, sizeCalculation: sizeOf });
   #catalogs: CatalogHistory | undefined;
 

@@ -3,10 +3,11 @@ import { type AccountFault, type Arrival, rateBatch } from "../../domain/pipelin
 import { DAY_US, formatOptionalInstant } from "../../domain/values/instant.js";
 import { createAccounts, saveState } from "../../store/account-rows.js";
 import { needsOf } from "../../store/arrivals.js";
-import { storedClaims } from "../../store/claims.js";
+import { storedClaims, WrongGuess } from "../../store/claims.js";
+import type { FactBatch } from "../../store/fact-batch.js";
 import { lockLane } from "../../store/lanes.js";
 import { accountsOf, lockAccounts } from "../../store/lock-accounts.js";
-import { type OutboxRow, writeFacts } from "../../store/outbox.js";
+import { nextFacts, writeFacts } from "../../store/outbox.js";
 import { type BatchOrigin, checkOrigin } from "../../store/recovery/consume-lanes.js";
 import { findFaultyAccount } from "../../store/recovery/find-faulty-account.js";
 import type { Runtime } from "../../store/runtime.js";
@@ -25,12 +26,13 @@ export async function commitBatch(
   runtime: Runtime,
   cache: AccountCache,
   batch: LaneBatch,
-): Promise<OutboxRow | undefined> {
+): Promise<FactBatch | undefined> {
   const blamed = new Set<string>();
   for (;;) {
     try {
       return await rateInTransaction(runtime, cache, batch);
     } catch (error) {
+      if (error instanceof WrongGuess) continue;
       const fault = await findFaultyAccount(runtime.db, batch.arrivals, error, (db, arrivals) =>
         rateInTransaction({ ...runtime, db }, new AccountCache(), { ...batch, arrivals }),
       );
@@ -46,7 +48,7 @@ async function rateInTransaction(
   runtime: Runtime,
   cache: AccountCache,
   batch: LaneBatch,
-): Promise<OutboxRow | undefined> {
+): Promise<FactBatch | undefined> {
   const { dedupWindowDays } = runtime.config;
   const committed = await runtime.db.transaction(async (tx) => {
     const lane = await lockLane(tx, batch.lane);
@@ -58,10 +60,12 @@ async function rateInTransaction(
     const held = await lockAccounts(runtime, tx, needsOf(arrivals), cache);
 
     const journal = new Journal(catalogs, runtime.clock.nowUs());
+    const facts = nextFacts(runtime, lane);
     const verdicts = await rateBatch(journal, {
       arrivals,
       accounts: accountsOf(held),
-      claims: storedClaims(tx),
+      claims: storedClaims(tx, cache.recentKeys),
+      onFacts: () => facts.takeFrom(journal),
       dedupWindowUs: dedupWindowDays && dedupWindowDays * DAY_US,
     });
 
@@ -71,7 +75,7 @@ async function rateInTransaction(
     }
     await saveState(tx, journal);
     await saveVerdicts(tx, 0, notRated);
-    const row = await writeFacts(runtime, tx, lane, journal);
+    const row = await writeFacts(runtime, tx, lane, journal, facts);
     await tx.query("update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival) where lane = $1", [
       lane.lane,
       batch.nextOffset,

@@ -1,6 +1,7 @@
 import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.js";
 import { advanceCursor } from "../../store/cursors.js";
-import { type OutboxRow, pruneOutbox, readOutbox } from "../../store/outbox.js";
+import type { FactBatch } from "../../store/fact-batch.js";
+import { pruneOutbox, readOutbox } from "../../store/outbox.js";
 import type { Runtime } from "../../store/runtime.js";
 
 interface LaneState {
@@ -23,7 +24,7 @@ export class Publisher {
   }
 
   /** Starts sending a row that was just committed, once the one before it has gone. It does not wait for this one. */
-  async offer(lane: number, row: OutboxRow): Promise<void> {
+  async offer(lane: number, row: FactBatch): Promise<void> {
     if (!this.#failing.has(lane)) await this.#queues.get(lane);
     if (!this.#failing.has(lane)) this.#enqueue(lane, row);
   }
@@ -44,7 +45,7 @@ export class Publisher {
     await Promise.all(this.#queues.values());
   }
 
-  #enqueue(lane: number, row: OutboxRow | undefined): Promise<void> {
+  #enqueue(lane: number, row: FactBatch | undefined): Promise<void> {
     const queued = (this.#queues.get(lane) ?? Promise.resolve())
       .then(() => this.#publish(lane, row))
       .then(() => void this.#failing.delete(lane))
@@ -62,7 +63,7 @@ export class Publisher {
     return queued;
   }
 
-  async #publish(lane: number, row: OutboxRow | undefined): Promise<void> {
+  async #publish(lane: number, row: FactBatch | undefined): Promise<void> {
     const known = this.#states.get(lane);
     if (known && row?.firstSequence === known.published + 1) return this.#send(lane, known, row);
     const state = await this.#loadState(lane);
@@ -73,15 +74,19 @@ export class Publisher {
       if (last === undefined) return;
       await this.#send(lane, state, {
         lastSequence: last.sequence,
-        facts: facts.map((fact) => Buffer.from(JSON.stringify(fact))),
+        lines: () => facts.map((fact) => Buffer.from(JSON.stringify(fact))),
         customers: facts.map((fact) => fact.externalCustomerId),
       });
     }
   }
 
-  async #send(lane: number, state: LaneState, row: Omit<OutboxRow, "firstSequence">): Promise<void> {
+  async #send(
+    lane: number,
+    state: LaneState,
+    row: Pick<FactBatch, "lastSequence" | "lines" | "customers">,
+  ): Promise<void> {
     const { log, db, environment } = this.runtime;
-    const values = await this.#codec.encode(row.facts);
+    const values = await this.#codec.encode(row.lines());
     const records = values.map((value, index) => ({ key: row.customers[index] as string, value }));
     await log.append(environment.factsTopic, records, state.partition);
     state.published = row.lastSequence;

@@ -1,11 +1,6 @@
 import { Rejection } from "../../domain/events/verdict.js";
 import type { Arrival } from "../../domain/pipeline/rate-batch.js";
-import { formatDecimal } from "../../domain/values/decimal.js";
-import { DAY_US, formatInstant } from "../../domain/values/instant.js";
 import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
-import { CopyWriter } from "../../infra/db/copy-writer.js";
-import type { Sql } from "../../infra/db/database.js";
-import { insertRows } from "../../infra/db/rows.js";
 import type { LogBatch, LogRecord } from "../../infra/log/log.js";
 import { arrivalsOf } from "../../store/arrivals.js";
 import { advanceCursor, lockCursor, markCursorStopped } from "../../store/cursors.js";
@@ -13,11 +8,11 @@ import { readLane } from "../../store/lanes.js";
 import { checkOrigin, consumeLanes } from "../../store/recovery/consume-lanes.js";
 import type { Role } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
-import { timeOf } from "../../store/verdicts.js";
+import { EventRows } from "./event-rows.js";
 import { MonthPartitions } from "./month-partitions.js";
 
-const COLUMNS = `"offset", event_time, arrived_at, lane, customer, id, type, source, quantity, properties, leases, payload, headers`;
-const COLUMN_COUNT = COLUMNS.split(",").length;
+/** Only this many decoded events are alive at once, which keeps garbage collection cheap. */
+const DECODE_SLICE = 250;
 
 /** Copies every record of the usage topic into `raw_events`, with its offset in the same transaction. */
 export function startEventSink(runtime: Runtime): Promise<Role> {
@@ -34,6 +29,16 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
     throw new Error("A record names an unknown schema, so it is stored only after the rater has read it");
   }
 
+  async function rowsOf(batch: LogBatch): Promise<EventRows> {
+    const rows = new EventRows(batch.partition, batch.records.length);
+    for (let start = 0; start < batch.records.length; start += DECODE_SLICE) {
+      const records = batch.records.slice(start, start + DECODE_SLICE);
+      for (const [index, arrival] of (await decode({ ...batch, records })).entries())
+        rows.add(arrival, records[index] as LogRecord);
+    }
+    return rows;
+  }
+
   return consumeLanes(runtime, {
     group: environment.group("event-sink"),
     maxBatchRecords: 10_000,
@@ -44,15 +49,22 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
       return { offset: cursor.position, topicId };
     },
     async handle(batch, origin) {
-      const arrivals = await decode(batch);
-      await partitions.cover(countByDay(arrivals).keys());
-      await db.transaction(async (tx) => {
-        const { position } = await lockCursor(tx, "eventSink", batch.partition);
-        checkOrigin(origin, await readLane(tx, batch.partition), position);
-        const first = arrivals.findIndex(({ offset }) => offset >= position);
-        if (first >= 0) await store(tx, batch.partition, arrivals.slice(first), batch.records.slice(first));
-        await advanceCursor(tx, "eventSink", batch.partition, batch.nextOffset);
-      });
+      const lane = batch.partition;
+      // Another worker may have stored the start of the batch. Then the rest is tried again.
+      for (let { records } = batch; ; ) {
+        const rows = await rowsOf({ ...batch, records });
+        await partitions.cover(rows.days);
+        const storedTo = await db.transaction(async (tx) => {
+          const { position } = await lockCursor(tx, "eventSink", lane);
+          checkOrigin(origin, await readLane(tx, lane), position);
+          if (position > (records[0]?.offset ?? Infinity)) return position;
+          await rows.store(tx);
+          await advanceCursor(tx, "eventSink", lane, batch.nextOffset);
+          return undefined;
+        });
+        if (storedTo === undefined) return;
+        records = records.filter(({ offset }) => offset >= storedTo);
+      }
     },
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The event sink has stopped on this lane: ${message}`);
@@ -60,48 +72,4 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
     },
     started: (lane) => markCursorStopped(db, "eventSink", lane, null),
   });
-}
-
-async function store(
-  tx: Sql,
-  lane: number,
-  arrivals: readonly Arrival[],
-  records: readonly LogRecord[],
-): Promise<void> {
-  const rows = new CopyWriter(arrivals.length * 256);
-  for (const [index, arrival] of arrivals.entries()) {
-    const { event } = arrival;
-    const { customer, id, type, source } = event instanceof Rejection ? event.identity : event;
-    rows.row(COLUMN_COUNT).bigint(arrival.offset).instant(timeOf(arrival)).instant(arrival.arrivedUs).smallint(lane);
-    rows.text(customer).text(id).text(type).text(source);
-    if (event instanceof Rejection) {
-      // What is no event is kept as it came.
-      const { value, headers } = records[index] as LogRecord;
-      rows.null().null().null().bytes(value).text(JSON.stringify(headers));
-    } else {
-      rows.numeric(event.quantity === undefined ? null : formatDecimal(event.quantity));
-      rows.text(JSON.stringify(event.properties)).text(JSON.stringify(event.leases)).null().null();
-    }
-  }
-  await tx.copy(`raw_events (${COLUMNS})`, rows.finish());
-  await insertRows(
-    tx,
-    "daily_events",
-    [...countByDay(arrivals)],
-    {
-      day: ["timestamptz", ([day]) => formatInstant(day * DAY_US)],
-      lane: ["int", () => lane],
-      records: ["bigint", ([, count]) => count],
-    },
-    "on conflict (day, lane) do update set records = daily_events.records + excluded.records",
-  );
-}
-
-function countByDay(arrivals: readonly Arrival[]): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const arrival of arrivals) {
-    const day = Math.floor(timeOf(arrival) / DAY_US);
-    counts.set(day, (counts.get(day) ?? 0) + 1);
-  }
-  return counts;
 }

@@ -1,16 +1,17 @@
 import { LRUCache } from "lru-cache";
 import type { Fact } from "../../domain/facts/fact.js";
 import { digest } from "../../domain/values/derived-id.js";
+import { parseFact } from "../../infra/codecs/fact-codec.js";
+import { type FactLine, readFactLine } from "../../infra/codecs/fact-line.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Columns, insertRows } from "../../infra/db/rows.js";
 
-interface Context {
-  readonly name: string;
+interface NewContext {
   readonly key: string;
   readonly fact: Fact;
 }
 
-const COLUMNS: Columns<Context> = {
+const COLUMNS: Columns<NewContext> = {
   key: ["uuid", ({ key }) => key],
   epoch: ["int", ({ fact }) => fact.epoch],
   lane: ["int", ({ fact }) => fact.lane],
@@ -44,48 +45,75 @@ const COLUMNS: Columns<Context> = {
   fact_count: ["bigint", ({ fact }) => fact.factCount],
 };
 
-/** Names a fact's context. Every column that is left out follows from those that are in. */
-export function contextName(fact: Fact): string {
-  return (
-    `${fact.lineId}${fact.invoiceId}${fact.periodEnd}${fact.kind} ${fact.epoch} ${fact.lane} ${fact.revision} ` +
-    `${fact.catalogVersion} ${fact.sign} ${fact.replayed} ${fact.processingVersion} ` +
-    `${fact.tenantId}\0${fact.meterId}\0${fact.eventCode}\0${fact.source}`
-  );
+/** What the sink needs of a context for each of its facts. */
+export interface KnownContext extends Pick<Fact, "environmentId" | "epoch" | "lane" | "sign" | "currency" | "meterId"> {
+  /** A digest of the members that its facts share. */
+  readonly key: string;
+  /** Its row, once that is committed. Until then, one of its facts. */
+  readonly row: number | Fact;
 }
 
 /** What many facts share is stored once, as a context. A context belongs to one lane, whose cursor guards it. */
 export class FactContexts {
-  readonly #committed = new LRUCache<string, number>({ max: 100_000 });
+  readonly #committed = new LRUCache<string, KnownContext>({ max: 100_000 });
 
-  /** By name: the id of each context, given one of its facts. New ones are inserted. */
-  async idsOf(tx: Sql, examples: Iterable<readonly [name: string, fact: Fact]>): Promise<Map<string, number>> {
-    const ids = new Map<string, number>();
-    const unknown = new Map<string, Context>();
-    for (const [name, fact] of examples) {
-      const id = this.#committed.get(name);
-      const key = id === undefined ? digest(name) : "";
-      if (id === undefined) unknown.set(key, { name, key, fact });
-      else ids.set(name, id);
+  /** Returns a function that takes facts as lines of JSON, and hands each on with its context. Other text is dropped. */
+  reader(onFact: (context: KnownContext, fact: FactLine) => void): (json: string) => void {
+    const uncommitted = new Map<string, KnownContext>();
+    let shared = "";
+    let context: KnownContext | undefined;
+    return (json) => {
+      const line = readFactLine(json);
+      if (line === undefined) return;
+      if (line.shared !== shared) {
+        shared = line.shared;
+        const key = digest(shared);
+        context = this.#committed.get(key) ?? uncommitted.get(key);
+        const fact = context ? undefined : parseFact(json);
+        if (fact) {
+          context = contextOf(key, fact, fact);
+          uncommitted.set(key, context);
+        }
+      }
+      if (context) onFact(context, line);
+    };
+  }
+
+  /** By key: the row of each context. New ones are inserted. */
+  async rowsOf(tx: Sql, contexts: readonly KnownContext[]): Promise<Map<string, number>> {
+    const rows = new Map<string, number>();
+    const unknown = new Map<string, NewContext>();
+    for (const { key, row } of contexts) {
+      if (typeof row === "number") rows.set(key, row);
+      else unknown.set(key, { key, fact: row });
     }
-    function found(rows: readonly { id: number; key: string }[]): void {
-      for (const { id, key } of rows) {
-        ids.set((unknown.get(key) as Context).name, id);
+    function found(stored: readonly { id: number; key: string }[]): void {
+      for (const { id, key } of stored) {
+        rows.set(key, id);
         unknown.delete(key);
       }
     }
     const output = "id, replace(key::text, '-', '') as key";
-    if (unknown.size === 0) return ids;
+    if (unknown.size === 0) return rows;
     found(await tx.query(`select ${output} from fact_contexts where key = any($1::uuid[])`, [[...unknown.keys()]]));
     found(await insertRows(tx, "fact_contexts", [...unknown.values()], COLUMNS, `returning ${output}`));
-    return ids;
+    return rows;
   }
 
-  /** Only after the commit: an id from a transaction that rolled back names nothing. */
-  remember(ids: ReadonlyMap<string, number>): void {
-    for (const [name, id] of ids) if (!this.#committed.has(name)) this.#committed.set(name, id);
+  /** Only after the commit: a row of a transaction that rolled back names nothing. */
+  remember(contexts: readonly KnownContext[], rows: ReadonlyMap<string, number>): void {
+    for (const context of contexts) {
+      const { key, row } = context;
+      if (typeof row !== "number") this.#committed.set(key, contextOf(key, context, rows.get(key) as number));
+    }
   }
 
   forget(): void {
     this.#committed.clear();
   }
+}
+
+function contextOf(key: string, fields: Omit<KnownContext, "key" | "row">, row: number | Fact): KnownContext {
+  const { environmentId, epoch, lane, sign, currency, meterId } = fields;
+  return { key, row, environmentId, epoch, lane, sign, currency, meterId };
 }

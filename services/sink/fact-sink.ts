@@ -1,19 +1,25 @@
 import type { Fact } from "../../domain/facts/fact.js";
 import { invariant } from "../../domain/values/error.js";
-import { DAY_US, parseInstant } from "../../domain/values/instant.js";
+import { schemaIdOf } from "../../infra/codecs/confluent-frame.js";
 import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.js";
+import { toFactLine } from "../../infra/codecs/fact-line.js";
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
 import { advanceCursor, lockCursor, resetCursor } from "../../store/cursors.js";
-import { readOutbox } from "../../store/outbox.js";
+import { readOutboxLines } from "../../store/outbox.js";
 import { haltIfAhead } from "../../store/recovery/detect-restore.js";
 import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { FactContexts } from "./fact-contexts.js";
-import { storeFacts } from "./fact-rows.js";
+import { FactRun } from "./fact-run.js";
 import { MonthPartitions } from "./month-partitions.js";
 
 const MAX_BATCH_FACTS = 10_000;
-const STALL_INTERVAL_MS = 2000;
+/** Decoded facts are large, so only this many are alive at once. */
+const DECODE_SLICE = 250;
+const STALL_INTERVAL_MS = 4000;
+
+/** The highest sequence that a batch holds of one lane in one epoch. */
+type Position = Pick<Fact, "environmentId" | "epoch" | "lane"> & { sequence: number };
 
 /**
  * Copies the facts topic into `facts`. A cursor per lane drops repeats, and the outbox fills any gap, so whatever
@@ -66,20 +72,31 @@ class FactSink {
 
   async handle({ partition, records, nextOffset }: LogBatch): Promise<void> {
     const { db } = this.runtime;
-    const decoded = await this.#codec.decode(records.map((record) => record.value));
-    await haltIfAhead(db, decoded);
     const [own] = await db.query<{ id: string; epoch: number }>("select id, epoch from environment");
-    const byLane = new Map<number, Fact[]>();
-    for (const fact of decoded) {
-      // Facts of another database, or from before a restore, are not this one's. Any that are come from the outbox.
-      if (fact === undefined || fact.environmentId !== own?.id || fact.epoch !== own.epoch) continue;
-      const facts = byLane.get(fact.lane);
-      if (facts) facts.push(fact);
-      else byLane.set(fact.lane, [fact]);
+    const runs = new Map<number, FactRun>();
+    const highest = new Map<string, Position>();
+    let position: Position | undefined;
+    const read = this.#contexts.reader((context, fact) => {
+      const { environmentId, epoch, lane } = context;
+      if (environmentId !== own?.id) return;
+      if (position?.lane !== lane || position.epoch !== epoch) {
+        position = highest.get(`${epoch} ${lane}`) ?? { environmentId, epoch, lane, sequence: 0 };
+        highest.set(`${epoch} ${lane}`, position);
+      }
+      position.sequence = Math.max(position.sequence, fact.sequence);
+      // A fact from before a restore may never have happened here. Those that did come from the outbox.
+      if (epoch !== own.epoch) return;
+      if (!runs.has(lane)) runs.set(lane, new FactRun(lane, fact.sequence - 1, records.length));
+      runs.get(lane)?.add(context, fact);
+    });
+    for (let start = 0; start < records.length; start += DECODE_SLICE) {
+      const values = records.slice(start, start + DECODE_SLICE).map((record) => record.value);
+      if (values.every((value) => schemaIdOf(value) === undefined)) for (const value of values) read(String(value));
+      else for (const fact of await this.#codec.decode(values)) if (fact) read(toFactLine(fact));
     }
-    for (const [lane, facts] of byLane) {
-      const last = facts.reduce((highest, { sequence }) => Math.max(highest, sequence), 0);
-      await this.#fill(lane, await this.#store(lane, facts), last);
+    await haltIfAhead(db, [...highest.values()]);
+    for (const { epoch, lane, sequence } of highest.values()) {
+      if (epoch === own?.epoch) await this.#fill(lane, await this.#store(runs.get(lane) as FactRun), sequence);
     }
     // The lanes' cursors, stored with the rows, are what prevent repeats. This only saves reading them again.
     await advanceCursor(db, "factSink", partition, nextOffset);
@@ -100,26 +117,28 @@ class FactSink {
 
   async #fill(lane: number, storedSequence: number, lastSequence: number): Promise<void> {
     for (let stored = storedSequence; stored < lastSequence; ) {
-      const before = stored;
-      stored = await this.#store(lane, await readOutbox(this.runtime.db, lane, stored, MAX_BATCH_FACTS));
-      invariant(stored > before, `the outbox holds fact ${before + 1} of lane ${lane} until it is stored`);
+      const lines = await readOutboxLines(this.runtime.db, lane, stored, MAX_BATCH_FACTS);
+      const run = new FactRun(lane, stored, lines.length);
+      const read = this.#contexts.reader((context, fact) => run.add(context, fact));
+      for (const line of lines) read(line.toString());
+      stored = await this.#store(run);
+      invariant(stored > run.afterSequence, `the outbox holds fact ${stored + 1} of lane ${lane} until it is stored`);
     }
   }
 
-  /** Stores the facts that continue the lane with no gap, and returns the last sequence stored. */
-  async #store(lane: number, facts: readonly Fact[]): Promise<number> {
-    const dates = new Set(facts.map(({ eventTime }) => eventTime.slice(0, 10)));
-    await this.#partitions.cover([...dates].map((date) => (parseInstant(date) as number) / DAY_US));
-    const { stored, ids } = await this.runtime.db.transaction(async (tx) => {
-      const { position } = await lockCursor(tx, "stored", lane);
-      const next: Fact[] = [];
-      for (const fact of facts) if (fact.sequence === position + next.length + 1) next.push(fact);
-      if (next.length === 0) return { stored: position, ids: undefined };
-      const ids = await storeFacts(tx, this.#contexts, next);
-      await advanceCursor(tx, "stored", lane, position + next.length);
-      return { stored: position + next.length, ids };
+  /** Stores the run if it starts where the lane's stored facts end. Either way it returns the last sequence stored. */
+  async #store(run: FactRun): Promise<number> {
+    const { contexts } = run;
+    await this.#partitions.cover(run.days);
+    const { stored, rows } = await this.runtime.db.transaction(async (tx) => {
+      const { position } = await lockCursor(tx, "stored", run.lane);
+      if (position !== run.afterSequence || contexts.length === 0) return { stored: position, rows: undefined };
+      const rows = await this.#contexts.rowsOf(tx, contexts);
+      await run.store(tx, rows);
+      await advanceCursor(tx, "stored", run.lane, run.lastSequence);
+      return { stored: run.lastSequence, rows };
     });
-    if (ids) this.#contexts.remember(ids);
+    if (rows) this.#contexts.remember(contexts, rows);
     return stored;
   }
 }

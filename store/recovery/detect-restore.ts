@@ -15,7 +15,10 @@ export async function detectRestore(runtime: Runtime): Promise<void> {
 }
 
 /** Halts the environment, and throws, if the database has not issued one of these. Read them before calling. */
-export async function haltIfAhead(sql: Sql, facts: readonly (Fact | undefined)[]): Promise<void> {
+export async function haltIfAhead(
+  sql: Sql,
+  facts: readonly (Pick<Fact, "environmentId" | "epoch" | "lane" | "sequence"> | undefined)[],
+): Promise<void> {
   if (facts.length === 0) return;
   const lanes = await sql.query<{ id: string; epoch: number; lane: number; last: number }>(
     "select id, epoch, lane, last_sequence as last from environment cross join lanes",

@@ -1,7 +1,7 @@
 import { crc32c } from "@node-rs/crc32";
-import { compressFrameSync } from "lz4-napi";
 import type { OutgoingRecord } from "../log.js";
 import { BATCH, CODEC, MAGIC } from "./batch-layout.js";
+import { lz4Frame } from "./lz4-frame.js";
 
 export interface EncodedBatch {
   readonly bytes: Buffer;
@@ -55,8 +55,7 @@ export function encodeBatch(
 
 function frame(body: Buffer, count: number, timestampMs: number): Buffer {
   const codec = body.length < MIN_COMPRESSED_BYTES ? CODEC.none : CODEC.lz4;
-  const payload = codec === CODEC.lz4 ? compressFrameSync(body) : body;
-  const batch = Buffer.allocUnsafe(BATCH.records + payload.length);
+  const batch = Buffer.concat([Buffer.allocUnsafe(BATCH.records), ...(codec === CODEC.lz4 ? lz4Frame(body) : [body])]);
   batch.writeBigInt64BE(0n, BATCH.baseOffset);
   batch.writeInt32BE(batch.length - BATCH.leaderEpoch, BATCH.length);
   batch.writeInt32BE(-1, BATCH.leaderEpoch);
@@ -68,7 +67,6 @@ function frame(body: Buffer, count: number, timestampMs: number): Buffer {
   // No producer id, epoch or sequence: a retry may write a record twice, but a broker never drops one as a repeat.
   batch.fill(0xff, BATCH.producerId, BATCH.count);
   batch.writeInt32BE(count, BATCH.count);
-  batch.set(payload, BATCH.records);
   batch.writeUInt32BE(crc32c(batch.subarray(BATCH.attributes)), BATCH.crc);
   return batch;
 }

@@ -1,0 +1,155 @@
+import type { QuotaOutcome } from "../../domain/facts/fact.js";
+import { type Decimal, decimal, formatDecimal } from "../../domain/values/decimal.js";
+import { DAY_US, formatInstant, parseInstant } from "../../domain/values/instant.js";
+import type { FactLine } from "../../infra/codecs/fact-line.js";
+import { CopyWriter } from "../../infra/db/copy-writer.js";
+import type { Sql } from "../../infra/db/database.js";
+import { type Columns, insertRows } from "../../infra/db/rows.js";
+import type { KnownContext } from "./fact-contexts.js";
+
+const COLUMNS = `context_id, sequence, event_time, "offset", quota_outcome, raw_event_id, raw_quantity, derived_quantity,
+  transformed_quantity, billable_overflow, pricing_quantity, cumulative_quantity, quota_consumed, unit_cost, total_cost,
+  cumulative_cost, wallet_debit_amount, credit_amount`;
+const COLUMN_COUNT = COLUMNS.split(",").length;
+const OUTCOMES: Readonly<Record<QuotaOutcome, number>> = {
+  none: 0,
+  fullyCovered: 1,
+  partialOverflow: 2,
+  softOverage: 3,
+};
+const AMOUNTS = ["quantity", "covered", "billable", "cost", "wallet", "credit"] as const;
+
+/** Signed sums over one context's facts. `places` are where its row's id goes in the COPY. */
+interface ContextSums extends Record<(typeof AMOUNTS)[number], Decimal> {
+  readonly context: KnownContext;
+  readonly places: number[];
+}
+
+/** Signed sums over the facts of one day, currency and meter. */
+interface DaySums {
+  readonly day: number;
+  readonly context: KnownContext;
+  facts: number;
+  quantity: Decimal;
+  cost: Decimal;
+}
+
+/** Facts of one lane that follow a sequence with no gap, as rows to copy and the sums that invoices and charts read. */
+export class FactRun {
+  lastSequence: number;
+  readonly #rows: CopyWriter;
+  readonly #byContext = new Map<string, ContextSums>();
+  readonly #byDay = new Map<string, DaySums>();
+  #daySums: DaySums | undefined;
+
+  constructor(
+    readonly lane: number,
+    readonly afterSequence: number,
+    expectedFacts: number,
+  ) {
+    this.lastSequence = afterSequence;
+    this.#rows = new CopyWriter(expectedFacts * 240);
+  }
+
+  get contexts(): KnownContext[] {
+    return [...this.#byContext.values()].map(({ context }) => context);
+  }
+
+  get days(): number[] {
+    return [...this.#byDay.values()].map(({ day }) => day);
+  }
+
+  /** A fact that is not the next is left out. */
+  add(context: KnownContext, fact: FactLine): void {
+    if (fact.sequence !== this.lastSequence + 1) return;
+    this.lastSequence = fact.sequence;
+    const timeUs = parseInstant(fact.eventTime) as number;
+    let sums = this.#byContext.get(context.key);
+    if (sums === undefined) {
+      sums = { context, places: [], quantity: 0n, covered: 0n, billable: 0n, cost: 0n, wallet: 0n, credit: 0n };
+      this.#byContext.set(context.key, sums);
+    }
+    sums.places.push(this.#rows.row(COLUMN_COUNT).reserveBigint());
+    writeRow(this.#rows, fact, timeUs);
+
+    const { sign } = context;
+    const quantity = signed(sign, fact.transformedQuantity);
+    const cost = signed(sign, fact.totalCost);
+    sums.quantity += quantity;
+    sums.cost += cost;
+    sums.covered += fact.quotaConsumed === fact.transformedQuantity ? quantity : signed(sign, fact.quotaConsumed);
+    sums.billable +=
+      fact.billableOverflow === fact.transformedQuantity ? quantity : signed(sign, fact.billableOverflow);
+    sums.wallet += signed(sign, fact.walletDebitAmount);
+    sums.credit += signed(sign, fact.creditAmount);
+    const ofDay = this.#sumsOfDay(Math.floor(timeUs / DAY_US), context);
+    ofDay.facts += 1;
+    ofDay.quantity += quantity;
+    ofDay.cost += cost;
+  }
+
+  /** `ids` has the row of each context, by its key. */
+  async store(tx: Sql, ids: ReadonlyMap<string, number>): Promise<void> {
+    const idOf = ({ context }: ContextSums): number => ids.get(context.key) as number;
+    const sums = [...this.#byContext.values()];
+    for (const entry of sums) for (const place of entry.places) this.#rows.fillBigint(place, idOf(entry));
+    await tx.copy(`facts (${COLUMNS})`, this.#rows.finish());
+
+    const columns: Columns<ContextSums> = {
+      context_id: ["bigint", idOf],
+      facts: ["bigint", ({ places }) => places.length],
+      ...Object.fromEntries(
+        AMOUNTS.map((name) => [name, ["numeric", (of: ContextSums) => formatDecimal(of[name])] as const]),
+      ),
+    };
+    const updates = ["facts", ...AMOUNTS].map((name) => `${name} = fact_totals.${name} + excluded.${name}`);
+    await insertRows(tx, "fact_totals", sums, columns, `on conflict (context_id) do update set ${updates}`);
+    await insertRows(
+      tx,
+      "daily_totals",
+      [...this.#byDay.values()],
+      {
+        day: ["timestamptz", ({ day }) => formatInstant(day * DAY_US)],
+        lane: ["int", () => this.lane],
+        currency: ["text", ({ context }) => context.currency],
+        meter: ["text", ({ context }) => context.meterId ?? ""],
+        facts: ["bigint", ({ facts }) => facts],
+        quantity: ["numeric", ({ quantity }) => formatDecimal(quantity)],
+        cost: ["numeric", ({ cost }) => formatDecimal(cost)],
+      },
+      `on conflict (day, lane, currency, meter) do update set facts = daily_totals.facts + excluded.facts,
+         quantity = daily_totals.quantity + excluded.quantity, cost = daily_totals.cost + excluded.cost`,
+    );
+  }
+
+  #sumsOfDay(day: number, context: KnownContext): DaySums {
+    const last = this.#daySums;
+    if (last?.day === day && last.context.meterId === context.meterId && last.context.currency === context.currency)
+      return last;
+    const name = `${day} ${context.currency} ${context.meterId ?? ""}`;
+    this.#daySums = this.#byDay.get(name) ?? { day, context, facts: 0, quantity: 0n, cost: 0n };
+    this.#byDay.set(name, this.#daySums);
+    return this.#daySums;
+  }
+}
+
+function signed(sign: number, text: string): Decimal {
+  return sign === 1 ? decimal(text) : -decimal(text);
+}
+
+/** A quantity that repeats the one before it, and an amount of 0, are stored as null. */
+function writeRow(rows: CopyWriter, fact: FactLine, timeUs: number): void {
+  rows.bigint(fact.sequence).instant(timeUs).bigint(fact.offset).smallint(OUTCOMES[fact.quotaOutcome]);
+  rows.text(fact.rawEventId).numeric(fact.rawQuantity);
+  rows.numeric(unless(fact.rawQuantity, fact.derivedQuantity));
+  rows.numeric(unless(fact.derivedQuantity, fact.transformedQuantity));
+  rows.numeric(unless(fact.transformedQuantity, fact.billableOverflow));
+  rows.numeric(unless(fact.billableOverflow, fact.pricingQuantity)).numeric(fact.cumulativeQuantity);
+  rows.numeric(unless("0", fact.quotaConsumed)).numeric(unless("0", fact.unitCost));
+  rows.numeric(unless("0", fact.totalCost)).numeric(unless("0", fact.cumulativeCost));
+  rows.numeric(unless("0", fact.walletDebitAmount)).numeric(unless("0", fact.creditAmount));
+}
+
+function unless(implied: string, value: string): string | null {
+  return value === implied ? null : value;
+}

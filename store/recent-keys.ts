@@ -1,0 +1,30 @@
+const BITS = 2 ** 26;
+const KEYS_PER_GENERATION = 2_000_000;
+
+/**
+ * A guess at which dedup keys are stored, since a repeat mostly follows its original closely: two Bloom filters of
+ * 8 MB, the older of which is dropped when the newer is full. It decides only how a key is claimed. The table's
+ * primary key decides whether it is new.
+ */
+export class RecentKeys {
+  /** The guess has held since the last careful claim. */
+  trusted = false;
+  #newer = new Int32Array(BITS / 32);
+  #older = new Int32Array(BITS / 32);
+  #count = 0;
+
+  /** Adds a key, and says whether it may have been added before. */
+  add(key: string): boolean {
+    // The key is a hash already. Its three bits share one word, so that each filter costs one miss of the CPU's cache.
+    const word = Number.parseInt(key.slice(0, 7), 16) % (BITS / 32);
+    const choice = Number.parseInt(key.slice(7, 11), 16);
+    const bits = (1 << choice) | (1 << (choice >> 5)) | (1 << (choice >> 10));
+    const inNewer = this.#newer[word] as number;
+    const seen = (inNewer & bits) === bits || ((this.#older[word] as number) & bits) === bits;
+    this.#newer[word] = inNewer | bits;
+    if (++this.#count === KEYS_PER_GENERATION) {
+      [this.#newer, this.#older, this.#count] = [this.#older.fill(0), this.#newer, 0];
+    }
+    return seen;
+  }
+}
