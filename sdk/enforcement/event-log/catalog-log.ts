@@ -1,0 +1,135 @@
+import { lineOf, termLine } from "../../../domain/accounts/line.js";
+import type { Period } from "../../../domain/accounts/period.js";
+import type { Catalog } from "../../../domain/catalog/catalog.js";
+import type { Charge } from "../../../domain/catalog/charge.js";
+import { instantSchema, nameSchema } from "../../../domain/catalog/field-schemas.js";
+import { excerpt } from "../../../domain/events/verdict.js";
+import { quantityOf } from "../../../domain/metering/aggregate.js";
+import { formatMoney, roundMoney } from "../../../domain/values/currency.js";
+import { formatDecimal, sumOf } from "../../../domain/values/decimal.js";
+import { MeterlineError } from "../../../domain/values/error.js";
+import { formatInstant } from "../../../domain/values/instant.js";
+import type { EventInput } from "../../producer/event-input.js";
+import type { ChargeAmount, ChargeLine, ChargeQuantity, EventLog, Time } from "./event-log.js";
+import type { EventStore, Span } from "./event-store.js";
+import { Recorder } from "./recorder.js";
+import { type PricedPeriod, Schedules, type SubscriptionLookup } from "./schedules.js";
+import { Series } from "./series.js";
+import { slicingOf, tallyCell } from "./tally-cell.js";
+import { type ValuedName, valueCharge, valueUsage } from "./value-charge.js";
+
+/** The one `EventLog`: a catalog over a store. */
+export class CatalogLog implements EventLog {
+  readonly recorder: Recorder;
+  readonly schedules: Schedules;
+
+  constructor(
+    readonly catalog: Catalog,
+    private readonly store: EventStore,
+    subscriptions: SubscriptionLookup | undefined,
+  ) {
+    this.recorder = new Recorder(catalog, store);
+    this.schedules = new Schedules(catalog, subscriptions);
+  }
+
+  createTables(): Promise<void> {
+    return this.store.createTables();
+  }
+
+  append(event: EventInput): Promise<"appended" | "duplicate"> {
+    return this.recorder.append(event);
+  }
+
+  async sum(customer: string, meter: string, from: Time, to: Time): Promise<string> {
+    const whole = { ...readSpan(from, to), stepUs: undefined, cutsUs: [] };
+    const cells = await this.recorder.cells(readCustomer(customer), this.#seriesOf(meter), whole);
+    return formatDecimal(sumOf(cells, ({ value }) => value));
+  }
+
+  async aggregate(customer: string, meter: string, from: Time, to: Time): Promise<string> {
+    const series = this.#seriesOf(meter);
+    const period = await this.schedules.periodOver(readCustomer(customer), readSpan(from, to));
+    const line = lineOf(period, termLine("usage"));
+    const cells = await this.recorder.cells(period.account.customer, series, slicingOf(period, series.meter));
+    for (const cell of cells) tallyCell(line, series, cell);
+    return formatDecimal(quantityOf(line, series.meter));
+  }
+
+  async quantity(customer: string, name: string, at: Time = new Date()): Promise<ChargeQuantity> {
+    const { period, charge } = await this.#find(customer, name, at);
+    return quantityIn(period, await valueUsage(this.recorder, period, charge));
+  }
+
+  async charge(customer: string, name: string, at: Time = new Date()): Promise<ChargeAmount> {
+    const { period, terms, charge } = await this.#find(customer, name, at);
+    const { currency } = period;
+    const lines = await valueCharge(this.recorder, { period, terms }, charge);
+    const rounded = sumOf(lines, ({ valuation }) => roundMoney(valuation.cost, currency));
+    return {
+      ...quantityIn(period, lines),
+      currency,
+      lines: lines.map((line) => publicLine(line, currency)),
+      exactAmount: formatDecimal(sumOf(lines, ({ valuation }) => valuation.cost)),
+      amount: formatMoney(rounded, currency),
+    };
+  }
+
+  #seriesOf(name: string): Series {
+    const meter = this.catalog.meters.get(name);
+    if (meter === undefined) throw new MeterlineError("unknownMeter", `The catalog has no meter ${excerpt(name)}`);
+    return new Series(meter);
+  }
+
+  async #find(customer: string, name: string, at: Time): Promise<PricedPeriod & { readonly charge: Charge }> {
+    const atUs = readTime(at, "at");
+    const found = await this.schedules.periodAt(readCustomer(customer), atUs);
+    if (found === undefined) {
+      const message = `${excerpt(customer)} has no subscription at ${formatInstant(atUs)}, and there is no default plan`;
+      throw new MeterlineError("noPlan", message);
+    }
+    const { plan } = found.terms;
+    const charge = plan.charges.get(name);
+    if (!charge) throw new MeterlineError("unknownCharge", `The plan ${plan.name} has no charge ${excerpt(name)}`);
+    return { ...found, charge };
+  }
+}
+
+function quantityIn({ startUs, endUs }: Period, lines: readonly ValuedName[]): ChargeQuantity {
+  return { periodStart: formatInstant(startUs), periodEnd: formatInstant(endUs), ...unitsOf(lines) };
+}
+
+function unitsOf(lines: readonly ValuedName[]): Pick<ChargeLine, "quantity" | "covered" | "billable"> {
+  const total = (field: "quantity" | "covered" | "billable"): string =>
+    formatDecimal(sumOf(lines, ({ valuation }) => valuation[field]));
+  return { quantity: total("quantity"), covered: total("covered"), billable: total("billable") };
+}
+
+function publicLine(line: ValuedName, currency: string): ChargeLine {
+  const { kind, group, priceFromUs } = line.name;
+  return {
+    kind: kind as ChargeLine["kind"],
+    group: { ...group },
+    ...(priceFromUs !== null && { priceFrom: formatInstant(priceFromUs) }),
+    ...unitsOf([line]),
+    exactAmount: formatDecimal(line.valuation.cost),
+    amount: formatMoney(line.valuation.cost, currency),
+  };
+}
+
+function readCustomer(customer: string): string {
+  const { data, error } = nameSchema.safeParse(customer);
+  if (error) throw new MeterlineError("invalidField", `customer ${error.issues[0]?.message}`);
+  return data;
+}
+
+function readTime(time: Time, name: string): number {
+  const { data, error } = instantSchema.safeParse(time instanceof Date ? time.toJSON() : time);
+  if (error) throw new MeterlineError("invalidTime", `${name} ${error.issues[0]?.message}`);
+  return data;
+}
+
+function readSpan(from: Time, to: Time): Span {
+  const span = { fromUs: readTime(from, "from"), toUs: readTime(to, "to") };
+  if (span.toUs < span.fromUs) throw new MeterlineError("invalidRange", "to is before from");
+  return span;
+}

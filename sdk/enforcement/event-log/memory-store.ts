@@ -1,0 +1,61 @@
+import { sumOf } from "../../../domain/values/decimal.js";
+import type { Cell, Claimed, EventStore, NewEvent, SeriesRow, Slicing, Span, StoredEvent } from "./event-store.js";
+
+export class MemoryStore implements EventStore {
+  readonly #claims = new Map<string, Claimed>();
+  readonly #streams = new Map<string, StoredEvent[]>();
+  /** By series, then position. */
+  readonly #rows = new Map<string, Map<number, SeriesRow>>();
+
+  async createTables(): Promise<void> {}
+
+  async claim({ identity, checksum, stream, timeUs, json }: NewEvent): Promise<Claimed> {
+    const first = this.#claims.get(identity);
+    if (first) return first;
+    const position = this.#claims.size + 1;
+    this.#claims.set(identity, { isNew: false, position, checksum });
+    entryOf(this.#streams, stream, []).push({ position, timeUs, json });
+    return { isNew: true, position, checksum };
+  }
+
+  async addRows(rows: readonly SeriesRow[]): Promise<void> {
+    for (const row of rows) entryOf(this.#rows, row.series, new Map()).set(row.position, row);
+  }
+
+  async unread(stream: string, series: string, { fromUs, toUs }: Span, limit: number): Promise<StoredEvent[]> {
+    const read = this.#rows.get(series);
+    return (this.#streams.get(stream) ?? [])
+      .filter(({ timeUs, position }) => fromUs <= timeUs && timeUs < toUs && !read?.has(position))
+      .sort((a, b) => a.timeUs - b.timeUs)
+      .slice(0, limit);
+  }
+
+  async cells(series: string, { fromUs, toUs, stepUs, cutsUs }: Slicing): Promise<Cell[]> {
+    const byCell = new Map<string, SeriesRow[]>();
+    for (const row of this.#rows.get(series)?.values() ?? []) {
+      const { group, timeUs } = row;
+      if (group === null || timeUs < fromUs || timeUs >= toUs) continue;
+      const step = stepUs === undefined ? 0 : timeUs - ((timeUs - fromUs) % stepUs);
+      entryOf(byCell, `${step} ${cutsUs.findIndex((cutUs) => timeUs < cutUs)} ${group}`, []).push(row);
+    }
+    return [...byCell.values()].map(cellOf);
+  }
+}
+
+function cellOf(rows: readonly SeriesRow[]): Cell {
+  const marks = [...new Set(rows.flatMap(({ mark }) => mark ?? []))];
+  return {
+    group: rows[0]?.group as string,
+    firstUs: rows.reduce((firstUs, { timeUs }) => Math.min(firstUs, timeUs), Infinity),
+    count: rows.length,
+    value: sumOf(rows, ({ value }) => value),
+    product: sumOf(rows, ({ product }) => product),
+    greatestMark: marks.sort().at(-1) ?? null,
+    distinctMarks: marks.length,
+  };
+}
+
+function entryOf<Value>(map: Map<string, Value>, key: string, empty: NoInfer<Value>): Value {
+  if (!map.has(key)) map.set(key, empty);
+  return map.get(key) as Value;
+}

@@ -1,0 +1,80 @@
+import { type Account, newAccount } from "../../../domain/accounts/account.js";
+import { Journal } from "../../../domain/accounts/journal.js";
+import type { Period } from "../../../domain/accounts/period.js";
+import { type Terms, termsOf } from "../../../domain/accounts/terms.js";
+import type { Catalog } from "../../../domain/catalog/catalog.js";
+import { CatalogHistory } from "../../../domain/catalog/catalog-history.js";
+import { periodAt, UNTOUCHED } from "../../../domain/periods/period-at.js";
+import {
+  readSubscription,
+  type Subscription,
+  subscriptionsIn,
+  tenuresOf,
+} from "../../../domain/periods/subscription.js";
+import type { JsonObject } from "../../../domain/values/json.js";
+import type { Span } from "./event-store.js";
+
+/** A customer's subscriptions, oldest first, each as in the catalog's `subscriptions` but with no `customer`. */
+export type SubscriptionLookup = (customer: string) => readonly object[] | Promise<readonly object[]>;
+
+export interface PricedPeriod {
+  readonly period: Period;
+  readonly terms: Terms;
+}
+
+const ENVIRONMENT = "eventLog";
+
+/** Finds customers' periods. Each comes with no lines, for its caller alone to fill. */
+export class Schedules {
+  readonly #catalogs: CatalogHistory;
+  readonly #listed = new Map<string, Subscription[]>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly lookup: SubscriptionLookup | undefined,
+  ) {
+    this.#catalogs = new CatalogHistory([{ version: 1, effectiveUs: 0, catalog }]);
+    for (const { customer, subscription } of subscriptionsIn(catalog, ENVIRONMENT, 0)) {
+      this.#listed.set(customer, [...(this.#listed.get(customer) ?? []), subscription]);
+    }
+  }
+
+  /** Undefined where no plan covers the time. */
+  async periodAt(customer: string, timeUs: number): Promise<PricedPeriod | undefined> {
+    const period = periodAt(new Journal(this.#catalogs, timeUs), await this.#accountOf(customer), timeUs);
+    return period && { period, terms: termsOf(this.#catalogs, period) };
+  }
+
+  /** The span as a period of no plan, in the time zone of the subscription that holds at its start. */
+  async periodOver(customer: string, { fromUs, toUs }: Span): Promise<Period> {
+    const account = await this.#accountOf(customer);
+    const tenure = tenuresOf(account.subscriptions).find(({ startUs, endUs }) => startUs <= fromUs && fromUs < endUs);
+    return {
+      ...UNTOUCHED,
+      id: "",
+      account,
+      subscriptionId: null,
+      currency: "",
+      startUs: fromUs,
+      endUs: toUs,
+      wholeUs: toUs - fromUs,
+      timezone: tenure?.timezone ?? "UTC",
+      planId: null,
+      catalogVersion: 1,
+      revision: 0,
+      lines: new Map(),
+      terms: undefined,
+    };
+  }
+
+  async #accountOf(customer: string): Promise<Account> {
+    const account = newAccount(ENVIRONMENT, customer, 0);
+    // Through JSON, so that a date from the caller's own table is read as its time.
+    const requests: JsonObject[] = JSON.parse(JSON.stringify((await this.lookup?.(customer)) ?? []));
+    const found = requests.map((request, index) =>
+      readSubscription(this.catalog, { ...request, customer }, String(index), 0),
+    );
+    account.subscriptions = [...(this.#listed.get(customer) ?? []), ...found];
+    return account;
+  }
+}

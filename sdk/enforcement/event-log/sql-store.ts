@@ -1,0 +1,145 @@
+import { randomUUID } from "node:crypto";
+import { type Kysely, type RawBuilder, sql } from "kysely";
+import { digest } from "../../../domain/values/derived-id.js";
+import { invariant } from "../../../domain/values/error.js";
+import type { Dialect } from "./dialects.js";
+import type { Cell, Claimed, EventStore, NewEvent, SeriesRow, Slicing, Span, StoredEvent } from "./event-store.js";
+import { PRODUCT, VALUE } from "./limbs.js";
+
+type Sql = RawBuilder<unknown>;
+type TextRow = Readonly<Record<string, string | null>>;
+
+const LIMB_COLUMNS = [...VALUE.columns, ...PRODUCT.columns];
+/** SQLite takes 32,766 parameters in a statement, and a row has 22. */
+const ROWS_PER_INSERT = 500;
+const MAX_TRIES = 5;
+
+/**
+ * One SQL for all three databases. Users' text reaches them only as bytes, base64 or a digest, and numbers come back
+ * only as text, so no setting of the server, the connection or the driver changes a result.
+ */
+export class SqlStore implements EventStore {
+  readonly #events: Sql;
+  readonly #readings: Sql;
+
+  constructor(
+    private readonly db: Kysely<unknown>,
+    private readonly dialect: Dialect,
+    tablePrefix: string,
+  ) {
+    this.#events = sql.table(`${tablePrefix}_events`);
+    this.#readings = sql.table(`${tablePrefix}_readings`);
+  }
+
+  async createTables(): Promise<void> {
+    const { serialKey, bytes, longText, tableOptions } = this.dialect;
+    await this.#run(sql`
+      create table if not exists ${this.#events} (
+        seq ${sql.raw(serialKey)},
+        identity_key varchar(32) not null unique,
+        checksum integer not null,
+        attempt varchar(36) not null,
+        stream varchar(32) not null,
+        time_us bigint not null,
+        body ${sql.raw(bytes)} not null,
+        unique (stream, time_us, seq)
+      ) ${sql.raw(tableOptions)}`);
+    await this.#run(sql`
+      create table if not exists ${this.#readings} (
+        series varchar(32) not null,
+        time_us bigint not null,
+        seq bigint not null,
+        group_key varchar(32),
+        group_base64 ${sql.raw(longText)},
+        mark varchar(72),
+        ${sql.raw(LIMB_COLUMNS.map((column) => `${column} integer not null`).join(", "))},
+        primary key (series, time_us, seq)
+      ) ${sql.raw(tableOptions)}`);
+  }
+
+  async claim({ identity, checksum, stream, timeUs, json }: NewEvent): Promise<Claimed> {
+    // MySQL's count of affected rows depends on a flag of the connection, so the row itself says who wrote it.
+    const attempt = randomUUID();
+    await this.#run(sql`
+      insert into ${this.#events} (identity_key, checksum, attempt, stream, time_us, body)
+      values (${sql.join([identity, checksum, attempt, stream, timeUs, Buffer.from(json)])})
+      ${sql.raw(this.dialect.keepExisting)}`);
+    const [first] = await this.#run<TextRow>(sql`
+      select ${this.#asText("seq", "seq")}, ${this.#asText("checksum", "checksum")}, attempt
+      from ${this.#events} where identity_key = ${identity}`);
+    invariant(first, "the database reads what it has just written, so it is no replica");
+    return { isNew: first.attempt === attempt, position: Number(first.seq), checksum: Number(first.checksum) };
+  }
+
+  async addRows(rows: readonly SeriesRow[]): Promise<void> {
+    for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
+      const tuples = rows.slice(start, start + ROWS_PER_INSERT).map((row) => {
+        const group =
+          row.group === null ? [null, null] : [digest(row.group), Buffer.from(row.group).toString("base64")];
+        const limbs = [...VALUE.split(row.value), ...PRODUCT.split(row.product)];
+        return sql`(${sql.join([row.series, row.timeUs, row.position, ...group, row.mark, ...limbs])})`;
+      });
+      await this.#run(sql`
+        insert into ${this.#readings} (series, time_us, seq, group_key, group_base64, mark, ${sql.raw(LIMB_COLUMNS.join())})
+        values ${sql.join(tuples)} ${sql.raw(this.dialect.keepExisting)}`);
+    }
+  }
+
+  async unread(stream: string, series: string, { fromUs, toUs }: Span, limit: number): Promise<StoredEvent[]> {
+    const rows = await this.#run<{ seq: string; us: string; body: Uint8Array }>(sql`
+      select ${this.#asText("e.seq", "seq")}, ${this.#asText("e.time_us", "us")}, e.body
+      from ${this.#events} e
+      where e.stream = ${stream} and e.time_us >= ${fromUs} and e.time_us < ${toUs}
+        and not exists (
+          select 1 from ${this.#readings} r where r.series = ${series} and r.time_us = e.time_us and r.seq = e.seq)
+      order by e.time_us, e.seq limit ${sql.lit(limit)}`);
+    return rows.map(({ seq, us, body }) => ({
+      position: Number(seq),
+      timeUs: Number(us),
+      json: Buffer.from(body).toString(),
+    }));
+  }
+
+  async cells(series: string, { fromUs, toUs, stepUs, cutsUs }: Slicing): Promise<Cell[]> {
+    // Literals, because a driver may bind a number as a double.
+    const slices = [sql`group_key`];
+    if (stepUs !== undefined) slices.push(sql`time_us - (time_us - ${sql.lit(fromUs)}) % ${sql.lit(stepUs)}`);
+    if (cutsUs.length > 0) {
+      const cases = cutsUs.map((cutUs, index) => sql`when time_us < ${sql.lit(cutUs)} then ${sql.lit(index)}`);
+      slices.push(sql`case ${sql.join(cases, sql` `)} else -1 end`);
+    }
+    const rows = await this.#run<TextRow>(sql`
+      select min(group_base64) as group_base64, max(mark) as greatest_mark,
+        ${this.#asText("count(distinct mark)", "distinct_marks")},
+        ${this.#asText("min(time_us)", "first_us")},
+        ${this.#asText("count(*)", "events")},
+        ${sql.join(LIMB_COLUMNS.map((column) => this.#asText(`sum(${column})`, column)))}
+      from ${this.#readings}
+      where series = ${series} and time_us >= ${fromUs} and time_us < ${toUs} and group_key is not null
+      group by ${sql.join(slices)}`);
+    return rows.map((row) => ({
+      group: Buffer.from(row.group_base64 as string, "base64").toString(),
+      firstUs: Number(row.first_us),
+      count: Number(row.events),
+      value: VALUE.join(row),
+      product: PRODUCT.join(row),
+      greatestMark: row.greatest_mark ?? null,
+      distinctMarks: Number(row.distinct_marks),
+    }));
+  }
+
+  #asText(expression: string, name: string): Sql {
+    return sql.raw(`cast(${expression} as ${this.dialect.text}) as ${name}`);
+  }
+
+  /** Every statement here is safe to repeat. The loser of a race has already waited for the winner's lock. */
+  async #run<Row>(statement: Sql): Promise<Row[]> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return (await statement.execute(this.db)).rows as Row[];
+      } catch (error) {
+        if (tries === MAX_TRIES || !this.dialect.races.includes((error as { code: string }).code)) throw error;
+      }
+    }
+  }
+}
