@@ -1,6 +1,7 @@
+import { MeterlineError } from "../../domain/values/error.js";
 import { formatInstant } from "../../domain/values/instant.js";
 import type { Sql } from "../../infra/db/database.js";
-import { insertRows } from "../../infra/db/rows.js";
+import { insertRows, selectRows } from "../../infra/db/rows.js";
 import type { LaneStop } from "./lane-positions.js";
 
 /** Offsets of a lane that have no raw event. */
@@ -37,4 +38,31 @@ export async function listGaps(sql: Sql): Promise<AcceptedGap[]> {
      from lane_gaps order by id`,
   );
   return rows.map(({ createdUs, ...gap }) => ({ ...gap, acceptedAt: formatInstant(createdUs) }));
+}
+
+export interface RebuiltSpan {
+  readonly customer: string;
+  readonly fromUs: number;
+  readonly toUs: number;
+}
+
+/** A replay rebuilds periods from raw events, so it would take billed events that have no raw copy off the bill. */
+export async function refuseRebuildOverGap(sql: Sql, spans: readonly RebuiltSpan[]): Promise<void> {
+  if ((await sql.query("select 1 from lane_gaps where rated limit 1")).length === 0) return;
+  const given = selectRows(spans, {
+    customer: ["text", (span) => span.customer],
+    from_us: ["bigint", (span) => span.fromUs],
+    to_us: ["bigint", (span) => span.toUs],
+  });
+  const [hit] = await sql.query<{ customer: string; lane: number; offset: number }>(
+    `select s.customer, f.lane, f."offset" from (${given.sql}) s
+     join processed_usage_facts f on f.external_customer_id = s.customer
+       and extract(epoch from f.event_time) * 1000000 between s.from_us and s.to_us - 1
+     join lane_gaps g on g.rated and g.lane = f.lane and f."offset" >= g.from_offset and f."offset" < g.to_offset
+     limit 1`,
+    given.params,
+  );
+  if (hit === undefined) return;
+  const message = `${hit.customer} cannot be replayed over this time: offset ${hit.offset} of lane ${hit.lane} was billed, but has no raw copy`;
+  throw new MeterlineError("rawEventsLost", message);
 }

@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Invoice } from "../../domain/invoicing/invoice.js";
+import { createFactCodec } from "../../infra/codecs/fact-codec.js";
+import { computeBooks } from "../model/compute-books.js";
+import { type Deployment, persist } from "./deployment.js";
+import type { Run } from "./load.js";
+import { CATALOG, CUSTOMERS, customerAt, eventAt, GRANTS } from "./workload.js";
+
+export interface Audit {
+  readonly totals: Record<string, number>;
+  /** Each must be 0. */
+  readonly errors: Record<string, number>;
+  readonly differences: string[];
+}
+
+/** Compares the settled books with the acknowledged events. */
+export async function audit(deployment: Deployment, run: Run): Promise<Audit> {
+  const { db, log, environment } = deployment.runtime;
+  const [invoices, [facts], [raw], unpublished] = await Promise.all([
+    auditInvoices(deployment, run),
+    db.query<{ facts: number; events: number }>(
+      `select count(*) as facts, count(distinct substr(raw_event_id, 2)::int) as events
+       from processed_usage_facts where kind = 'usage' and raw_event_id is not null`,
+    ),
+    db.query<{ rows: number; offsets: number; rated: number }>(
+      `select count(*) as rows, count(distinct "offset" * 1024 + partition) as offsets,
+              count(*) filter (where status = 'rated') as rated from usage_events`,
+    ),
+    countUnpublished(deployment),
+  ]);
+  if (!facts || !raw) throw new Error("An aggregate gave no row");
+  const { partitions } = await persist(() => log.describe(environment.usageTopic));
+  const onTopic = partitions.reduce((sum, { end }) => sum + end, 0);
+  return {
+    totals: {
+      "Events acknowledged": run.records,
+      "Records on the usage topic": onTopic,
+      Units: invoices.units,
+      "Final invoices": invoices.count,
+    },
+    errors: {
+      "Units lost": invoices.lost,
+      "Units doubled": invoices.doubled,
+      "Events with no fact": run.records - facts.events,
+      "Events with a second fact": facts.facts - facts.events,
+      "Verdicts of rated, less events": raw.rated - run.records,
+      "Raw records lost": onTopic - raw.offsets,
+      "Raw records doubled": raw.rows - raw.offsets,
+      "Facts missing or out of order on the topic": unpublished,
+      "Invoices and wallets unlike the model's": invoices.differences.length,
+    },
+    differences: invoices.differences,
+  };
+}
+
+/** A customer at a time, so that the model holds only a part of the events. */
+async function auditInvoices({ call }: Deployment, run: Run) {
+  const result = { count: 0, units: 0, lost: 0, doubled: 0, differences: [] as string[] };
+  const numbers: number[] = [];
+  for (let first = 0; first < CUSTOMERS; first++) {
+    const customer = customerAt(first);
+    const events = Array.from({ length: Math.ceil((run.records - first) / CUSTOMERS) }, (_, index) =>
+      eventAt(first + index * CUSTOMERS, run),
+    );
+    const grants = GRANTS.filter((grant) => grant.customer === customer);
+    const model = computeBooks({ catalog: CATALOG, events, grants });
+    const actual: Invoice[] = (await call("GET", `/invoices?customer=${customer}&status=final`)).data;
+    result.count += actual.length;
+    numbers.push(...actual.map(({ number }) => number as number));
+    for (const expected of model.invoices) {
+      const invoice = actual.find(({ periodStart }) => Date.parse(periodStart) === Date.parse(expected.periodStart));
+      const [wanted, billed] = [unitsOf(expected.lines), unitsOf(invoice?.lines ?? [])];
+      result.units += wanted;
+      result.lost += Math.max(wanted - billed, 0);
+      result.doubled += Math.max(billed - wanted, 0);
+      const [a, b] = [summaryOf(expected), invoice && summaryOf(invoice)];
+      if (!isDeepStrictEqual(a, b))
+        result.differences.push(`${customer} ${expected.periodStart}: model ${a}; invoice ${b}`);
+    }
+    if (actual.length > model.invoices.length) result.differences.push(`${customer} has an invoice too many`);
+    if (grants.length === 0) continue;
+    const { balance } = await call("GET", `/customers/${customer}/wallet`);
+    const wanted = model.wallets.get(customer)?.balance;
+    if (Number(balance) !== Number(wanted))
+      result.differences.push(`${customer}'s wallet: model ${wanted}; ours ${balance}`);
+  }
+  if (numbers.sort((a, b) => a - b).some((number, index) => number !== index + 1)) {
+    result.differences.push("The invoice numbers have a gap or a repeat");
+  }
+  return result;
+}
+
+interface Line {
+  readonly kind: string;
+  readonly charge?: string | null;
+  readonly quantity?: string;
+  readonly amount: string;
+}
+
+const unitsOf = (lines: readonly Line[]): number =>
+  Number(lines.find(({ kind, charge }) => kind === "usage" && charge === "units")?.quantity ?? 0);
+
+function summaryOf({ lines, total }: { lines: readonly Line[]; total: string }): string[] {
+  const texts = lines
+    .filter(({ kind }) => kind !== "credit")
+    .map(({ kind, charge, quantity, amount }) =>
+      kind === "usage" ? `${charge} ${quantity} ${amount}` : `${kind} ${amount}`,
+    );
+  return [...texts.sort(), `total ${total}`];
+}
+
+/** Reads the facts topic as a downstream reader that drops repeats and fills no gap. */
+async function countUnpublished({ runtime }: Deployment): Promise<number> {
+  const { db, log, registry, environment } = runtime;
+  const codec = createFactCodec(registry, environment.factsTopic);
+  const lanes = await db.query<{ lane: number; last: number }>("select lane, last_sequence as last from lanes");
+  const reached = new Map<number, number>();
+  for (const { partition, end } of (await persist(() => log.describe(environment.factsTopic))).partitions) {
+    for (let offset = 0; offset < end; ) {
+      const { records, nextOffset } = await persist(() => log.read(environment.factsTopic, partition, offset, 20_000));
+      for (const fact of await codec.decode(records.map(({ value }) => value))) {
+        if (fact && fact.sequence === (reached.get(fact.lane) ?? 0) + 1) reached.set(fact.lane, fact.sequence);
+      }
+      offset = nextOffset;
+    }
+  }
+  return lanes.reduce((missing, { lane, last }) => missing + Math.abs(last - (reached.get(lane) ?? 0)), 0);
+}

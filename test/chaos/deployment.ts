@@ -1,0 +1,108 @@
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readCatalog } from "../../domain/catalog/read-catalog.js";
+import { readConfig } from "../../infra/config/config.js";
+import { createLogger } from "../../infra/logger.js";
+import { freePort, startKafka, startPostgres, startRegistry } from "../../infra/stack/index.js";
+import { ALL_ROLES } from "../../services/serve/index.js";
+import { applyCatalog } from "../../store/catalogs.js";
+import { openRuntime, prepareEnvironment } from "../../store/runtime.js";
+import { startDatabaseProxy } from "./database-proxy.js";
+import { RoleProcess } from "./role-process.js";
+import { CATALOG, SOURCE_TOPIC } from "./workload.js";
+
+/** Of a group member, of an idle transaction, and of a broker. */
+export const TIMEOUT_MS = 3000;
+const API_KEY = "chaos-admin-key-0123456789";
+
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
+
+/** Why the last attempt failed, for the report of a run that never settles. */
+export let lastRefusal: unknown;
+
+/** What a client does in an outage. The run's deadline bounds it. */
+export async function persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      lastRefusal = error;
+      await sleep(300);
+    }
+  }
+}
+
+/** Three brokers, Postgres, a registry, and a process for each role with a second rater. All are its own, on loopback. */
+export async function startDeployment(onStop: (stop: () => Promise<unknown>) => void) {
+  async function own<Server extends { stop(): Promise<unknown> }>(starting: Promise<Server>): Promise<Server> {
+    const server = await starting;
+    onStop(() => server.stop());
+    return server;
+  }
+  const [kafka, postgres] = await Promise.all([
+    own(
+      startKafka({
+        brokers: 3,
+        jvmArgs: ["-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"],
+        config: {
+          "broker.session.timeout.ms": TIMEOUT_MS,
+          "broker.heartbeat.interval.ms": 500,
+          "replica.lag.time.max.ms": 2 * TIMEOUT_MS,
+          "leader.imbalance.check.interval.seconds": 5,
+          "log.cleaner.dedupe.buffer.size": 4_000_000,
+        },
+      }),
+    ),
+    own(startPostgres({ config: { shared_buffers: "512MB", max_wal_size: "512MB" } })),
+  ]);
+  const registry = await own(startRegistry());
+  const env = {
+    KAFKA_BROKERS: kafka.brokers.join(),
+    KAFKA_REPLICATION_FACTOR: "3",
+    KAFKA_SESSION_TIMEOUT_MS: String(TIMEOUT_MS),
+    SCHEMA_REGISTRY_URL: registry.url,
+    METERLINE_ENV: "chaos",
+    METERLINE_API_KEY: API_KEY,
+    METERLINE_IDLE_TRANSACTION_MS: String(TIMEOUT_MS),
+  };
+  // The checks are long statements, and the process that makes them is never frozen.
+  const config = readConfig({ ...env, DATABASE_URL: postgres.url, METERLINE_IDLE_TRANSACTION_MS: "600000" }, undefined);
+  const runtime = await openRuntime(config, createLogger("silent"));
+  await persist(() => prepareEnvironment(runtime));
+  await persist(() => runtime.log.ensureTopic(SOURCE_TOPIC, 2));
+  await applyCatalog(runtime, readCatalog(JSON.stringify(CATALOG)));
+
+  const logDir = await mkdtemp(join(tmpdir(), "meterline-chaos-"));
+  const port = await freePort();
+  const processes: RoleProcess[] = [];
+  for (const [index, role] of [...ALL_ROLES, "rater"].entries()) {
+    const proxy = await own(startDatabaseProxy(postgres.url));
+    const args = role === "api" ? ["--port", String(port)] : [];
+    const member = new RoleProcess(role, proxy, { args, env, logFile: join(logDir, `${index}-${role}.log`) });
+    onStop(() => member.kill());
+    member.start();
+    processes.push(member);
+  }
+
+  /** Repeats a request until it succeeds. */
+  function call(method: string, path: string, body?: unknown, idempotencyKey?: string) {
+    return persist(async () => {
+      const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+        method,
+        body: JSON.stringify(body),
+        headers: {
+          authorization: `Bearer ${API_KEY}`,
+          ...(body === undefined ? {} : { "content-type": "application/json" }),
+          ...(idempotencyKey ? { "idempotency-key": idempotencyKey } : {}),
+        },
+        signal: AbortSignal.timeout(30_000),
+      });
+      const text = await response.text();
+      if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${text}`);
+      return JSON.parse(text);
+    });
+  }
+  return { kafka, postgres, registry, runtime, processes, logDir, call };
+}

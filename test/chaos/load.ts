@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { UsageEvent } from "../../domain/events/event.js";
+import { parseEvent } from "../../domain/events/parse-event.js";
+import { createUsageEncoder, type UsageEncoder } from "../../infra/codecs/usage-encoder.js";
+import { type Deployment, persist } from "./deployment.js";
+import { draw, eventAt, MONTHS, SOURCE_TOPIC } from "./workload.js";
+
+export interface Run {
+  readonly seed: number;
+  readonly records: number;
+}
+
+const BATCHES_PER_SLICE = 20;
+const MAX_BATCH = 1000;
+
+/** Sends every event until it is acknowledged, by each way in, with repeats, wrong lanes and broken records. */
+export class Load {
+  /** Resolves when the first month's invoices are final. */
+  closing: Promise<void> | undefined;
+  #sent = 0;
+  #batches = 0;
+  readonly #avro: UsageEncoder;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly run: Run,
+  ) {
+    const { registry, environment } = deployment.runtime;
+    this.#avro = createUsageEncoder(registry, environment.usageTopic);
+  }
+
+  /** Spreads the events up to this index over about this long. */
+  async sendUpTo(end: number, durationMs: number): Promise<void> {
+    const half = Math.ceil(this.run.records / 2);
+    const size = Math.min(Math.ceil((end - this.#sent) / BATCHES_PER_SLICE), MAX_BATCH);
+    const pauseMs = (durationMs * size) / (end - this.#sent);
+    while (this.#sent < end) {
+      const to = Math.min(this.#sent + size, end, this.#sent < half ? half : end);
+      await Promise.all([this.#send(this.#sent, to), sleep(pauseMs)]);
+      this.#sent = to;
+      // Asked for while the rater may be far behind: only the close barrier keeps these invoices whole.
+      if (to === half) this.closing = finalizeMonth(this.deployment, MONTHS[0]);
+    }
+  }
+
+  async #send(from: number, to: number): Promise<void> {
+    const { runtime, call } = this.deployment;
+    const { log, environment } = runtime;
+    const events = Array.from({ length: to - from }, (_, index) => eventAt(from + index, this.run));
+    const json = () => events.map((event) => ({ key: event.customer, value: JSON.stringify(event) }));
+    const append = (records, lane?: number) => persist(() => log.append(environment.usageTopic, records, lane));
+    const way = (this.#batches++ + draw(this.run.seed, "way")) % 16;
+    if (way === 0) return void (await call("POST", "/events", events));
+    // A close does not wait for a source's topic, so the first month uses none.
+    if (way === 4 && this.closing) return persist(() => log.append(SOURCE_TOPIC, json()));
+    if (way === 8) return append([...json(), { key: null, value: "{broken" }], 0);
+    if (way % 8 === 2) {
+      const parsed = events.map((event) => parseEvent(event, Date.now() * 1000) as UsageEvent);
+      return append(await persist(() => this.#avro.encode(parsed)));
+    }
+    await append(json());
+    if (way === 12) await append(json(), 1);
+  }
+}
+
+/** Asks for the invoices of the month that exist so far, until none is a draft. */
+export async function finalizeMonth({ call }: Deployment, month: string): Promise<void> {
+  for (;;) {
+    const { data } = await call("GET", "/invoices?status=draft&limit=1000");
+    const drafts = data.filter(({ periodStart }) => periodStart === month);
+    if (drafts.length === 0) return;
+    for (const { id } of drafts) await call("POST", `/invoices/${id}/finalize`);
+  }
+}
