@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { divideFloor, ONE, parseDecimal } from "./decimal.js";
 
 /** Instants are microseconds since 1970 in a plain number, which is exact until the year 2255. Names end in `Us`. */
@@ -21,38 +22,48 @@ export function parseInstant(value: unknown): number | undefined {
 }
 
 function fromFields(match: RegExpExecArray): number | undefined {
-  const year = Number(match[1]);
-  const month = Number(match[2]);
-  const day = Number(match[3]);
-  const hour = Number(match[4] ?? 0);
-  const minute = Number(match[5] ?? 0);
-  const second = Number(match[6] ?? 0);
-  const zoneHours = Number(match[9] ?? 0);
-  const zoneMinutes = Number(match[10] ?? 0);
+  const year = digitsOf(match[1]);
+  const month = digitsOf(match[2]);
+  const day = digitsOf(match[3]);
+  const hour = digitsOf(match[4]);
+  const minute = digitsOf(match[5]);
+  const second = digitsOf(match[6]);
+  const zoneHours = digitsOf(match[9]);
+  const zoneMinutes = digitsOf(match[10]);
   if (year < 100 || month < 1 || month > 12 || day < 1) return undefined;
   if (hour > 23 || minute > 59 || second > 60 || zoneHours > 23 || zoneMinutes > 59) return undefined;
   const dayMs = Date.UTC(year, month - 1, day);
   if (day > 28 && dayMs >= Date.UTC(year, month, 1)) return undefined;
   const zone = (zoneHours * 60 + zoneMinutes) * (match[8] === "-" ? -1 : 1);
-  const micros = match[7] === undefined ? 0 : Number(match[7].slice(0, 6).padEnd(6, "0"));
+  const micros = digitsOf(match[7], 6);
   // A leap second stays in its own minute, and so in its own period.
   return dayMs * 1000 + ((hour * 60 + minute - zone) * 60 + Math.min(second, 59)) * SECOND_US + micros;
 }
 
+/** The first `count` digits, with zeros for those that the text lacks. `Number` takes several times as long. */
+function digitsOf(text = "", count = text.length): number {
+  let value = 0;
+  for (let index = 0; index < count; index++)
+    value = value * 10 + (index < text.length ? text.charCodeAt(index) - 48 : 0);
+  return value;
+}
+
 const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
-let lastDay = { number: Number.NaN, text: "" };
+/** `toISOString` costs a microsecond, and events share few days. */
+const DAY_TEXTS = new LRUCache<number, string>({
+  max: 1000,
+  memoMethod: (day): string => new Date(day * 86_400_000).toISOString().slice(0, 11),
+});
 
 /** RFC 3339 in UTC, with a fraction only where there is one. */
 export function formatInstant(us: number): string {
   const day = Math.floor(us / DAY_US);
-  // `toISOString` costs a microsecond, and neighbouring events share their day.
-  if (day !== lastDay.number) lastDay = { number: day, text: new Date(day * 86_400_000).toISOString().slice(0, 11) };
   const ofDayUs = us - day * DAY_US;
   const seconds = Math.floor(ofDayUs / SECOND_US);
   const micros = ofDayUs % SECOND_US;
   const fraction = micros === 0 ? "" : `.${String(SECOND_US + micros).slice(1, micros % 1000 === 0 ? 4 : 7)}`;
   const clock = `${TWO_DIGITS[Math.floor(seconds / 3600)]}:${TWO_DIGITS[Math.floor(seconds / 60) % 60]}`;
-  return `${lastDay.text}${clock}:${TWO_DIGITS[seconds % 60]}${fraction}Z`;
+  return `${DAY_TEXTS.get(day) ?? DAY_TEXTS.memo(day)}${clock}:${TWO_DIGITS[seconds % 60]}${fraction}Z`;
 }
 
 export function formatOptionalInstant(us: number | null): string | null {

@@ -1,3 +1,5 @@
+import { isUuid } from "../../domain/values/derived-id.js";
+
 const HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
 const POSTGRES_EPOCH_US = Date.UTC(2000, 0, 1) * 1000;
 const MINUS = 45;
@@ -54,11 +56,19 @@ export class CopyWriter {
     return this;
   }
 
-  /** `hex` is 32 digits with no hyphens. */
+  /** `hex` is 32 digits in lower case, with or without hyphens. */
   uuid(hex: string): this {
-    const at = this.#field(16);
-    this.#buffer.write(hex, at, "hex");
+    let at = this.#field(16);
+    for (let index = 0; index < hex.length; index += 2) {
+      if (hex.charCodeAt(index) === MINUS) index += 1;
+      this.#buffer[at++] = nibbleOf(hex.charCodeAt(index)) * 16 + nibbleOf(hex.charCodeAt(index + 1));
+    }
     return this;
+  }
+
+  /** Two columns, of which at most one is not null: a `uuid` for text that Postgres would print back alike, and a `text`. */
+  uuidOrText(value: string | null | undefined): this {
+    return typeof value === "string" && isUuid(value) ? this.uuid(value).null() : this.null().text(value);
   }
 
   instant(us: number): this {
@@ -124,4 +134,8 @@ export class CopyWriter {
     }
     return this.#buffer;
   }
+}
+
+function nibbleOf(code: number): number {
+  return code <= ZERO + 9 ? code - ZERO : code - "a".charCodeAt(0) + 10;
 }

@@ -6,10 +6,16 @@ import { RecentKeys } from "../../store/recent-keys.js";
 /** Counted in accounts, periods, lines and tens of windows, each of which takes about a kilobyte. */
 const MAX_SIZE = 120_000;
 
+/** An entry outlives a transaction that takes its copy, which is cheaper than removing and adding it. */
+interface Entry {
+  copy: HeldAccount | undefined;
+  readonly size: number;
+}
+
 /** The accounts that this rater last committed. A copy is used only after its token is checked under the row's lock. */
 export class AccountCache implements AccountCopies {
   readonly recentKeys = new RecentKeys();
-  readonly #copies = new LRUCache<string, HeldAccount>({ maxSize: MAX_SIZE, sizeCalculation: sizeOf });
+  readonly #copies = new LRUCache<string, Entry>({ maxSize: MAX_SIZE });
   #catalogs: CatalogHistory | undefined;
 
   /** A copy may hold a period that was pinned but never stored, and a new catalog version could pin it otherwise. */
@@ -24,18 +30,24 @@ export class AccountCache implements AccountCopies {
   }
 
   has(customer: string): boolean {
-    return this.#copies.has(customer);
+    return this.#copies.peek(customer)?.copy !== undefined;
   }
 
   take(customer: string): HeldAccount | undefined {
-    const copy = this.#copies.peek(customer);
-    this.#copies.delete(customer);
+    const entry = this.#copies.get(customer);
+    const copy = entry?.copy;
+    if (entry) entry.copy = undefined;
     return copy;
   }
 
   /** After the commit of the transaction that held them, under these catalogs. */
   keep(held: ReadonlyMap<string, HeldAccount>, catalogs: CatalogHistory): void {
-    if (catalogs === this.#catalogs) for (const [customer, copy] of held) this.#copies.set(customer, copy);
+    if (catalogs !== this.#catalogs) return;
+    for (const [customer, copy] of held) {
+      const [entry, size] = [this.#copies.peek(customer), sizeOf(copy)];
+      if (entry?.size === size) entry.copy = copy;
+      else this.#copies.set(customer, { copy, size }, { size });
+    }
   }
 }
 

@@ -8,7 +8,7 @@ import { insertRows } from "../../infra/db/rows.js";
 import type { LogRecord } from "../../infra/log/log.js";
 import { timeOf } from "../../store/verdicts.js";
 
-const COLUMNS = `"offset", event_time, arrived_at, lane, customer, id, type, source, quantity, properties, leases, payload, headers`;
+const COLUMNS = `"offset", event_time, arrived_at, lane, customer, id_uuid, id_text, type, source, quantity, properties, leases, payload, headers`;
 const COLUMN_COUNT = COLUMNS.split(",").length;
 
 /** Records of one lane, as rows to copy into `raw_events` and a count for each day. */
@@ -33,7 +33,7 @@ export class EventRows {
     const { customer, id, type, source } = event instanceof Rejection ? event.identity : event;
     const timeUs = timeOf(arrival);
     rows.row(COLUMN_COUNT).bigint(arrival.offset).instant(timeUs).instant(arrival.arrivedUs).smallint(this.lane);
-    rows.text(customer).text(id).text(type).text(source);
+    rows.text(customer).uuidOrText(id).text(type).text(source);
     if (event instanceof Rejection) {
       // What is no event is kept as it came.
       rows.null().null().null().bytes(record.value).text(JSON.stringify(record.headers));

@@ -7,7 +7,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { type Columns, insertRows } from "../../infra/db/rows.js";
 import type { KnownContext } from "./fact-contexts.js";
 
-const COLUMNS = `context_id, sequence, event_time, "offset", quota_outcome, raw_event_id, raw_quantity, derived_quantity,
+const COLUMNS = `context_id, sequence, event_time, "offset", quota_outcome, event_id_uuid, event_id_text, raw_quantity, derived_quantity,
   transformed_quantity, billable_overflow, pricing_quantity, cumulative_quantity, quota_consumed, unit_cost, total_cost,
   cumulative_cost, wallet_debit_amount, credit_amount`;
 const COLUMN_COUNT = COLUMNS.split(",").length;
@@ -140,7 +140,7 @@ function signed(sign: number, text: string): Decimal {
 /** A quantity that repeats the one before it, and an amount of 0, are stored as null. */
 function writeRow(rows: CopyWriter, fact: FactLine, timeUs: number): void {
   rows.bigint(fact.sequence).instant(timeUs).bigint(fact.offset).smallint(OUTCOMES[fact.quotaOutcome]);
-  rows.text(fact.rawEventId).numeric(fact.rawQuantity);
+  rows.uuidOrText(fact.rawEventId).numeric(fact.rawQuantity);
   rows.numeric(unless(fact.rawQuantity, fact.derivedQuantity));
   rows.numeric(unless(fact.derivedQuantity, fact.transformedQuantity));
   rows.numeric(unless(fact.transformedQuantity, fact.billableOverflow));

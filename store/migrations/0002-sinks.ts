@@ -28,6 +28,7 @@ export const sinks: readonly string[] = [
                     parent, child, month, month + interval '1 month');
    end $$`,
 
+  // An event's id that is a UUID in lower case is stored as one, in less than half the room. The views give it as text.
   ...timeTable(
     "raw_events",
     `"offset" bigint not null,
@@ -35,7 +36,8 @@ export const sinks: readonly string[] = [
      arrived_at timestamptz not null,
      lane smallint not null,
      customer text collate "C",
-     id text,
+     id_uuid uuid,
+     id_text text,
      type text,
      source text,
      quantity numeric,
@@ -94,7 +96,8 @@ export const sinks: readonly string[] = [
      event_time timestamptz not null,
      "offset" bigint,
      quota_outcome smallint not null,
-     raw_event_id text,
+     event_id_uuid uuid,
+     event_id_text text,
      raw_quantity numeric not null,
      derived_quantity numeric,
      transformed_quantity numeric,
@@ -134,7 +137,7 @@ export const sinks: readonly string[] = [
    )`,
 
   `create view usage_events as
-   select e.lane as partition, e."offset", e.id, e.customer, e.type, e.source, e.event_time, e.arrived_at, e.quantity,
+   select e.lane as partition, e."offset", coalesce(e.id_text, e.id_uuid::text) as id, e.customer, e.type, e.source, e.event_time, e.arrived_at, e.quantity,
           e.properties::jsonb, e.leases::jsonb, e.payload,
           coalesce(v.status, case when e."offset" < l.next_offset then 'rated' else 'pending' end) as status,
           v.code as reason, v.message, coalesce(v.revision, 0) as revision
@@ -144,11 +147,13 @@ export const sinks: readonly string[] = [
      and not exists (select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`,
 
   `create view processed_usage_facts as
-   select c.epoch || '-' || c.lane || '-' || f.sequence as fact_id, c.kind, f.raw_event_id,
+   select c.epoch || '-' || c.lane || '-' || f.sequence as fact_id, c.kind,
+          coalesce(f.event_id_text, f.event_id_uuid::text) as raw_event_id,
           coalesce(
             encode(substr(sha256(
               convert_to(c.customer, 'UTF8') || '\\x00'::bytea || convert_to(c.source, 'UTF8') || '\\x00'::bytea ||
-              convert_to(c.event_code, 'UTF8') || '\\x00'::bytea || convert_to(f.raw_event_id, 'UTF8')), 1, 16), 'hex'),
+              convert_to(c.event_code, 'UTF8') || '\\x00'::bytea || 
+              convert_to(coalesce(f.event_id_text, f.event_id_uuid::text), 'UTF8')), 1, 16), 'hex'),
             c.epoch || '-' || c.lane || '-' || f.sequence) as idempotency_key,
           c.epoch, c.lane, f.sequence, f."offset",
           c.tenant_id, (select instance_id from environment) as instance_id,

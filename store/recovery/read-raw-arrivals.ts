@@ -27,7 +27,8 @@ export async function readRawArrivals(
   toOffset: number,
 ): Promise<Arrival[]> {
   const rows = await db.query<RawRow>(
-    `select "offset", event_time, arrived_at, customer, id, type, source, quantity, properties, leases, payload, headers
+    `select "offset", event_time, arrived_at, customer, coalesce(id_text, id_uuid::text) as id, type, source,
+            quantity, properties, leases, payload, headers
      from raw_events where lane = $1 and "offset" >= $2 and "offset" < $3 order by "offset"`,
     [lane, fromOffset, toOffset],
   );

@@ -99,8 +99,8 @@ function spine(env: () => Record<string, string>) {
     const more = { source: "NULL", properties: { region: `e"u\\` } };
     await meterline.send([
       call(customer, `id "1"\\`, "9.5", more),
-      call(customer, "2", "12345678901234567890.000000000000000001", more),
-      call(customer, "3", "-0.00001", more),
+      call(customer, "0a1b2c3d-4e5f-6789-abcd-ef0123456789", "12345678901234567890.000000000000000001", more),
+      call(customer, "0A1B2C3D-4E5F-6789-ABCD-EF0123456789", "-0.00001", more),
     ]);
     const facts = await published(customer);
     expect(facts.map(({ quotaOutcome }) => quotaOutcome)).toEqual(["fullyCovered", "partialOverflow", "softOverage"]);

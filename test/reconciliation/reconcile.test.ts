@@ -8,7 +8,7 @@ import { describeOnStack } from "../support/stack.js";
 import { CATALOG, call, promoted, startWithBooks } from "./books.js";
 
 const JANUARY = "2025-01-01T00:00:00Z";
-const E3_CALLS = "raw_event_id = 'e3' and context_id in (select id from fact_contexts where charge = 'calls')";
+const E3_CALLS = "event_id_text = 'e3' and context_id in (select id from fact_contexts where charge = 'calls')";
 
 /** Reconciles books that are damaged inside a transaction, which is then rolled back. */
 async function reconcileAfter(runtime: Runtime, damage: string) {
@@ -68,9 +68,9 @@ describeOnStack("reconciliation", () => {
     [`delete from facts where ${E3_CALLS}`, ["factMissing", "sequenceGap"], "calls"],
     ["update lines set cost = cost + 1 where quantity = 40", ["counterMismatch"], "bytes"],
     [`update lines set state = replace(state, '"40000', '"41000') where quantity = 40`, ["tallyMismatch"], "bytes"],
-    ["update raw_events set quantity = 41 where id = 'u1'", ["quantityMismatch"], "bytes"],
-    ["delete from raw_events where id = 'u1'", ["rawEventMissing"], "bytes"],
-    ["delete from raw_events where id = 'x1'", ["rawEventMissing"], null],
+    ["update raw_events set quantity = 41 where id_text = 'u1'", ["quantityMismatch"], "bytes"],
+    ["delete from raw_events where id_text = 'u1'", ["rawEventMissing"], "bytes"],
+    ["delete from raw_events where id_text = 'x1'", ["rawEventMissing"], null],
     ["update wallet_transactions set amount = amount + 1 where id = 1", ["walletMismatch", "grantMismatch"], "peak"],
     [
       `update invoices set document = replace(document::text, '"14.00"', '"13.00"')::json`,
@@ -89,7 +89,7 @@ describeOnStack("reconciliation", () => {
     ["update fact_totals set billable = 0 where quantity = 40", "factAltered"],
     ["delete from periods where customer = 'bolt'", "eventNotBilled"],
     ["delete from verdicts where status = 'duplicate'", "billedTwice"],
-    ["update raw_events set customer = 'bolt' where id = 'e1'", "eventCountMismatch"],
+    ["update raw_events set customer = 'bolt' where id_text = 'e1'", "eventCountMismatch"],
   ])("also finds: %s", async (damage, code) => {
     const { discrepancies } = await reconcileAfter(meterline.runtime, damage);
     expect(discrepancies.map((found) => found.code)).toContain(code);
@@ -98,7 +98,7 @@ describeOnStack("reconciliation", () => {
   it("fails the command, and gives a replay that mends the books", async () => {
     await meterline.runtime.db.transaction(async (tx) => {
       await tx.query("set local session_replication_role = replica");
-      await tx.query("update raw_events set quantity = 50 where id = 'u1'");
+      await tx.query("update raw_events set quantity = 50 where id_text = 'u1'");
     });
     const { code, stdout } = await runCli(["reconcile"], { env: meterline.env });
     expect([code, stdout]).toEqual([3, expect.stringContaining("The raw events' quantity: 50; the facts': 40")]);
@@ -157,7 +157,7 @@ describeOnStack("reconciliation under traffic", () => {
           leftOut: { periods: [{ customer: "split" }] },
         });
       }
-      const damaged = await reconcileAfter(runtime, "update raw_events set quantity = 1000 where id = 'e0'");
+      const damaged = await reconcileAfter(runtime, "update raw_events set quantity = 1000 where id_text = 'e0'");
       expect(damaged.discrepancies.map(({ code }) => code)).toEqual(["quantityMismatch", "quantityMismatch"]);
 
       await sinks.stop();
