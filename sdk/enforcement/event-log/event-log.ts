@@ -13,7 +13,7 @@ export interface ChargeQuantity {
   readonly billable: string;
 }
 
-/** Its fields mean what those of an invoice's line do. */
+/** As on an invoice, except that a line which no event feeds has a quantity of 0. */
 export interface ChargeLine {
   readonly kind: "usage" | "minimum" | "discount";
   readonly group: Readonly<Record<string, string | null>>;

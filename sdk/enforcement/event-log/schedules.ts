@@ -39,9 +39,14 @@ export class Schedules {
     }
   }
 
+  async booksOf(customer: string, timeUs: number): Promise<{ readonly journal: Journal; readonly account: Account }> {
+    return { journal: new Journal(this.#catalogs, timeUs), account: await this.#accountOf(customer) };
+  }
+
   /** Undefined where no plan covers the time. */
   async periodAt(customer: string, timeUs: number): Promise<PricedPeriod | undefined> {
-    const period = periodAt(new Journal(this.#catalogs, timeUs), await this.#accountOf(customer), timeUs);
+    const { journal, account } = await this.booksOf(customer, timeUs);
+    const period = periodAt(journal, account, timeUs);
     return period && { period, terms: termsOf(this.#catalogs, period) };
   }
 
