@@ -84,7 +84,8 @@ export async function findStrayEvents({ tx, horizon, scope, periods }: Books, fi
 
 /**
  * Identities that were taken for new more than once, as happens when one is repeated after the dedup window. Where
- * there is such a window, the earlier record is looked for before the scope's `from` too.
+ * there is such a window, the earlier record is looked for before the scope's `from` too, and billing both
+ * is what the setting asks for.
  */
 export async function findRepeats(
   books: Books,
@@ -109,7 +110,7 @@ export async function findRepeats(
   );
   const placeOf = placeFinder(books);
   for (const { customer, id, rated, billedUs } of rows) {
-    if (rated < 2) continue;
+    if (rated < 2 || expiring) continue;
     const message = `The event ${excerpt(id)} is billed ${rated} times`;
     findings.add("billedTwice", placeOf(customer, billedUs), message, "1", `${rated}`);
   }

@@ -17,7 +17,10 @@ const REMEDIES = {
   eventCountMismatch: { replay: true, remedy: "The replay rebuilds the line from the raw events" },
   tallyMismatch: { replay: true, remedy: "The replay rebuilds the line's running state from the raw events" },
   eventNotBilled: { replay: true, remedy: "The replay rates the events again" },
-  billedTwice: { replay: true, remedy: "The replay bills an identity at most once" },
+  billedTwice: {
+    replay: false,
+    remedy: "A replay keeps both records rated. Void the event, and send it once with a new id",
+  },
   counterMismatch: {
     replay: false,
     remedy:

@@ -106,6 +106,13 @@ describeOnStack("reconciliation", () => {
     expect(await report()).toMatchObject({ balanced: true, totalCost: "61.085", replayedFactCount: 2 });
   });
 
+  it("gives a replay that mends a running state, though no money moves", async () => {
+    await meterline.runtime.db.query(`update lines set state = replace(state, '"50000', '"51000') where quantity = 50`);
+    const [{ code, replay }] = (await report()).discrepancies;
+    await promoted(meterline, "/replay", replay);
+    expect([code, await report()]).toMatchObject(["tallyMismatch", { balanced: true, totalCost: "61.085" }]);
+  });
+
   it("balances after a void, and adds no two currencies", async () => {
     await promoted(meterline, "/events/void", {
       events: [{ customer: "acme", type: "call", id: "e2" }],
