@@ -12,6 +12,8 @@ export interface Run {
 
 const BATCHES_PER_SLICE = 20;
 const MAX_BATCH = 1000;
+/** One way in may be down for a while. The others keep the roles busy meanwhile. */
+const MAX_IN_FLIGHT = 16;
 
 /** Sends every event until it is acknowledged, by each way in, with repeats, wrong lanes and broken records. */
 export class Load {
@@ -19,6 +21,7 @@ export class Load {
   closing: Promise<void> | undefined;
   #sent = 0;
   #batches = 0;
+  readonly #inFlight = new Set<Promise<unknown>>();
   readonly #avro: UsageEncoder;
 
   constructor(
@@ -36,11 +39,19 @@ export class Load {
     const pauseMs = (durationMs * size) / (end - this.#sent);
     while (this.#sent < end) {
       const to = Math.min(this.#sent + size, end, this.#sent < half ? half : end);
-      await Promise.all([this.#send(this.#sent, to), sleep(pauseMs)]);
+      while (this.#inFlight.size >= MAX_IN_FLIGHT) await Promise.race(this.#inFlight);
+      const sending: Promise<unknown> = this.#send(this.#sent, to).then(() => this.#inFlight.delete(sending));
+      this.#inFlight.add(sending);
       this.#sent = to;
       // Asked for while the rater may be far behind: only the close barrier keeps these invoices whole.
-      if (to === half) this.closing = finalizeMonth(this.deployment, MONTHS[0]);
+      if (to === half) this.closing = this.acknowledged().then(() => finalizeMonth(this.deployment, MONTHS[0]));
+      await sleep(pauseMs);
     }
+  }
+
+  /** Waits for what has been sent so far. */
+  async acknowledged(): Promise<void> {
+    await Promise.all(this.#inFlight);
   }
 
   async #send(from: number, to: number): Promise<void> {
