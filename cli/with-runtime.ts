@@ -3,6 +3,7 @@ import { readConfig } from "../infra/config/config.js";
 import { createLogger } from "../infra/logger.js";
 import { startRoles, WORKER_ROLES } from "../services/serve/index.js";
 import { caughtUp } from "../store/lag.js";
+import { replaysSettled } from "../store/replay-jobs.js";
 import { openRuntime, prepareEnvironment, type Runtime } from "../store/runtime.js";
 import { type OutputOptions, progressBar } from "./output.js";
 
@@ -21,22 +22,30 @@ export function storeCommand(parent: Command, nameAndArguments: string, descript
 
 /**
  * Runs a command on the environment. Embedded, no server is running beside it, so the roles run here: the command
- * sees everything sent before it, and leaves nothing undone.
+ * sees everything sent before it, and leaves nothing undone. With `replays: false`, replay jobs stay where they are.
  */
 export async function withRuntime<Result>(
   options: StoreOptions,
   work: (runtime: Runtime) => Promise<Result>,
+  { replays } = { replays: true },
 ): Promise<Result> {
   const config = readConfig(process.env, options.data);
   const runtime = await openRuntime(config, createLogger(config.logLevel ?? "warn"));
   try {
     await prepareEnvironment(runtime);
     if (config.storage.mode === "deployed") return await work(runtime);
-    const roles = await startRoles(runtime, WORKER_ROLES);
+    const roles = await startRoles(
+      runtime,
+      WORKER_ROLES.filter((name) => replays || name !== "replay"),
+    );
+    async function settle(): Promise<void> {
+      if (replays) await replaysSettled(runtime);
+      await catchUp(runtime);
+    }
     try {
-      await catchUp(runtime);
+      await settle();
       const result = await work(runtime);
-      await catchUp(runtime);
+      await settle();
       return result;
     } finally {
       await roles.stop();

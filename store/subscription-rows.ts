@@ -28,6 +28,6 @@ export async function saveSubscriptions(tx: Sql, entries: readonly CustomerSubsc
       created_at: ["timestamptz", ({ subscription }) => formatInstant(subscription.createdUs)],
       negotiated: ["jsonb", ({ subscription }) => JSON.stringify(subscription.negotiated)],
     },
-    "on conflict (id) do update set end_at = excluded.end_at, timezone = excluded.timezone, negotiated = excluded.negotiated",
+    "on conflict (id) do update set end_at = excluded.end_at, timezone = excluded.timezone, negotiated = excluded.negotiated, change = excluded.change",
   );
 }

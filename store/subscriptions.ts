@@ -29,6 +29,7 @@ export function putSubscriptions(
   return changeAccounts(runtime, tx, { customers, fromUs: earliestUs - 1, catalogs }, async (journal, accounts) => {
     const planless = await latestPlanlessUs(tx, customers);
     const results: PutSubscription[] = [];
+    const restated: CustomerSubscription[] = [];
     const applied = new Map<string, CustomerSubscription & { fromUs: number }>();
     for (const { customer, subscription } of changes) {
       const account = accounts.get(customer) as Account;
@@ -40,6 +41,8 @@ export function putSubscriptions(
         ? await queueSubscriptionReplay(tx, { customer, fromUs, subscription }, journal.nowUs)
         : null;
       results.push({ customer, subscription, pending, replayJobId });
+      // Stating a subscription as it stands overrules a change to it that is still waiting in a replay.
+      if (fromUs === Infinity) restated.push({ customer, subscription });
       if (pending || fromUs === Infinity) continue;
       account.subscriptions = withSubscription(account.subscriptions, subscription);
       for (const period of account.periods) {
@@ -49,6 +52,7 @@ export function putSubscriptions(
       reschedule(journal, account);
       applied.set(subscription.id, { customer, subscription, fromUs });
     }
+    await saveSubscriptions(tx, restated);
     await storeSubscriptions(tx, [...applied.values()]);
     return results;
   });

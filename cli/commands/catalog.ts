@@ -3,6 +3,8 @@ import { type AppliedCatalog, applyCatalog } from "../../store/catalogs.js";
 import { readCatalogFile } from "../catalog-file.js";
 import { shortTime } from "../invoice-text.js";
 import { type OutputOptions, plural, print, table } from "../output.js";
+import { jobText } from "../replay-text.js";
+import { reprice } from "../reprice.js";
 import { type StoreOptions, storeCommand, withRuntime } from "../with-runtime.js";
 
 export function addCatalog(program: Command): void {
@@ -12,7 +14,10 @@ export function addCatalog(program: Command): void {
     .description("check a catalog without applying it")
     .option("--json", "print JSON")
     .action(check);
-  storeCommand(catalog, "apply <file>", "make a catalog the current version").action(apply);
+  storeCommand(catalog, "apply <file>", "make a catalog the current version")
+    .option("--reprice", "show what it would change in the open periods, and ask whether to reprice them")
+    .option("--yes", "with --reprice: do not ask")
+    .action(apply);
 }
 
 async function check(file: string, options: OutputOptions): Promise<void> {
@@ -26,9 +31,16 @@ async function check(file: string, options: OutputOptions): Promise<void> {
   print(options, result, () => `The catalog is valid: ${counts.join(", ")}.`);
 }
 
-async function apply(file: string, options: StoreOptions): Promise<void> {
+async function apply(file: string, options: StoreOptions & { reprice?: boolean; yes?: boolean }): Promise<void> {
   const catalog = await readCatalogFile(file);
-  print(options, await withRuntime(options, (runtime) => applyCatalog(runtime, catalog)), appliedText);
+  const result = await withRuntime(options, async (runtime) => {
+    const applied = await applyCatalog(runtime, catalog);
+    if (!options.reprice) return { ...applied, replay: undefined };
+    const replay = await reprice(runtime, applied.version, options);
+    const left = replay.status === "promoted" ? { count: 0, first: [] } : applied.keptPeriods;
+    return { ...applied, keptPeriods: left, replay };
+  });
+  print(options, result, ({ replay }) => (replay ? `${appliedText(result)}\n${jobText(replay)}` : appliedText(result)));
 }
 
 function appliedText({ version, changed, effectiveAt, keptPeriods, subscriptions }: AppliedCatalog): string {

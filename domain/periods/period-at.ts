@@ -24,7 +24,7 @@ export function periodAt(journal: Journal, account: Account, timeUs: number): Pe
   const subscriptionId = subscription?.id ?? null;
   const planName = subscription?.plan ?? null;
   const id = periodId(account, subscriptionId, startUs);
-  const asked = rebuild?.versionFor(id);
+  const asked = rebuild?.versionFor(id, startUs, planName);
   const catalogVersion =
     asked !== undefined && planIn(catalogs.get(asked), planName) ? asked : catalogs.pinFor(planName, startUs)?.version;
   const plan = catalogVersion === undefined ? undefined : planIn(catalogs.get(catalogVersion), planName);

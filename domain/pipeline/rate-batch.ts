@@ -28,6 +28,8 @@ export interface Batch {
   readonly accounts: ReadonlyMap<string, Account>;
   readonly claims: Claims;
   readonly dedupWindowUs?: number;
+  /** For a replay: each of these records won its identity when it was first rated. */
+  readonly claimed?: boolean;
   /** Called after each event that gave facts, so that the caller can take them out of the journal as they come. */
   readonly onFacts?: () => void;
 }
@@ -66,7 +68,7 @@ export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict
     });
   }
 
-  const repeats = await deduplicate(valid, batch.claims);
+  const repeats = await deduplicate(batch.claimed ? [] : valid, batch.claims);
   const billable: Candidate[] = [];
   const uniques = new Map<Target, UniqueClaim>();
   for (const candidate of valid) {
@@ -137,7 +139,7 @@ function uniqueClaim(target: Target, timeUs: number): UniqueClaim {
   return { key, lineId, revision: period.revision };
 }
 
-function blame<Result>(customer: string, rule: () => Result): Result {
+export function blame<Result>(customer: string, rule: () => Result): Result {
   try {
     return rule();
   } catch (error) {

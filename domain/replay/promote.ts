@@ -57,7 +57,9 @@ function swap(journal: Journal, live: Period, shadow: Period | undefined, revisi
     const isFed = next !== undefined || line.tally.count > 0;
     const worth = isFed ? (next?.emitted ?? NOTHING) : line.emitted;
     const redraws = creditChanges && line.draws.some(({ grantId }) => grantId === planCreditId(live));
-    if (redraws || !isSameValuation(worth, line.emitted)) {
+    // A charge with a rated event has a line on the invoice, even at zero, and invoices are made of facts.
+    const appears = next !== undefined && !line.stored;
+    if (appears || redraws || !isSameValuation(worth, line.emitted)) {
       replacements.push({ line, worth, drew: line.draws.map((entry) => ({ ...entry })) });
       if (line.stored) {
         const movements = refund(journal, line, drawnBy(line));

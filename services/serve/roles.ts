@@ -12,6 +12,7 @@ const WORKERS = {
   "event-sink": async (): Promise<Start> => (await import("../sink/index.js")).startEventSink,
   "fact-sink": async (): Promise<Start> => (await import("../sink/index.js")).startFactSink,
   invoicer: async (): Promise<Start> => (await import("../invoicer/index.js")).startInvoicer,
+  replay: async (): Promise<Start> => (await import("../replay/index.js")).startReplay,
 } as const;
 
 export type WorkerRole = keyof typeof WORKERS;

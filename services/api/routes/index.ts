@@ -8,8 +8,10 @@ import { addFinalizeRoutes } from "./finalize.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
+import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
+import { addReplayRoutes } from "./replay.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
 import { addWebhookRoutes } from "./webhooks.js";
@@ -18,7 +20,7 @@ import { addWebhookRoutes } from "./webhooks.js";
 type AddRoutes = (app: App, runtime: Runtime) => void | Promise<void>;
 
 /** Served by every process that listens, whatever its roles. */
-export const OPERATIONS_ROUTES: readonly AddRoutes[] = [addHealthRoutes];
+export const OPERATIONS_ROUTES: readonly AddRoutes[] = [addHealthRoutes, addMetricsRoutes];
 
 export const ROUTES: readonly AddRoutes[] = [
   // They are added in this order, which is also that of the OpenAPI document.
@@ -35,4 +37,5 @@ export const ROUTES: readonly AddRoutes[] = [
   addReconciliationRoutes,
   addFactRoutes,
   addWebhookRoutes,
+  addReplayRoutes,
 ];

@@ -1,0 +1,29 @@
+import { readJob } from "../store/replay-jobs.js";
+import { type JobReport, reportJob } from "../store/replay-reports.js";
+import type { Runtime } from "../store/runtime.js";
+import { progressBar } from "./output.js";
+
+const POLL_MS = 100;
+const QUEUED_NOTICE_POLLS = 50;
+
+/** Waits until the job is ready, promoted, cancelled or failed. */
+export async function awaitReplay({ db, clock }: Runtime, id: string): Promise<JobReport> {
+  await readJob(db, id);
+  const bar = progressBar("Replaying", 1);
+  try {
+    for (let polls = 1; ; polls++) {
+      const job = await reportJob(db, id);
+      if (!["queued", "running", "promoting"].includes(job.status)) return job;
+      if (job.status === "queued" && polls === QUEUED_NOTICE_POLLS) {
+        process.stderr.write(`Replay ${id} waits for an earlier one, or for a server with the replay role.\n`);
+      }
+      const { accounts, compared, promoted } = job.progress;
+      const read = job.cursor.reduce((sum, lane) => sum + lane.next - lane.from, 0);
+      const toRead = job.cursor.reduce((sum, lane) => sum + lane.until - lane.from, 0);
+      bar.update(read + compared + promoted, toRead + 2 * accounts);
+      await clock.sleep(POLL_MS);
+    }
+  } finally {
+    bar.stop();
+  }
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { instantSchema, nameSchema } from "../catalog/field-schemas.js";
+import type { EventIdentity } from "../events/event.js";
+import type { Subscription } from "../periods/subscription.js";
+import { DAY_US } from "../values/instant.js";
+
+export const MAX_WINDOW_DAYS = 90;
+export const MAX_VOIDED_EVENTS = 10_000;
+
+/** What a job was asked to do. The conditions that are given all hold together. */
+export interface ReplayRequest {
+  readonly customer?: string;
+  readonly fromUs?: number;
+  readonly toUs?: number;
+  readonly eventCode?: string;
+  /** Partition → its first offset. A partition that is not named selects nothing. */
+  readonly offsets?: Readonly<Record<string, number>>;
+  /** Leaves closed periods alone. */
+  readonly openOnly?: boolean;
+  readonly voids?: readonly EventIdentity[];
+  /** The subscription as it is to be. It is stored at promotion. */
+  readonly subscription?: Subscription;
+  readonly dryRun?: boolean;
+  readonly reason?: string;
+}
+
+/** Whether periods are selected by the events in them, and not by time alone. */
+export function selectsByEvent({ eventCode, offsets, voids }: ReplayRequest): boolean {
+  return eventCode !== undefined || offsets !== undefined || voids !== undefined;
+}
+
+function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+  return schema.nullish().transform((value) => value ?? undefined);
+}
+
+function wholeNumber(most: number): z.ZodType<number> {
+  const digits = z.string().regex(/^\d+$/, "must be a whole number").transform(Number);
+  return z.union([z.number(), digits], { error: "must be a whole number" }).pipe(z.int().min(0).max(most));
+}
+
+const reasonSchema = optional(z.string().max(1000));
+
+/** An unknown key is refused: a misspelt `dryRun` or `customer` would otherwise reprice everyone. */
+export const replaySchema = z
+  .strictObject({
+    offsets: optional(
+      z.record(z.string().regex(/^(0|[1-9]\d{0,3})$/, "must be a partition"), wholeNumber(Number.MAX_SAFE_INTEGER)),
+    ),
+    from: optional(instantSchema),
+    to: optional(instantSchema),
+    customer: optional(nameSchema),
+    eventCode: optional(nameSchema),
+    catalogVersion: optional(wholeNumber(2 ** 31 - 1)),
+    dryRun: optional(z.boolean()),
+    reason: reasonSchema,
+  })
+  .superRefine(({ from, to }, context) => {
+    if (from === undefined || to === undefined) return;
+    if (to <= from) context.addIssue({ code: "custom", path: ["to"], message: "must be after from" });
+    if (to - from > MAX_WINDOW_DAYS * DAY_US) {
+      context.addIssue({ code: "custom", path: ["to"], message: `must be at most ${MAX_WINDOW_DAYS} days after from` });
+    }
+  });
+
+export function requestOf(spec: z.output<typeof replaySchema>): ReplayRequest {
+  const { customer, from: fromUs, to: toUs, eventCode, dryRun, reason } = spec;
+  const offsets = Object.keys(spec.offsets ?? {}).length > 0 ? spec.offsets : undefined;
+  return { customer, fromUs, toUs, eventCode, offsets, dryRun, reason };
+}
+
+const identitySchema = z.object({
+  customer: nameSchema,
+  source: z
+    .union([z.literal(""), nameSchema])
+    .nullish()
+    .transform((source) => source ?? ""),
+  type: nameSchema,
+  id: nameSchema,
+});
+
+export const voidSchema = z.strictObject({
+  events: z.array(identitySchema).min(1).max(MAX_VOIDED_EVENTS),
+  dryRun: optional(z.boolean()),
+  reason: reasonSchema,
+});

@@ -1,0 +1,87 @@
+import type { Account } from "../../domain/accounts/account.js";
+import { Journal } from "../../domain/accounts/journal.js";
+import { withSubscription } from "../../domain/periods/subscription.js";
+import { blame } from "../../domain/pipeline/rate-batch.js";
+import { diffAccounts, type PeriodDiff } from "../../domain/replay/diff.js";
+import { promote } from "../../domain/replay/promote.js";
+import { rebuiltPeriods } from "../../domain/replay/shadow.js";
+import { insertRows } from "../../infra/db/rows.js";
+import { loadAccounts } from "../../store/account-rows.js";
+import { horizonOf, readProgress } from "../../store/replay-events.js";
+import { type StagedAccount, setStage } from "../../store/replay-shadows.js";
+import type { JobRun } from "./job-run.js";
+import { rebuildUpTo } from "./rebuild.js";
+import { pendingSubscription } from "./select-accounts.js";
+
+/**
+ * Stores what promoting these accounts would change. The live accounts and the lanes' offsets come from one snapshot,
+ * and the shadows are taken to exactly those offsets, so live traffic makes no difference of its own.
+ */
+export async function compareAccounts(run: JobRun, staged: readonly StagedAccount[]): Promise<void> {
+  const { db, clock } = run.runtime;
+  const customers = staged.map(({ customer }) => customer);
+  await rebuildUpTo(run, "building", customers, horizonOf(await readProgress(db)));
+
+  const live = await db.transaction(
+    async (tx) => {
+      // An earlier open period may spend the wallet first.
+      const open = await tx.query<{ customer: string; startUs: number }>(
+        `select customer, min(start_at) as "startUs" from periods
+         where book = 0 and customer = any($1::text[]) and closed_at is null group by customer`,
+        [customers],
+      );
+      const openFrom = new Map(open.map(({ customer, startUs }) => [customer, startUs]));
+      const needs = new Map(
+        staged.map(({ customer, fromUs }) => [
+          customer,
+          loadFromUs(Math.min(fromUs, openFrom.get(customer) ?? fromUs)),
+        ]),
+      );
+      const lanes = await readProgress(tx);
+      const pending = await pendingSubscription(tx, run.job);
+      return { lanes, pending, before: await loadAccounts(tx, needs), after: await loadAccounts(tx, needs) };
+    },
+    { snapshot: true },
+  );
+  const target = Object.fromEntries(live.lanes.map(({ lane, rated }) => [lane, rated]));
+  await run.until(async () => (await readProgress(db)).every(({ lane, stored }) => stored >= (target[lane] ?? 0)));
+  await rebuildUpTo(run, "building", customers, target);
+
+  await run.step(async (tx) => {
+    const { book } = run.job;
+    const pricing = await run.pricing(tx);
+    const [compared, stale]: [string[], string[]] = [[], []];
+    const diffs: PeriodDiff[] = [];
+    for (const [customer, shadow] of await run.shadows(tx, "building", customers)) {
+      // Another worker has moved it, and will compare it.
+      if (live.lanes.some(({ lane, rated }) => (shadow.positions[lane] ?? 0) !== rated)) continue;
+      const [before, after] = [live.before.get(customer) as Account, live.after.get(customer) as Account];
+      if (live.pending) after.subscriptions = withSubscription(after.subscriptions, live.pending);
+      blame(customer, () => {
+        const rebuilt = rebuiltPeriods(pricing, shadow, after, after.subscriptions);
+        (rebuilt ? compared : stale).push(customer);
+        if (rebuilt === undefined) return;
+        const journal = new Journal(pricing.catalogs, clock.nowUs());
+        promote(journal, after, rebuilt, shadow.revision);
+        for (const diff of diffAccounts(pricing.catalogs, before, after, journal.periods)) diffs.push(diff);
+      });
+    }
+    run.forget();
+    await setStage(tx, book, compared, "compared");
+    await setStage(tx, book, stale, "stale");
+    await insertRows(tx, "replay_diffs", diffs, {
+      book: ["int", () => book],
+      customer: ["text", (diff) => diff.customer],
+      period_id: ["uuid", (diff) => diff.invoiceId],
+      currency: ["text", (diff) => diff.currency],
+      before: ["numeric", (diff) => diff.before],
+      after: ["numeric", (diff) => diff.after],
+      document: ["json", (diff) => JSON.stringify(diff)],
+    });
+  });
+}
+
+/** From just before the first selected period, so that one which a changed subscription extends is loaded too. */
+export function loadFromUs(fromUs: number): number {
+  return Math.max(fromUs - 1, 0);
+}

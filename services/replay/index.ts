@@ -1,0 +1,33 @@
+import { MeterlineError } from "../../domain/values/error.js";
+import { nextJob, setStatus } from "../../store/replay-jobs.js";
+import { type Role, repeat } from "../../store/role.js";
+import type { Runtime } from "../../store/runtime.js";
+import { Interrupted, JobRun } from "./job-run.js";
+import { runJob } from "./run-job.js";
+
+const POLL_INTERVAL_MS = 100;
+/** Trying again cannot mend these. Any other failure, such as an outage, is retried from the job's last step. */
+const REFUSALS = ["unknownEvent", "invalidCatalog"];
+
+/** Runs replay jobs, oldest first. */
+export async function startReplay(runtime: Runtime): Promise<Role> {
+  return repeat(runtime, "replay", POLL_INTERVAL_MS, async (stopping) => {
+    const job = await nextJob(runtime.db);
+    if (job === undefined) return false;
+    try {
+      await runOrFail(new JobRun(runtime, job, stopping));
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+    }
+    return true;
+  });
+}
+
+async function runOrFail(run: JobRun): Promise<void> {
+  try {
+    await runJob(run);
+  } catch (error) {
+    if (!(error instanceof MeterlineError && REFUSALS.includes(error.code))) throw error;
+    await run.step((tx) => setStatus(tx, run.job.id, "failed", run.runtime.clock.nowUs(), error.message));
+  }
+}

@@ -1,0 +1,121 @@
+import type { Account } from "../../domain/accounts/account.js";
+import type { Period } from "../../domain/accounts/period.js";
+import { withSubscription } from "../../domain/periods/subscription.js";
+import { blame } from "../../domain/pipeline/rate-batch.js";
+import { promote } from "../../domain/replay/promote.js";
+import { rebuiltPeriods, type Shadow } from "../../domain/replay/shadow.js";
+import type { Sql } from "../../infra/db/database.js";
+import { changeAccounts } from "../../store/change-accounts.js";
+import { lostClaims, publishClaims } from "../../store/replay-claims.js";
+import { horizonOf, type LaneProgress, readProgress } from "../../store/replay-events.js";
+import { revealReplayFacts } from "../../store/replay-facts.js";
+import { dropBuildingState, type StagedAccount, setStage } from "../../store/replay-shadows.js";
+import { publishVerdicts } from "../../store/replay-verdicts.js";
+import { storeSubscriptions } from "../../store/subscriptions.js";
+import { loadFromUs } from "./compare-accounts.js";
+import type { JobRun } from "./job-run.js";
+import { MAX_TAIL_RECORDS, readTail, type Tail } from "./read-log.js";
+import { rebuild, rebuildPage, rebuildUpTo } from "./rebuild.js";
+import { pendingSubscription } from "./select-accounts.js";
+
+const MAX_APPROACHES = 5;
+
+/** Some records that the rater has passed are in neither the raw table nor the tails. */
+class SinkBehind extends Error {
+  constructor(readonly lanes: readonly LaneProgress[]) {
+    super("The event sink is behind");
+  }
+}
+
+/** Promotes accounts that share a home lane, in one transaction. Where it cannot yet, it waits, and is called again. */
+export async function promoteAccounts(run: JobRun, staged: readonly StagedAccount[]): Promise<void> {
+  const { runtime } = run;
+  const customers = staged.map(({ customer }) => customer);
+  // What is done before the locks are taken need not be done under them.
+  for (let approach = 0; approach < MAX_APPROACHES; approach++) {
+    if ((await rebuildUpTo(run, "compared", customers, horizonOf(await readProgress(runtime.db)))) === 1) break;
+  }
+  // The embedded log shares the database's one connection, so it is read to its end just before the transaction.
+  const early =
+    runtime.config.storage.mode === "embedded"
+      ? await Promise.all((await readProgress(runtime.db)).map((lane) => readTail(runtime, lane, MAX_TAIL_RECORDS)))
+      : undefined;
+  const fromUs = loadFromUs(Math.min(...staged.map((account) => account.fromUs)));
+  try {
+    await run.step((tx) => promoteLocked(run, tx, customers, fromUs, early));
+  } catch (error) {
+    if (!(error instanceof SinkBehind)) throw error;
+    const needed = new Map(error.lanes.map(({ lane, rated }) => [lane, rated]));
+    await run.until(async () =>
+      (await readProgress(runtime.db)).every(({ lane, stored }) => stored >= (needed.get(lane) ?? 0)),
+    );
+  }
+}
+
+async function promoteLocked(
+  run: JobRun,
+  tx: Sql,
+  customers: readonly string[],
+  fromUs: number,
+  early: readonly Tail[] | undefined,
+): Promise<void> {
+  const shadows = await run.shadows(tx, "compared", customers);
+  run.forget();
+  if (shadows.size === 0 || run.job.status !== "promoting") return;
+  const { id, book, change, request } = run.job;
+  const [promoted, stale]: [string[], string[]] = [[], []];
+  const periods: Period[] = [];
+
+  await changeAccounts(run.runtime, tx, { customers: [...shadows.keys()], fromUs }, async (journal, accounts) => {
+    await applyRemaining(run, tx, shadows, early);
+    const pricing = { ...(await run.pricing(tx)), catalogs: journal.catalogs };
+    const pending = await pendingSubscription(tx, run.job);
+    const lost = await lostClaims(tx, book, [...shadows.keys()]);
+    for (const [customer, shadow] of shadows) {
+      const account = accounts.get(customer) as Account;
+      const subscriptions = pending ? withSubscription(account.subscriptions, pending) : account.subscriptions;
+      const rebuilt = lost.has(customer)
+        ? undefined
+        : blame(customer, () => rebuiltPeriods(pricing, shadow, account, subscriptions));
+      (rebuilt ? promoted : stale).push(customer);
+      if (rebuilt === undefined) continue;
+      account.subscriptions = subscriptions;
+      blame(customer, () => promote(journal, account, rebuilt, shadow.revision));
+      for (const period of rebuilt) periods.push(period);
+      if (pending === undefined) continue;
+      await storeSubscriptions(tx, [{ customer, subscription: pending, fromUs: request.fromUs ?? 0 }]);
+      await tx.query("update subscriptions set change = $2 where id = $1", [pending.id, change]);
+    }
+  });
+  await publishVerdicts(tx, book, promoted);
+  await publishClaims(tx, book, promoted);
+  await revealReplayFacts(tx, id, periods);
+  await dropBuildingState(tx, book, promoted);
+  await setStage(tx, book, promoted, "promoted");
+  await setStage(tx, book, stale, "stale");
+}
+
+/**
+ * Under the accounts' locks, so no lane can rate a record of theirs: the offsets read now are the last that matter,
+ * however far the lanes go on. What the event sink has not stored up to them comes from the log.
+ */
+async function applyRemaining(
+  run: JobRun,
+  tx: Sql,
+  shadows: ReadonlyMap<string, Shadow>,
+  early: readonly Tail[] | undefined,
+): Promise<void> {
+  const lanes = await readProgress(tx);
+  const behind = lanes.filter(({ rated, stored }) => stored < rated);
+  if (behind.some(({ rated, stored }) => rated - stored > MAX_TAIL_RECORDS)) throw new SinkBehind(behind);
+  const tails =
+    early ?? (await Promise.all(behind.map((lane) => readTail(run.runtime, lane, lane.rated - lane.stored))));
+  const rest = behind.map(({ lane, rated, stored }) => {
+    const tail = tails.find((entry) => entry.lane === lane);
+    if (!tail || tail.fromOffset > stored || tail.untilOffset < rated) throw new SinkBehind(behind);
+    return tail.arrivals.filter(({ offset }) => offset >= stored && offset < rated);
+  });
+  const horizon = horizonOf(lanes);
+  while (!(await rebuildPage(run, tx, shadows, horizon)));
+  for (const arrivals of rest) await rebuild(run, tx, shadows, arrivals);
+}

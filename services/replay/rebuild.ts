@@ -1,0 +1,91 @@
+import { Journal } from "../../domain/accounts/journal.js";
+import { replayBatch, type ValidArrival } from "../../domain/replay/replay-batch.js";
+import type { Positions, Shadow } from "../../domain/replay/shadow.js";
+import { covers, type Span } from "../../domain/replay/spans.js";
+import type { Sql } from "../../infra/db/database.js";
+import { saveState } from "../../store/account-rows.js";
+import { storedClaims } from "../../store/claims.js";
+import { contend } from "../../store/replay-claims.js";
+import { readStretches, type Stretch } from "../../store/replay-events.js";
+import { saveReplayFacts } from "../../store/replay-facts.js";
+import { type Stage, savePositions } from "../../store/replay-shadows.js";
+import { saveVerdictChanges, withStandings } from "../../store/replay-verdicts.js";
+import type { JobRun } from "./job-run.js";
+
+export const BATCH_RECORDS = 5000;
+
+type Shadows = ReadonlyMap<string, Shadow>;
+
+/** Inside a step: rates those of the records that fall in the shadows' periods, and stores the result in the job's book. */
+export async function rebuild(
+  run: JobRun,
+  tx: Sql,
+  shadows: Shadows,
+  arrivals: readonly ValidArrival[],
+): Promise<void> {
+  const selected = arrivals.filter(({ event }) => covers(shadows.get(event.customer)?.spans ?? [], event.timeUs));
+  if (selected.length === 0) return;
+  const { runtime, job } = run;
+  const pricing = await run.pricing(tx);
+  const journal = new Journal(pricing.catalogs, runtime.clock.nowUs(), {
+    revision: job.book,
+    versionFor: () => undefined,
+  });
+  const changes = await replayBatch(journal, {
+    records: await withStandings(tx, selected),
+    shadows,
+    pricing,
+    voids: { keys: run.voidedKeys, reason: job.request.reason },
+    contend: (claims) => contend(runtime, tx, job.book, claims),
+    uniques: storedClaims(tx).uniques,
+  });
+  await saveState(tx, journal, job.book);
+  await saveVerdictChanges(tx, job.book, changes);
+  await saveReplayFacts(tx, journal.facts, job.facts);
+  run.job = { ...job, facts: job.facts + journal.facts.length };
+  await tx.query("update replay_jobs set events = events + $2, facts = $3 where id = $1", [
+    job.id,
+    selected.length,
+    run.job.facts,
+  ]);
+}
+
+/** Inside a step: takes the shadows one page of the raw table nearer to `target`. Returns whether they are there. */
+export async function rebuildPage(run: JobRun, tx: Sql, shadows: Shadows, target: Positions): Promise<boolean> {
+  const stretches: Stretch[] = [];
+  for (const [customer, { positions, spans }] of shadows) {
+    const span: Span = [(spans[0] as Span)[0], (spans.at(-1) as Span)[1]];
+    for (const [key, untilOffset] of Object.entries(target)) {
+      const [lane, fromOffset] = [Number(key), positions[Number(key)] ?? 0];
+      if (fromOffset < untilOffset) stretches.push({ customer, lane, fromOffset, untilOffset, span });
+    }
+  }
+  if (stretches.length === 0) return true;
+  const arrivals = await readStretches(tx, stretches, BATCH_RECORDS);
+  await rebuild(run, tx, shadows, arrivals);
+
+  const last = arrivals.length === BATCH_RECORDS ? arrivals.at(-1) : undefined;
+  const moved = new Map<string, Positions>();
+  for (const { customer, lane, untilOffset } of stretches) {
+    const shadow = shadows.get(customer) as Shadow;
+    const isCut = last?.event.customer === customer && last.lane === lane;
+    shadow.positions = { ...shadow.positions, [lane]: isCut ? last.offset + 1 : untilOffset };
+    moved.set(customer, shadow.positions);
+    if (isCut) break;
+  }
+  await savePositions(tx, run.job.book, moved);
+  return last === undefined;
+}
+
+/** Takes these accounts to `target`, which the raw table has reached, a step a page. Returns the number of steps. */
+export async function rebuildUpTo(
+  run: JobRun,
+  stage: Stage,
+  customers: readonly string[],
+  target: Positions,
+): Promise<number> {
+  for (let steps = 1; ; steps++) {
+    if (await run.step(async (tx) => rebuildPage(run, tx, await run.shadows(tx, stage, customers), target)))
+      return steps;
+  }
+}

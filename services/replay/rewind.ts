@@ -1,0 +1,135 @@
+import { AccountFault } from "../../domain/pipeline/rate-batch.js";
+import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
+import type { Sql } from "../../infra/db/database.js";
+import { insertRows } from "../../infra/db/rows.js";
+import type { LogBatch } from "../../infra/log/log.js";
+import { arrivalsOf } from "../../store/arrivals.js";
+import { horizonOf, leastOffsets, readProgress } from "../../store/replay-events.js";
+import { Interrupted, type JobRun } from "./job-run.js";
+import { isUnreadable, isValid } from "./read-log.js";
+import { BATCH_RECORDS, rebuild } from "./rebuild.js";
+
+interface LaneCursor {
+  readonly lane: number;
+  readonly topicId: string;
+  readonly nextOffset: number;
+  readonly untilOffset: number;
+}
+
+/** Inside a step: sets each lane's cursor to the least offset that the selected periods need. */
+export async function planRewind({ job: { book, request } }: JobRun, tx: Sql): Promise<void> {
+  // The topic holds everyone's records, so a job for named customers reads theirs from the raw table.
+  if (request.customer !== undefined || request.voids) return;
+  const lanes = await readProgress(tx);
+  const horizon = horizonOf(lanes);
+  const least = await leastOffsets(tx, book);
+  const startOf = ({ lane }: { lane: number }): number =>
+    Math.min(least.get(lane) ?? Infinity, horizon[lane] as number);
+  await insertRows(tx, "replay_lanes", lanes, {
+    book: ["int", () => book],
+    lane: ["int", ({ lane }) => lane],
+    topic_id: ["text", ({ topicId }) => topicId],
+    from_offset: ["bigint", startOf],
+    next_offset: ["bigint", startOf],
+    until_offset: ["bigint", ({ lane }) => horizon[lane] as number],
+  });
+}
+
+/** Reads the usage topic in the job's own group. Whatever it cannot give, each account then takes from the raw table. */
+export async function rewind(run: JobRun): Promise<void> {
+  const { db, log, environment } = run.runtime;
+  const cursors = await unfinished(db, run.job.book);
+  if (cursors.length > 0) {
+    const topic = await log.describe(environment.usageTopic);
+    const starts = new Map(topic.partitions.map(({ partition, start }) => [partition, start]));
+    const gone = cursors.filter(
+      ({ lane, topicId, nextOffset }) => topicId !== topic.id || nextOffset < (starts.get(lane) ?? Infinity),
+    );
+    for (const { lane } of gone) await run.step((tx) => endLane(tx, run.job.book, lane));
+    if (gone.length < cursors.length) await consume(run);
+  }
+  await run.step(async (tx) => {
+    run.forget();
+    await tx.query(
+      `update replay_accounts set stage = 'building',
+         positions = (select coalesce(json_object_agg(lane, next_offset), '{}') from replay_lanes where book = $1)
+       where book = $1 and stage = 'rewinding'`,
+      [run.job.book],
+    );
+  });
+}
+
+async function consume(run: JobRun): Promise<void> {
+  const { db, log, logger, environment, registry } = run.runtime;
+  const { book } = run.job;
+  const decoder = createUsageDecoder(registry);
+  const group = environment.group(`replay-${book}`);
+  const finished = new Set<number>();
+  let isInterrupted = false;
+
+  async function cursorOf(sql: Sql, lane: number): Promise<LaneCursor | undefined> {
+    const cursor = (await unfinished(sql, book)).find((entry) => entry.lane === lane);
+    if (cursor === undefined) finished.add(lane);
+    return cursor;
+  }
+
+  async function apply(batch: LogBatch): Promise<void> {
+    const { partition: lane } = batch;
+    const decoded = await arrivalsOf(decoder, batch);
+    await run.step(async (tx) => {
+      const cursor = await cursorOf(tx, lane);
+      if (cursor === undefined || batch.nextOffset <= cursor.nextOffset) return;
+      const endOffset = Math.min(batch.nextOffset, cursor.untilOffset);
+      const due = decoded.filter(({ offset }) => offset >= cursor.nextOffset && offset < endOffset);
+      // A gap may be a transaction's marker, or a record that compaction has removed.
+      if (due.length < endOffset - cursor.nextOffset || due.some(isUnreadable)) return endLane(tx, book, lane);
+      const arrivals = due.filter(isValid);
+      const customers = [...new Set(arrivals.map(({ event }) => event.customer))];
+      await rebuild(run, tx, await run.shadows(tx, "rewinding", customers), arrivals);
+      await tx.query("update replay_lanes set next_offset = $3 where book = $1 and lane = $2", [book, lane, endOffset]);
+    });
+  }
+
+  const consumer = await log.consume({
+    topic: environment.usageTopic,
+    group,
+    maxBatchRecords: BATCH_RECORDS,
+    async position(lane, topic) {
+      const cursor = await cursorOf(db, lane);
+      if (cursor) return { offset: cursor.nextOffset, topicId: cursor.topicId };
+      return { offset: topic.partitions.find(({ partition }) => partition === lane)?.end ?? 0, topicId: topic.id };
+    },
+    async handle(batch) {
+      while (!isInterrupted && !finished.has(batch.partition)) {
+        try {
+          return await apply(batch);
+        } catch (error) {
+          if (error instanceof Interrupted) isInterrupted = true;
+          else if (!(error instanceof AccountFault)) throw error;
+        }
+      }
+    },
+    stopped: (lane) => run.step((tx) => endLane(tx, book, lane)),
+  });
+  try {
+    await run.until(async () => {
+      if (isInterrupted) throw new Interrupted();
+      return (await unfinished(db, book)).length === 0;
+    });
+  } finally {
+    await consumer.stop();
+    await log.deleteGroup(group).catch((err) => logger.debug({ err, group }, "A replay's group was not deleted"));
+  }
+}
+
+function unfinished(sql: Sql, book: number): Promise<LaneCursor[]> {
+  return sql.query<LaneCursor>(
+    `select lane, topic_id as "topicId", next_offset as "nextOffset", until_offset as "untilOffset"
+     from replay_lanes where book = $1 and next_offset < until_offset`,
+    [book],
+  );
+}
+
+async function endLane(sql: Sql, book: number, lane: number): Promise<void> {
+  await sql.query("update replay_lanes set until_offset = next_offset where book = $1 and lane = $2", [book, lane]);
+}

@@ -1,0 +1,155 @@
+import { identityKey } from "../../domain/events/identity.js";
+import { AccountFault } from "../../domain/pipeline/rate-batch.js";
+import { selectsByEvent } from "../../domain/replay/request.js";
+import { MeterlineError } from "../../domain/values/error.js";
+import type { Sql } from "../../infra/db/database.js";
+import { applyCatalog } from "../../store/catalogs.js";
+import { findEvents, readProgress } from "../../store/replay-events.js";
+import { setStatus } from "../../store/replay-jobs.js";
+import { accountsAt, dropSupersededState } from "../../store/replay-shadows.js";
+import { compareAccounts } from "./compare-accounts.js";
+import type { JobRun } from "./job-run.js";
+import { promoteAccounts } from "./promote-accounts.js";
+import { recoverEvents } from "./recover-events.js";
+import { planRewind, rewind } from "./rewind.js";
+import { reselect, selectAccounts } from "./select-accounts.js";
+
+const ACCOUNTS_PER_COMPARISON = 500;
+/** Their home lane is not rated while they are promoted. */
+const ACCOUNTS_PER_PROMOTION = 100;
+
+/** Takes a job from wherever it was left until it is ready, promoted or failed. */
+export async function runJob(run: JobRun): Promise<void> {
+  const { clock } = run.runtime;
+  const wasPlanned = run.job.planned;
+  await run.step(async (tx) => {
+    if (run.job.status === "queued") await setStatus(tx, run.job.id, "running", clock.nowUs());
+  });
+  if (!wasPlanned) await awaitEarlierRecords(run);
+  await recoverEvents(run);
+  if (!wasPlanned) await plan(run);
+  await rewind(run);
+
+  if (run.job.status !== "promoting") {
+    while (await advance(run, false));
+    const promotes = await run.step(async (tx) => {
+      const { id, promotes } = run.job;
+      await setStatus(tx, id, promotes ? "promoting" : "ready", clock.nowUs(), await failureOf(run, tx));
+      return promotes;
+    });
+    if (!promotes) return;
+  }
+  await applyTriedCatalog(run);
+  // A customer who has appeared since the job began would otherwise be left on the old prices.
+  if (!selectsByEvent(run.job.request) && run.job.request.customer === undefined) await selectAccounts(run);
+  do {
+    while (await advance(run, true));
+  } while (!(await run.step((tx) => finish(run, tx))));
+}
+
+/** A request means the records that were sent before it too, whether or not they have been rated and stored yet. */
+async function awaitEarlierRecords(run: JobRun): Promise<void> {
+  const { db, log, environment } = run.runtime;
+  if (run.job.request.subscription) return;
+  const topic = await log.describe(environment.usageTopic);
+  await run.until(async () => {
+    const lanes = new Map((await readProgress(db)).map((lane) => [lane.lane, lane]));
+    return topic.partitions.every(({ partition, start, end }) => {
+      const lane = lanes.get(partition);
+      if (lane === undefined) return start === end;
+      return lane.stopped || lane.topicId !== topic.id || Math.min(lane.rated, lane.stored) >= end;
+    });
+  });
+}
+
+async function plan(run: JobRun): Promise<void> {
+  const { id, request } = run.job;
+  if (request.voids) {
+    const known = new Set((await findEvents(run.runtime.db, request.voids)).map(identityKey));
+    const unknown = request.voids.filter((identity) => !known.has(identityKey(identity)));
+    await run.step((tx) =>
+      tx.query("update replay_jobs set unknown_events = $2::text::json where id = $1", [id, JSON.stringify(unknown)]),
+    );
+    if (known.size === 0) throw new MeterlineError("unknownEvent", "No event has any of the identities to void");
+  }
+  await selectAccounts(run);
+  await run.step(async (tx) => {
+    if (run.job.planned) return;
+    await planRewind(run, tx);
+    await tx.query("update replay_jobs set planned = true where id = $1", [id]);
+  });
+}
+
+/** Takes some accounts to their next stage. Returns whether there were any. */
+async function advance(run: JobRun, promoting: boolean): Promise<boolean> {
+  const { db } = run.runtime;
+  const { book } = run.job;
+  try {
+    if ((await accountsAt(db, book, "stale", 1)).length > 0) {
+      await run.step(async (tx) => {
+        const stale = await accountsAt(tx, book, "stale", ACCOUNTS_PER_COMPARISON);
+        await reselect(
+          run,
+          tx,
+          stale.map(({ customer }) => customer),
+        );
+      });
+      return true;
+    }
+    const building = await accountsAt(db, book, "building", ACCOUNTS_PER_COMPARISON);
+    if (building.length > 0) {
+      await compareAccounts(run, building);
+      return true;
+    }
+    const compared = promoting ? await accountsAt(db, book, "compared", ACCOUNTS_PER_PROMOTION) : [];
+    if (compared.length === 0) return false;
+    await promoteAccounts(
+      run,
+      compared.filter(({ homeLane }) => homeLane === compared[0]?.homeLane),
+    );
+  } catch (error) {
+    if (!(error instanceof AccountFault)) throw error;
+  }
+  return true;
+}
+
+/** Promoting a catalog that was only being tried applies it, and the rebuilt periods take the applied version. */
+async function applyTriedCatalog(run: JobRun): Promise<void> {
+  const { versions } = await run.runtime.catalogs.load(run.runtime.db);
+  const tried = versions.find(({ version, effectiveUs }) => version === run.job.catalogVersion && effectiveUs === null);
+  if (tried === undefined) return;
+  const { version } = await applyCatalog(run.runtime, tried.catalog);
+  await run.step(async (tx) => {
+    const { id, book } = run.job;
+    run.forget();
+    await tx.query("update periods set catalog_version = $3 where book = $1 and catalog_version = $2", [
+      book,
+      tried.version,
+      version,
+    ]);
+    await tx.query("update replay_jobs set catalog_version = $2 where id = $1", [id, version]);
+  });
+}
+
+/** Returns false if another worker has left an account to do. */
+async function finish(run: JobRun, tx: Sql): Promise<boolean> {
+  const { id, book } = run.job;
+  for (const stage of ["stale", "building", "compared"] as const) {
+    if ((await accountsAt(tx, book, stage, 1)).length > 0) return false;
+  }
+  await dropSupersededState(tx, book);
+  const failure = await failureOf(run, tx);
+  await setStatus(tx, id, failure === null ? "promoted" : "failed", run.runtime.clock.nowUs(), failure);
+  return true;
+}
+
+async function failureOf({ job }: JobRun, tx: Sql): Promise<string | null> {
+  const [first] = await tx.query<{ customer: string; error: string; count: number }>(
+    `select customer, error, count(*) over () as count from replay_accounts
+     where book = $1 and stage = 'failed' order by customer limit 1`,
+    [job.book],
+  );
+  if (first === undefined) return null;
+  const others = first.count > 1 ? ` and ${first.count - 1} more` : "";
+  return `The account of ${first.customer}${others} cannot be replayed: ${first.error}`;
+}
