@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto";
+import type { LeaseGrant, LeaseReturn } from "../../domain/enforcement/lease.js";
+import { type Decimal, decimal, formatDecimal, max, min } from "../../domain/values/decimal.js";
+
+/** This process's side of a lease on one customer's meter. */
+export class LocalLease {
+  readonly id = randomUUID();
+  sequence = 0;
+  units: Decimal = 0n;
+  /** Neither used nor on hold. Below zero after commits above their holds. */
+  free: Decimal = 0n;
+  used: Decimal = 0n;
+  /** The included units that are neither used nor on hold. */
+  freeIncluded: Decimal = 0n;
+  #included: Decimal = 0n;
+  holds = 0;
+  /** Infinite until the first answer, while there is nothing to spend. */
+  deadlineUs = Infinity;
+  /** The free units that a refill aims at. */
+  size: Decimal = 0n;
+  /** Fewer free units than this start a refill. */
+  lowWater: Decimal = 0n;
+  askedUs = 0;
+  refill: Promise<void> | undefined;
+  shortage: LeaseGrant["shortage"];
+  shortageUntilUs = 0;
+  /** It takes no more holds, and is on its way back. */
+  retired = false;
+
+  constructor(
+    readonly customer: string,
+    readonly meter: string,
+    readonly periodId: string,
+  ) {}
+
+  get spent(): Decimal {
+    return this.units - this.free;
+  }
+
+  accept(grant: LeaseGrant): void {
+    const [units, included] = [decimal(grant.units), decimal(grant.included)];
+    const grew = units > this.units;
+    this.free += units - this.units;
+    this.freeIncluded += included - this.#included;
+    [this.units, this.#included] = [units, included];
+    this.deadlineUs = grant.deadlineUs;
+    this.shortage = grant.shortage;
+    this.lowWater = grew ? this.free / 2n : 0n;
+  }
+
+  /** Returns how many of the units are included. */
+  hold(units: Decimal): Decimal {
+    const included = min(units, this.freeIncluded);
+    this.free -= units;
+    this.freeIncluded -= included;
+    this.holds += 1;
+    return included;
+  }
+
+  endHold(units: Decimal, included: Decimal, used: Decimal): void {
+    // A retired lease was returned with this hold's units, and cannot take more.
+    const counted = this.retired ? min(used, units) : used;
+    this.free += units - counted;
+    this.freeIncluded = max(this.freeIncluded + included - counted, 0n);
+    this.used += counted;
+    this.holds -= 1;
+  }
+
+  returnAt(total: Decimal): LeaseReturn {
+    return { id: this.id, customer: this.customer, used: formatDecimal(total) };
+  }
+}
