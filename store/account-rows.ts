@@ -5,6 +5,7 @@ import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
 import { queueAlertChecks } from "./alert-checks.js";
 import { loadGrants, saveGrants } from "./grant-rows.js";
+import { saveLeaseUsage } from "./leases-rated.js";
 import { saveLines } from "./line-rows.js";
 import { LIVE_BOOK, loadPeriods, savePeriods } from "./period-rows.js";
 import { loadSubscriptions } from "./subscription-rows.js";
@@ -81,5 +82,6 @@ export async function saveState(tx: Sql, journal: Journal, book = LIVE_BOOK): Pr
   await savePeriods(tx, book, [...journal.periods]);
   await saveLines(tx, book, [...journal.lines]);
   await saveGrants(tx, [...journal.grants]);
+  await saveLeaseUsage(tx, journal);
   if (book === LIVE_BOOK) await queueAlertChecks(tx, journal);
 }

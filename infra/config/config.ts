@@ -16,6 +16,8 @@ export interface Config {
   /** Of the topics that Meterline creates. */
   readonly partitions: number;
   readonly dedupWindowDays: number | undefined;
+  /** How long after its deadline a silent lease is written off. By default it never is. */
+  readonly leaseWriteOffMs?: number;
   readonly idleTransactionMs: number;
   readonly adminKey: string | undefined;
   readonly logLevel: string | undefined;
@@ -47,6 +49,7 @@ const variablesSchema = z
     METERLINE_API_KEY: z.string(),
     METERLINE_PARTITIONS: count.max(1024),
     METERLINE_DEDUP_WINDOW_DAYS: count,
+    METERLINE_LEASE_WRITE_OFF_MS: count,
     METERLINE_IDLE_TRANSACTION_MS: count,
     METERLINE_LOG_LEVEL: z
       .string()
@@ -80,6 +83,7 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
     registryUrl: variables.SCHEMA_REGISTRY_URL,
     partitions: variables.METERLINE_PARTITIONS ?? (brokers === undefined ? 1 : 4),
     dedupWindowDays: variables.METERLINE_DEDUP_WINDOW_DAYS,
+    leaseWriteOffMs: variables.METERLINE_LEASE_WRITE_OFF_MS,
     idleTransactionMs: variables.METERLINE_IDLE_TRANSACTION_MS ?? 30_000,
     adminKey: variables.METERLINE_API_KEY,
     logLevel: variables.METERLINE_LOG_LEVEL,

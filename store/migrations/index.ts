@@ -5,6 +5,7 @@ import { replay } from "./0003-replay.js";
 import { sources } from "./0004-sources.js";
 import { api } from "./0005-api.js";
 import { invoicing } from "./0006-invoicing.js";
+import { leases } from "./0007-leases.js";
 import { values } from "./0007-values.js";
 import { recovery } from "./0008-recovery.js";
 
@@ -15,6 +16,7 @@ export const MIGRATIONS: Migrations = {
   "0004-sources": sources,
   "0005-api": api,
   "0006-invoicing": invoicing,
+  "0007-leases": leases,
   "0007-values": values,
   "0008-recovery": recovery,
 };

@@ -8,10 +8,12 @@ import { addFinalizeRoutes } from "./finalize.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
+import { addLeaseRoutes } from "./leases.js";
 import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
+import { addReservationRoutes } from "./reservations.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
 import { addWebhookRoutes } from "./webhooks.js";
@@ -34,6 +36,8 @@ export const ROUTES: readonly AddRoutes[] = [
   addInvoiceRoutes,
   addFinalizeRoutes,
   addWalletRoutes,
+  addReservationRoutes,
+  addLeaseRoutes,
   addReconciliationRoutes,
   addFactRoutes,
   addWebhookRoutes,

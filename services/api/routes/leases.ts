@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { nameSchema } from "../../../domain/catalog/field-schemas.js";
+import { LEASE_ID } from "../../../domain/enforcement/lease.js";
+import { LATEST_US } from "../../../domain/values/instant.js";
+import { acquireLease, readBalance, returnLeases } from "../../../store/leases.js";
+import { startLeaseSweeper } from "../../../store/leases-sweeper.js";
+import { readPolicy } from "../../../store/policies.js";
+import type { Role } from "../../../store/role.js";
+import type { Runtime } from "../../../store/runtime.js";
+import type { App } from "../app.js";
+
+const id = z.string().regex(LEASE_ID);
+const units = z.string().regex(/^\d{1,60}(\.\d{1,18})?$/);
+const asker = z.object({
+  customer: nameSchema,
+  timeUs: z
+    .int()
+    .min(Date.UTC(2000, 0, 1) * 1000)
+    .max(LATEST_US)
+    .describe("Epoch microseconds, by the node's clock"),
+});
+const leaseRequest = asker.extend({
+  id,
+  sequence: z.int32().min(1),
+  owner: id,
+  meter: nameSchema,
+  periodId: nameSchema,
+  durationMs: z.int().min(1).max(3_600_000),
+  need: units,
+  want: units,
+});
+const returns = z.object({ returns: z.array(z.object({ id, customer: nameSchema, used: units })).max(1000) });
+const balanceRequest = asker.extend({ meter: nameSchema, spent: z.record(id, units).default({}) });
+
+/** The enforcement SDK's protocol. Other callers use `/reservations`. */
+export function addLeaseRoutes(app: App, runtime: Runtime): void {
+  const config = { scope: "ingest" } as const;
+  const answer = (name: string): { 200: z.ZodType } => ({ 200: z.object({ [name]: z.unknown() }) });
+
+  app.post(
+    "/leases/policy",
+    { config, schema: { summary: "For the SDK: a customer's policy", body: asker, response: answer("policy") } },
+    async ({ body }) => ({ policy: await readPolicy(runtime, body.customer, body.timeUs) }),
+  );
+  app.post(
+    "/leases",
+    {
+      config,
+      schema: { summary: "For the SDK: get or refill a lease", body: leaseRequest, response: answer("lease") },
+    },
+    async ({ body }) => ({ lease: await acquireLease(runtime, body) }),
+  );
+  app.post(
+    "/leases/return",
+    { config, schema: { summary: "For the SDK: return leases", body: returns, response: answer("returned") } },
+    async ({ body }) => {
+      await returnLeases(runtime, body.returns);
+      return { returned: body.returns.length };
+    },
+  );
+  app.post(
+    "/leases/balance",
+    {
+      config,
+      schema: { summary: "For the SDK: what remains of a meter", body: balanceRequest, response: answer("balance") },
+    },
+    async ({ body }) => ({ balance: await readBalance(runtime, body) }),
+  );
+
+  let sweeper: Role | undefined;
+  app.addHook("onListen", async () => {
+    sweeper ??= startLeaseSweeper(runtime);
+  });
+  app.addHook("onClose", async () => sweeper?.stop());
+}
