@@ -77,9 +77,14 @@ function kyselyIn(tx: Sql, schema: string): Kysely<unknown> {
       return (await tablesOf(tx, schema)).map((name) => ({ name, schema, isView: false, columns: [] }));
     }
   }
+  // The transaction holds the schema's lock. Kysely's own is one for the whole database, and outlives a failure.
+  class LockedAdapter extends PostgresAdapter {
+    override async acquireMigrationLock(): Promise<void> {}
+    override async releaseMigrationLock(): Promise<void> {}
+  }
   return new Kysely({
     dialect: {
-      createAdapter: () => new PostgresAdapter(),
+      createAdapter: () => new LockedAdapter(),
       createDriver: (): Driver => new TransactionDriver(),
       createIntrospector: (kysely) => new SchemaIntrospector(kysely),
       createQueryCompiler: () => new PostgresQueryCompiler(),
