@@ -1,4 +1,4 @@
-const RAW_COLUMNS = `customer, lane, "offset", event_time, arrived_at, id, type, source, quantity, properties, leases`;
+const RAW_COLUMNS = `customer, lane, "offset", event_time, arrived_at, type, source, quantity, properties, leases`;
 
 /** Replay jobs, and what a job builds before it is promoted. A job's rows are in its `book`, which is its revision. */
 export const replay: readonly string[] = [
@@ -112,7 +112,8 @@ export const replay: readonly string[] = [
   `create index on recovered_events (customer, lane, "offset")`,
   `create index on verdicts (lane, "offset") where code = 'unknownSchema'`,
   `create view replayable_events as
-   select * from (select ${RAW_COLUMNS} from raw_events union all select ${RAW_COLUMNS} from recovered_events) e
+   select * from (select coalesce(id_text, id_uuid::text) as id, ${RAW_COLUMNS} from raw_events
+                  union all select id, ${RAW_COLUMNS} from recovered_events) e
    where properties is not null`,
 
   `create table replay_fact_rows (
