@@ -1,3 +1,4 @@
+import { PROCESSING_VERSION } from "../domain/facts/fact.js";
 import { formatInstant } from "../domain/values/instant.js";
 import type { Sql } from "../infra/db/database.js";
 import type { Selection } from "./explain-selection.js";
@@ -9,6 +10,13 @@ export type PublishedPlace = readonly [context: number, sequence: number];
 export type ReplayedPlace = readonly [line: string, revision: number, sequence: number];
 
 const CONTEXTS_PER_READ = 200;
+
+/** What a replay's fact `f` lacks of a published one. It moves no wallet, and is billed where its correction `c` is. */
+const AS_PUBLISHED = `'replay-' || f.revision || '-' || f.line_id || '-' || f.sequence as fact_id,
+  e.epoch, e.instance_id, e.id as environment_id, coalesce(c.invoice_id, f.period_id) as invoice_id,
+  coalesce(c.billed_period_start, f.period_start) as billed_period_start,
+  coalesce(c.billing_mode, 'postpaid') as billing_mode, coalesce(c.processing_version, ${PROCESSING_VERSION}) as processing_version,
+  '0' as wallet_debit_amount, f.total_cost as accrued_amount, '0' as credit_amount, null as fact_count`;
 
 /** Up to `limit` published facts, by context, then sequence. It reads only as many contexts as hold that many. */
 export async function readPublished(
@@ -40,7 +48,7 @@ export async function readPublished(
     const factParams = new Parameters([ids, ...after, limit - rows.length]);
     const found = await tx.query<FactRow>(
       `select f.* from unnest($1::bigint[]) wanted(id), lateral (
-         select * from processed_usage_facts
+         select * from processed_usage_facts f
          where context_id = wanted.id and sequence > case when wanted.id = $2::bigint then $3::bigint else 0 end
            and ${ofEvents(factParams, selection)}
          order by sequence limit $4
@@ -80,8 +88,11 @@ export async function readReplayed(
       place = [line, revision, line === after[0] && revision === after[1] ? after[2] : 0];
       const factParams = new Parameters([...place, limit - rows.length]);
       const found = await tx.query<FactRow>(
-        `select * from replay_facts where line_id = $1 and revision = $2 and sequence > $3
-           and ${ofEvents(factParams, selection)} order by sequence limit $4`,
+        `select f.*, ${AS_PUBLISHED} from replay_facts f cross join environment e left join (
+           select * from fact_contexts where line_id = $1 and revision <= $2 order by revision desc, id limit 1
+         ) c on true
+         where f.line_id = $1 and f.revision = $2 and f.sequence > $3 and ${ofEvents(factParams, selection)}
+         order by f.sequence limit $4`,
         factParams.values,
       );
       rows.push(...found);
@@ -105,10 +116,11 @@ function contextsOf(params: Parameters, { customers, period, line, revision, eve
   return conditions.join(" and ");
 }
 
+/** A condition on the facts `f`. */
 function ofEvents(params: Parameters, { events }: Selection): string {
   if (events === null) return "true";
   const times = events.map(({ timeUs }) => formatInstant(timeUs));
   const records = events.map(({ lane, offset }) => `${lane}-${offset}`);
-  return `event_time = any(${params.add(times, "timestamptz[]")})
-          and lane || '-' || "offset" = any(${params.add(records, "text[]")})`;
+  return `f.event_time = any(${params.add(times, "timestamptz[]")})
+          and f.lane || '-' || f."offset" = any(${params.add(records, "text[]")})`;
 }

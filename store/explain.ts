@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { nameSchema } from "../domain/catalog/field-schemas.js";
+import { identityKey } from "../domain/events/identity.js";
 import type { Fact } from "../domain/facts/fact.js";
 import { decimal, formatDecimal } from "../domain/values/decimal.js";
 import { isUuid } from "../domain/values/derived-id.js";
@@ -81,7 +82,7 @@ export function explainFacts(runtime: Runtime, query: FactFilter & PageRequest):
       const { data, next } = pageOf(rows, query.limit, (row) =>
         isPublished(row) ? [row.context_id, row.sequence] : [row.line_id, row.revision, row.sequence],
       );
-      return { data: await withEvidence(tx, data), next };
+      return { data: await withEvidence(runtime, tx, data), next };
     },
     { snapshot: true },
   );
@@ -91,9 +92,22 @@ function isPublished(row: FactRow): boolean {
   return row.context_id !== undefined;
 }
 
-async function withEvidence(tx: Sql, rows: readonly FactRow[]): Promise<ExplainedFact[]> {
+function replayedFactOf({ config, environment }: Runtime, row: FactRow): Fact {
+  const fact = factOf(row);
+  const { externalCustomerId: customer, source, eventCode, rawEventId } = fact;
+  const idempotencyKey = identityKey({ customer, source: source ?? "", type: eventCode ?? "", id: rawEventId ?? "" });
+  return { ...fact, idempotencyKey, tenantId: config.tenantId, environmentKey: environment.key };
+}
+
+async function withEvidence(runtime: Runtime, tx: Sql, rows: readonly FactRow[]): Promise<ExplainedFact[]> {
   const facts = rows.map((row): ExplainedFact => {
-    return { ...factOf(row), published: isPublished(row), walletTransactions: [], rawEvent: null };
+    const published = isPublished(row);
+    return {
+      ...(published ? factOf(row) : replayedFactOf(runtime, row)),
+      published,
+      walletTransactions: [],
+      rawEvent: null,
+    };
   });
   const given = selectRows([...facts.entries()], {
     place: ["int", ([index]) => index],

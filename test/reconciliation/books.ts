@@ -39,7 +39,7 @@ export async function promoted(meterline: MeterlineApi, path: string, request: o
   const { body } = await meterline.post(path, request);
   expect(body).toHaveProperty("jobId");
   const status = async () => (await meterline.get(`/replay/${body.jobId}`)).body;
-  await expect.poll(status, { timeout: 60_000, interval: 100 }).toMatchObject({ status: "promoted" });
+  await expect.poll(status, { timeout: 20_000, interval: 100 }).toMatchObject({ status: "promoted" });
   await meterline.caughtUp();
   return status();
 }
