@@ -7,7 +7,7 @@ import { runJob } from "./run-job.js";
 
 const POLL_INTERVAL_MS = 100;
 /** Trying again cannot mend these. Any other failure, such as an outage, is retried from the job's last step. */
-const REFUSALS = ["unknownEvent", "invalidCatalog"];
+const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost"];
 
 /** Runs replay jobs, oldest first. */
 export async function startReplay(runtime: Runtime): Promise<Role> {

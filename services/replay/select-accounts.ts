@@ -7,6 +7,7 @@ import { formatInstant } from "../../domain/values/instant.js";
 import type { Sql } from "../../infra/db/database.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { laneCount } from "../../store/lanes.js";
+import { refuseRebuildOverGap } from "../../store/recovery/gaps.js";
 import { findEvents, matchingTimes } from "../../store/replay-events.js";
 import type { ReplayJob } from "../../store/replay-jobs.js";
 import { addShadows, discardShadows, type NewShadow } from "../../store/replay-shadows.js";
@@ -96,7 +97,7 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
   );
   const lanes = await laneCount(tx);
 
-  return accounts.flatMap(({ customer, revision }): NewShadow[] => {
+  const shadows = accounts.flatMap(({ customer, revision }): NewShadow[] => {
     const stored = subscriptionsOf.get(customer)?.map((row) => row.subscription) ?? [];
     const subscriptions = pending ? withSubscription(stored, pending) : stored;
     const periods = periodsOf.get(customer) ?? [];
@@ -122,6 +123,11 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
       },
     ];
   });
+  await refuseRebuildOverGap(
+    tx,
+    shadows.flatMap(({ customer, basis }) => basis.spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs }))),
+  );
+  return shadows;
 }
 
 /** By customer: the times that the request names, before they are widened to whole periods. */

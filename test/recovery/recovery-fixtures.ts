@@ -1,5 +1,7 @@
 import { afterEach } from "vitest";
 import { startRoles, type WorkerRole } from "../../services/serve/index.js";
+import { queueReplay, replaysSettled } from "../../store/replay-jobs.js";
+import { reportJob } from "../../store/replay-reports.js";
 import type { Role } from "../../store/role.js";
 import { withAdmin } from "../log/with-admin.js";
 import { runCli } from "../support/cli.js";
@@ -41,6 +43,13 @@ export type TestEnvironment = Awaited<ReturnType<typeof openEnvironment>>;
 export async function lanes({ env }: TestEnvironment, ...args: string[]) {
   const { code, stdout, stderr } = await runCli(["lanes", ...args, "--json"], { env });
   return { code, stderr, ...(stdout ? JSON.parse(stdout) : {}) };
+}
+
+/** Replays a customer, and returns the job once it has ended. */
+export async function replayOf({ runtime }: Meterline, customer: string) {
+  const id = await runtime.db.transaction((tx) => queueReplay(runtime, tx, { customer }));
+  await replaysSettled(runtime);
+  return reportJob(runtime.db, id);
 }
 
 /** Events `from` to `to - 1`, of one unit each. */

@@ -9,6 +9,7 @@ import {
   lanes,
   openEnvironment,
   progress,
+  replayOf,
   type TestEnvironment,
 } from "./recovery-fixtures.js";
 
@@ -78,5 +79,10 @@ describeOnStack("retention that passes a stored offset", () => {
     await meterline.caughtUp();
     expect(await billedUnits(meterline)).toEqual({ acme: 6 });
     expect(await meterline.db.query("select id from usage_events order by id")).toEqual([{ id: "e4" }, { id: "e5" }]);
+
+    await meterline.run(["replay"]);
+    const job = await replayOf(meterline, "acme");
+    expect(job).toMatchObject({ status: "failed", error: expect.stringContaining("no raw copy") });
+    expect(await billedUnits(meterline)).toEqual({ acme: 6 });
   });
 });

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { readLaneReport } from "../../store/recovery/lane-report.js";
 import { describeOnStack } from "../support/stack.js";
-import { billedUnits, events, openEnvironment, progress } from "./recovery-fixtures.js";
+import { billedUnits, events, openEnvironment, PIPELINE, progress, replayOf } from "./recovery-fixtures.js";
 
 const refuse = (table: string, when: string, sqlState: string) => [
   `create function refuse() returns trigger language plpgsql as $$
@@ -37,6 +38,20 @@ describeOnStack("an account that cannot be rated", () => {
     expect(
       await meterline.db.query("select id, reason from usage_events where status = 'unrated' order by id"),
     ).toEqual(["e5", "e6", "e7"].map((id) => ({ id, reason: "setAside" })));
+  });
+
+  it("is rated again by a replay, once the cause is mended", async () => {
+    const meterline = await openEnvironment();
+    for (const statement of refuse("lines", "true", "22003")) await meterline.db.query(statement);
+    await meterline.run([...PIPELINE, "replay"]);
+    await meterline.send(events(0, 3));
+    expect((await readLaneReport(meterline.runtime)).setAside).toMatchObject([{ customer: "acme", unratedEvents: 3 }]);
+
+    await meterline.db.query("drop function refuse cascade");
+    expect(await replayOf(meterline, "acme")).toMatchObject({ status: "promoted" });
+    await meterline.send(events(3, 4));
+    expect((await readLaneReport(meterline.runtime)).setAside).toEqual([]);
+    expect(await billedUnits(meterline)).toEqual({ acme: 4 });
   });
 
   it.each([
