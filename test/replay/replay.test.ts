@@ -55,7 +55,10 @@ test.each(["held", "deleted"])(
     if (records === "deleted") {
       const topic = runtime.environment.usageTopic;
       const partitions = [0, 1].map((partition) => ({ partition, offset: "-1" }));
-      await withAdmin(stack.kafkaBrokers, (admin) => admin.deleteTopicRecords({ topic, partitions }));
+      await withAdmin(stack.kafkaBrokers, async (admin) => {
+        await admin.fetchTopicOffsets(topic);
+        await admin.deleteTopicRecords({ topic, partitions });
+      });
     }
     await books.apply(catalogAt(2));
     const stop = books.traffic();
