@@ -70,8 +70,9 @@ export async function startDeployment(onStop: (stop: () => Promise<unknown>) => 
   // The checks are long statements, and the process that makes them is never frozen.
   const config = readConfig({ ...env, DATABASE_URL: postgres.url, METERLINE_IDLE_TRANSACTION_MS: "600000" }, undefined);
   const runtime = await openRuntime(config, createLogger("silent"));
-  await persist(() => prepareEnvironment(runtime));
+  // A new cluster refuses topics until every broker has registered.
   await persist(() => runtime.log.ensureTopic(SOURCE_TOPIC, 2));
+  await prepareEnvironment(runtime);
   await applyCatalog(runtime, readCatalog(JSON.stringify(CATALOG)));
 
   const logDir = await mkdtemp(join(tmpdir(), "meterline-chaos-"));
