@@ -36,7 +36,7 @@ export async function deliverUsage(buffer: UsageBuffer, policies: PolicyCache, s
   for (let left = buffer.entries.length; left > 0; ) {
     const events: string[] = [];
     let [count, chars] = [0, 0];
-    for (const { json } of buffer.entries.slice(0, left < BATCH.entries ? left : BATCH.entries)) {
+    for (const { json } of buffer.entries.slice(0, Math.min(left, BATCH.entries))) {
       if (chars > BATCH.chars || events.length >= BATCH.entries) break;
       for (const event of json.startsWith(WORK_PREFIX) ? await eventsOf(json) : [json]) {
         events.push(event);

@@ -109,7 +109,7 @@ export class Holds {
     this.buffer.add(events, totals);
 
     if (!live) this.emit({ type: "commitAfterHold", customer, reservation });
-    for (const [rule, units] of usage?.units ?? []) {
+    for (const [rule, units] of (live && usage?.units) || []) {
       if (rule.meter.additive && units > (hold.claims.find((claim) => claim.rule === rule)?.units ?? 0n)) {
         this.emit({ type: "commitAboveEstimate", customer, reservation, meter: rule.meter.name });
       }
