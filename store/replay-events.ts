@@ -49,10 +49,22 @@ interface EventRow extends EventIdentity {
   readonly properties: string;
 }
 
+/**
+ * Inside a transaction. The planner takes every customer to be of average size, and would sort all that is left of a
+ * large one for each page. Without sorts, it walks the index and stops at the limit.
+ */
+async function queryInIndexOrder<Row>(tx: Sql, text: string, params: readonly unknown[]): Promise<Row[]> {
+  await tx.query("set local enable_sort = off");
+  const rows = await tx.query<Row>(text, params);
+  await tx.query("set local enable_sort to default");
+  return rows;
+}
+
 /** The first `limit` events of the stretches, in their order and then by offset. It costs only those customers' rows. */
-export async function readStretches(sql: Sql, stretches: readonly Stretch[], limit: number): Promise<ValidArrival[]> {
+export async function readStretches(tx: Sql, stretches: readonly Stretch[], limit: number): Promise<ValidArrival[]> {
   if (stretches.length === 0) return [];
-  const rows = await sql.query<EventRow>(
+  const rows = await queryInIndexOrder<EventRow>(
+    tx,
     `select e.* from unnest($1::text[], $2::smallint[], $3::bigint[], $4::bigint[], $5::timestamptz[], $6::timestamptz[])
        with ordinality as s(customer, lane, from_offset, until_offset, from_at, to_at, rank)
      cross join lateral (
@@ -90,8 +102,9 @@ export async function readStretches(sql: Sql, stretches: readonly Stretch[], lim
 }
 
 /** Lane → the least offset that the job's accounts need. */
-export async function leastOffsets(sql: Sql, book: number): Promise<Map<number, number>> {
-  const rows = await sql.query<{ lane: number; least: number }>(
+export async function leastOffsets(tx: Sql, book: number): Promise<Map<number, number>> {
+  const rows = await queryInIndexOrder<{ lane: number; least: number }>(
+    tx,
     `select l.lane, min(e."offset") as least from replay_accounts r cross join lanes l cross join lateral (
        select "offset" from replayable_events e
        where e.customer = r.customer and e.lane = l.lane::smallint and e.event_time >= r.from_at and e.event_time < r.to_at
