@@ -82,12 +82,6 @@ function kyselyIn(tx: Sql, schema: string): Kysely<unknown> {
     override async acquireMigrationLock(): Promise<void> {}
     override async releaseMigrationLock(): Promise<void> {}
   }
-  // Kysely's own lock is one for the whole database, so a frozen process would hold up every other environment.
-  class LockedAdapter extends PostgresAdapter {
-    override acquireMigrationLock(): Promise<void> {
-      return tx.query("select pg_advisory_xact_lock(hashtext($1))", [schema]).then(() => undefined);
-    }
-  }
   return new Kysely({
     dialect: {
       createAdapter: () => new LockedAdapter(),
