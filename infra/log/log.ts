@@ -64,6 +64,8 @@ export interface ConsumeOptions {
   readonly group: string;
   /** A batch holds what has been fetched, up to this many records. It never waits to fill. */
   readonly maxBatchRecords: number;
+  /** How long to leave a partition alone after a batch of this many records, so that the next is larger. */
+  restMs?(records: number): number;
   /**
    * Called when a partition is assigned, after `handle` fails, and every few seconds while a partition is stopped.
    * `topic` is the topic now, for a reader that has stored nothing yet.

@@ -26,7 +26,7 @@ export interface Server extends Role {
 }
 
 /** Deployed, each of these gets a thread, so that one process uses several cores and the API stays responsive. */
-const THREADS: readonly (readonly WorkerRole[])[] = [["rater"], ["event-sink", "fact-sink"]];
+const THREADS: readonly (readonly WorkerRole[])[] = [["rater"], ["event-sink", "fact-sink", "replay"]];
 
 /** Prepares the environment, applies the catalog and starts the roles. The caller closes the runtime after `stop`. */
 export async function serve(runtime: Runtime, options: ServeOptions): Promise<Server> {

@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { Config } from "../../infra/config/config.js";
 import type { Role } from "../../store/role.js";
@@ -14,6 +16,8 @@ const YOUNG_GENERATION_MB = 128;
 
 /** Runs roles in a worker thread with its own connections. An error that escapes them ends the process. */
 export async function startRoleThread(workerData: ThreadData): Promise<Role> {
+  // Collecting in parallel shortens a pause only where a core is idle, and costs a tenth more CPU.
+  if (availableParallelism() <= 4) setFlagsFromString("--no-parallel-scavenge");
   const worker = new Worker(new URL("./thread-main.js", import.meta.url), {
     workerData,
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },

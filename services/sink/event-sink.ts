@@ -10,6 +10,7 @@ import type { Role } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { EventRows } from "./event-rows.js";
 import { MonthPartitions } from "./month-partitions.js";
+import { restMs } from "./rest-ms.js";
 
 /** Only this many decoded events are alive at once, which keeps garbage collection cheap. */
 const DECODE_SLICE = 250;
@@ -42,6 +43,7 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
   return consumeLanes(runtime, {
     group: environment.group("event-sink"),
     maxBatchRecords: 10_000,
+    restMs,
     async position(lane) {
       partitions.forget();
       const { firstOffset, topicId } = await readLane(db, lane);

@@ -12,6 +12,7 @@ import type { Runtime } from "../../store/runtime.js";
 import { FactContexts } from "./fact-contexts.js";
 import { FactRun } from "./fact-run.js";
 import { MonthPartitions } from "./month-partitions.js";
+import { restMs } from "./rest-ms.js";
 
 const MAX_BATCH_FACTS = 10_000;
 /** Decoded facts are large, so only this many are alive at once. */
@@ -31,6 +32,7 @@ export async function startFactSink(runtime: Runtime): Promise<Role> {
     topic: runtime.environment.factsTopic,
     group: runtime.environment.group("fact-sink"),
     maxBatchRecords: MAX_BATCH_FACTS,
+    restMs,
     position: (partition, topic) => sink.position(partition, topic),
     handle: (batch) => sink.handle(batch),
     async stopped(partition, { message }) {

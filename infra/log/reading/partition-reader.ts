@@ -92,20 +92,23 @@ export class PartitionReader {
       await this.context.options.started?.(this.partition);
       while (!this.#stopping.signal.aborted) {
         await feed.ready();
-        await this.context.slots.run(() => this.#handleNext(feed));
+        const records = await this.context.slots.run(() => this.#handleNext(feed));
+        const restMs = this.context.options.restMs?.(records) ?? 0;
+        if (restMs > 0) await sleep(restMs, this.#stopping.signal);
       }
     } finally {
       feed.close();
     }
   }
 
-  /** The batch is taken only once a slot is free, so it holds all that arrived during the wait. */
-  async #handleNext(feed: PartitionFeed): Promise<void> {
-    if (this.#stopping.signal.aborted) return;
+  /** The batch is taken only once a slot is free, so it holds all that arrived during the wait. Returns its size. */
+  async #handleNext(feed: PartitionFeed): Promise<number> {
+    if (this.#stopping.signal.aborted) return 0;
     const batch = await feed.take(this.context.options.maxBatchRecords);
-    if (batch.nextOffset === this.offset) return;
+    if (batch.nextOffset === this.offset) return 0;
     await this.context.options.handle(batch);
     this.offset = batch.nextOffset;
     this.#failures = 0;
+    return batch.records.length;
   }
 }
