@@ -6,6 +6,8 @@ export interface LaneLag {
   readonly lane: number;
   /** Records that have not been through both the rater and the event sink. */
   readonly records: number;
+  /** Where the first of them that the topic still holds lies. */
+  readonly oldestOffset: number;
   /** Facts that are not yet both published and stored. */
   readonly facts: number;
   /** Why the lane is not being read, if it is not. */
@@ -40,6 +42,7 @@ export async function readLag({ log, db, environment }: Runtime): Promise<{ lag:
     return {
       lane: partition,
       records: Math.max(end - passed, 0),
+      oldestOffset: Math.max(passed, start),
       facts: row?.facts ?? 0,
       stopped: halt?.message ?? row?.stopped ?? null,
     };

@@ -1,4 +1,6 @@
+import type { Verdict } from "../domain/events/verdict.js";
 import { invariant } from "../domain/values/error.js";
+import { formatOptionalInstant } from "../domain/values/instant.js";
 import type { Sql } from "../infra/db/database.js";
 import { insertRows } from "../infra/db/rows.js";
 import type { TopicDescription } from "../infra/log/log.js";
@@ -48,6 +50,37 @@ export async function lockLane(tx: Sql, lane: number): Promise<Lane> {
   );
   invariant(row, `lane ${lane} exists`);
   return unlessHalted<Lane>(row);
+}
+
+export interface RatedBatch {
+  readonly nextOffset: number;
+  readonly lastArrivalUs: number | null;
+  readonly verdicts: readonly Verdict[];
+  readonly elapsedUs: number;
+}
+
+/** Under the lane's lock. The counters feed the metrics, which so count each record once whichever worker rated it. */
+export async function advanceLane(tx: Sql, lane: number, batch: RatedBatch): Promise<void> {
+  const counts = { rated: 0, unrated: 0, duplicate: 0, rejected: 0 };
+  for (const { status } of batch.verdicts) counts[status] += 1;
+  await tx.query(
+    `update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival),
+       rated_records = rated_records + $4, unrated_records = unrated_records + $5,
+       duplicate_records = duplicate_records + $6, rejected_records = rejected_records + $7,
+       batches = batches + 1, batch_us = batch_us + $8
+     where lane = $1`,
+    [
+      lane,
+      batch.nextOffset,
+      formatOptionalInstant(batch.lastArrivalUs),
+      counts.rated,
+      counts.unrated,
+      counts.duplicate,
+      counts.rejected,
+      // The clock may be set back.
+      Math.max(Math.round(batch.elapsedUs), 0),
+    ],
+  );
 }
 
 export async function readLane(sql: Sql, lane: number): Promise<Lane> {

@@ -1,11 +1,11 @@
 import { Journal } from "../../domain/accounts/journal.js";
 import { type AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/rate-batch.js";
-import { DAY_US, formatOptionalInstant } from "../../domain/values/instant.js";
+import { DAY_US } from "../../domain/values/instant.js";
 import { createAccounts, saveState } from "../../store/account-rows.js";
 import { needsOf } from "../../store/arrivals.js";
 import { storedClaims, WrongGuess } from "../../store/claims.js";
 import type { FactBatch } from "../../store/fact-batch.js";
-import { lockLane } from "../../store/lanes.js";
+import { advanceLane, lockLane } from "../../store/lanes.js";
 import { accountsOf, lockAccounts } from "../../store/lock-accounts.js";
 import { nextFacts, writeFacts } from "../../store/outbox.js";
 import { type BatchOrigin, checkOrigin } from "../../store/recovery/consume-lanes.js";
@@ -50,6 +50,7 @@ async function rateInTransaction(
   batch: LaneBatch,
 ): Promise<FactBatch | undefined> {
   const { dedupWindowDays } = runtime.config;
+  const startedUs = runtime.clock.nowUs();
   const committed = await runtime.db.transaction(async (tx) => {
     const lane = await lockLane(tx, batch.lane);
     checkOrigin(batch.origin, lane, lane.nextOffset);
@@ -76,11 +77,12 @@ async function rateInTransaction(
     await saveState(tx, journal);
     await saveVerdicts(tx, 0, notRated);
     const row = await writeFacts(runtime, tx, lane, journal, facts);
-    await tx.query("update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival) where lane = $1", [
-      lane.lane,
-      batch.nextOffset,
-      formatOptionalInstant(arrivals.at(-1)?.arrivedUs ?? null),
-    ]);
+    await advanceLane(tx, lane.lane, {
+      nextOffset: batch.nextOffset,
+      lastArrivalUs: arrivals.at(-1)?.arrivedUs ?? null,
+      verdicts,
+      elapsedUs: runtime.clock.nowUs() - startedUs,
+    });
     return { held, catalogs, row };
   });
   if (committed) cache.keep(committed.held, committed.catalogs);

@@ -19,6 +19,12 @@ export const rating: readonly string[] = [
      last_sequence bigint not null default 0,
      last_arrival timestamptz,
      facts_partition int,
+     rated_records bigint not null default 0,
+     unrated_records bigint not null default 0,
+     duplicate_records bigint not null default 0,
+     rejected_records bigint not null default 0,
+     batches bigint not null default 0,
+     batch_us bigint not null default 0,
      stopped text
    ) with (fillfactor = 20)`,
 

@@ -7,7 +7,9 @@ const unavailable = "unavailable" in servers ? servers.unavailable : undefined;
 
 /** The servers that all tests share: never stop or reconfigure them. Empty where `describeOnStack` skips. */
 export const stack: StackAddresses =
-  "addresses" in servers ? servers.addresses : { kafkaBrokers: [], databaseUrl: "", schemaRegistryUrl: "" };
+  "addresses" in servers
+    ? { ...servers.addresses, databaseUrl: process.env.METERLINE_TEST_DATABASE_URL ?? servers.addresses.databaseUrl }
+    : { kafkaBrokers: [], databaseUrl: "", schemaRegistryUrl: "" };
 
 /** A new environment name, and so topics, groups and a Postgres schema that no other test uses. */
 export function uniqueEnv(): string {

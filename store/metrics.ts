@@ -1,0 +1,62 @@
+import type { Status } from "../domain/events/verdict.js";
+import { formatInstant } from "../domain/values/instant.js";
+import type { Sql } from "../infra/db/database.js";
+import { type LaneLag, readLag } from "./lag.js";
+import type { Runtime } from "./runtime.js";
+
+export interface LaneFigures extends Readonly<Record<Status, number>> {
+  readonly lane: number;
+  readonly batches: number;
+  readonly batchUs: number;
+  readonly outboxFacts: number;
+}
+
+export interface Totals {
+  readonly setAsideAccounts: number;
+  readonly openLeases: number;
+  readonly overdueLeases: number;
+  readonly pendingWebhooks: number;
+  readonly failedWebhooks: number;
+}
+
+export interface LaneBacklog extends LaneLag {
+  /** How long the oldest record that still waits has been on the topic. */
+  readonly waitedUs: number;
+}
+
+/** No query here takes a lock, or reads a table that grows with the events. */
+export async function readFigures(
+  sql: Sql,
+  nowUs: number,
+): Promise<Totals & { readonly lanes: readonly LaneFigures[] }> {
+  const lanes = await sql.query<LaneFigures>(
+    `select lane, rated_records as rated, unrated_records as unrated, duplicate_records as duplicate,
+            rejected_records as rejected, batches, batch_us as "batchUs",
+            coalesce(last_sequence + 1 - (
+              select first_sequence from outbox o where o.lane = l.lane order by o.last_sequence limit 1
+            ), 0) as "outboxFacts"
+     from lanes l order by lane`,
+  );
+  const [totals] = await sql.query<Totals>(
+    `select (select count(*) from accounts where set_aside is not null) as "setAsideAccounts",
+            (select count(*) from webhook_deliveries where status = 'pending') as "pendingWebhooks",
+            (select count(*) from webhook_deliveries where status = 'failed') as "failedWebhooks",
+            count(*) filter (where deadline > $1) as "openLeases",
+            count(*) filter (where deadline <= $1 and not lapses) as "overdueLeases"
+     from leases where not settled and not returned`,
+    [formatInstant(nowUs)],
+  );
+  return { ...(totals as Totals), lanes };
+}
+
+/** The age is the waiting record's own. That of the last rated one would take a quiet night for lag. */
+export async function readBacklog(runtime: Runtime): Promise<LaneBacklog[]> {
+  const { log, environment, clock } = runtime;
+  const backlog: LaneBacklog[] = [];
+  for (const lag of (await readLag(runtime)).lanes) {
+    const [oldest] =
+      lag.records > 0 ? (await log.read(environment.usageTopic, lag.lane, lag.oldestOffset, 1)).records : [];
+    backlog.push({ ...lag, waitedUs: oldest ? Math.max(clock.nowUs() - oldest.timestampMs * 1000, 0) : 0 });
+  }
+  return backlog;
+}
