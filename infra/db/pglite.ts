@@ -30,7 +30,8 @@ function sqlOn(target: PGlite | Transaction): Sql {
     query: async <Row>(text: string, params: readonly unknown[] = []): Promise<Row[]> =>
       (await target.query<Row>(text, [...params])).rows,
     async copy(table: string, rows: Buffer): Promise<void> {
-      await target.query(`copy ${table} from '/dev/blob' (format binary)`, [], { blob: new Blob([rows]) });
+      const blob = new Blob([rows as Buffer<ArrayBuffer>]);
+      await target.query(`copy ${table} from '/dev/blob' (format binary)`, [], { blob });
     },
   };
 }

@@ -25,6 +25,20 @@ export async function stageBusiness(client: DemoClient, example: Example): Promi
   for (const { id, periodStart } of invoices) {
     if (Date.parse(periodStart) === lastMonth.getTime()) await client.call("POST", `/invoices/${id}/finalize`, {});
   }
+
+  const { catalog } = await client.call<{ catalog: object }>("GET", "/catalog");
+  await client.call("PUT", "/catalog", JSON.parse(JSON.stringify(catalog, withNewPrices)));
+  await client.call("POST", "/replay", { from: start, dryRun: true, reason: "What if the new prices had applied?" });
+}
+
+/** Output of the large model gets cheaper, and the preview model, whose usage is unrated, gets a price. */
+function withNewPrices(key: string, value: { prices?: { price: { unitAmount: string } }[] }): unknown {
+  if (key !== "output_tokens" || value.prices === undefined) return value;
+  const prices = value.prices.map((entry) =>
+    entry.price.unitAmount === "15.00" ? { ...entry, price: { ...entry.price, unitAmount: "10.00" } } : entry,
+  );
+  const preview = { where: { model: "preview" }, price: { model: "unit", unitAmount: "20.00", per: 1_000_000 } };
+  return { ...value, prices: [...prices, preview] };
 }
 
 /** Sends until the signal aborts, and then throws its reason. */

@@ -1,6 +1,7 @@
 import type { Runtime } from "../../../store/runtime.js";
 import type { App } from "../app.js";
 import { addCatalogRoutes } from "./catalog.js";
+import { addConsoleRoutes } from "./console.js";
 import { addCustomerRoutes } from "./customers.js";
 import { addEventRoutes } from "./events.js";
 import { addFactRoutes } from "./facts.js";
@@ -11,6 +12,7 @@ import { addInvoiceRoutes } from "./invoices.js";
 import { addLeaseRoutes } from "./leases.js";
 import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
+import { addOverviewRoutes } from "./overview.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
@@ -42,4 +44,6 @@ export const ROUTES: readonly AddRoutes[] = [
   addFactRoutes,
   addWebhookRoutes,
   addReplayRoutes,
+  addOverviewRoutes,
+  addConsoleRoutes,
 ];

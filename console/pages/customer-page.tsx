@@ -1,0 +1,142 @@
+import type { JSX } from "preact";
+import { decimal } from "../../domain/values/decimal.js";
+import type { ChargeUsage, Customer, Invoice, Page as List, PeriodUsage, Wallet } from "../api/answers.js";
+import { LIVE_MS, useQuery } from "../api/use-query.js";
+import { amount, counted, figure } from "../format/numbers.js";
+import { period } from "../format/times.js";
+import { pairs } from "../format/words.js";
+import { linkTo, pathOf } from "../route.js";
+import { Loaded } from "../ui/loaded.js";
+import { Page } from "../ui/page.js";
+import { Panel } from "../ui/panel.js";
+import { Stat } from "../ui/stat.js";
+import { type Column, Table } from "../ui/table.js";
+import { InvoiceList } from "./invoice-list.js";
+import { WalletPanel } from "./wallet-panel.js";
+
+export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
+  const query = useQuery<Customer>(pathOf(["customers", id]));
+  const name = query.data?.name;
+  const actions = query.data && (
+    <>
+      <a class="button" href={linkTo(["events"], { customer: id })}>
+        Events
+      </a>
+      <a class="button" href={linkTo(["reconciliation"], { customer: id })}>
+        Reconcile
+      </a>
+    </>
+  );
+  return (
+    <Page title={name || id} subtitle={name && id} parent={["Customers", linkTo(["customers"])]} actions={actions}>
+      <Loaded query={query}>{() => <Account id={id} />}</Loaded>
+    </Page>
+  );
+}
+
+function Account({ id }: { readonly id: string }): JSX.Element {
+  const usage = useQuery<List<PeriodUsage>>(pathOf(["customers", id, "usage"]), LIVE_MS);
+  const drafts = useQuery<List<Invoice>>(
+    pathOf(["invoices"], { customer: id, status: "draft", limit: "1000" }),
+    LIVE_MS,
+  );
+  const wallet = useQuery<Wallet>(pathOf(["customers", id, "wallet"]), LIVE_MS);
+  const current = usage.data?.data[0];
+  const bill = drafts.data?.data.find(
+    ({ periodStart, subscriptionId }) =>
+      periodStart === current?.periodStart && subscriptionId === current.subscriptionId,
+  );
+  return (
+    <>
+      <dl class="stats">
+        <Stat
+          label="Running bill"
+          value={bill ? figure(bill.total) : "—"}
+          unit={bill?.currency}
+          note={bill && <a href={linkTo(["invoices", bill.id])}>Open the draft invoice</a>}
+        />
+        <Stat
+          label="Usage this period"
+          value={current ? amount(current.cost, current.currency) : "—"}
+          unit={current?.currency}
+          note="Before fees and credit"
+        />
+        <Stat
+          label="Wallet"
+          value={wallet.data?.currency ? amount(wallet.data.balance, wallet.data.currency) : "—"}
+          unit={wallet.data?.currency}
+          note={
+            wallet.data &&
+            counted(wallet.data.grants.filter(({ status }) => status === "active").length, "active grant")
+          }
+        />
+        <Stat
+          label="Plan"
+          value={current?.plan ?? "—"}
+          note={current && (current.subscriptionId ? "By subscription" : "The default plan")}
+        />
+      </dl>
+      {drafts.error && (
+        <p class="notice bad" role="alert">
+          The running bill cannot be read. {drafts.error.message}
+        </p>
+      )}
+      <Panel title="Usage" note={current && period(current.periodStart, current.periodEnd)}>
+        <Loaded query={usage}>
+          {() => (
+            <Table
+              label="Usage against allowance"
+              columns={usageColumns(current?.currency ?? "")}
+              rows={current?.charges ?? []}
+              keyOf={({ charge, group }) => JSON.stringify([charge, group])}
+              empty={current ? "The plan meters nothing." : "No plan covers this customer now."}
+            />
+          )}
+        </Loaded>
+      </Panel>
+      <Panel title="Invoices">
+        <InvoiceList filters={{ customer: id }} limit={12} refreshMs={LIVE_MS} />
+      </Panel>
+      <WalletPanel customer={id} query={wallet} />
+    </>
+  );
+}
+
+function usageColumns(currency: string): Column<ChargeUsage>[] {
+  return [
+    {
+      head: "Charge",
+      kind: "text",
+      cell: ({ charge, group }) => (
+        <>
+          {charge} <span class="muted">{pairs(group)}</span>
+        </>
+      ),
+    },
+    { head: "Allowance", cell: (usage) => <Allowance usage={usage} /> },
+    { head: "Used", kind: "figure", cell: ({ quantity }) => figure(quantity) },
+    { head: "Billable", kind: "figure", cell: ({ billable }) => figure(billable) },
+    { head: `Cost, ${currency}`, kind: "figure", cell: ({ cost }) => amount(cost, currency) },
+  ];
+}
+
+function Allowance({
+  usage: { charge, quantity, allowance, unlimited },
+}: {
+  readonly usage: ChargeUsage;
+}): JSX.Element {
+  if (unlimited || allowance === null || decimal(allowance) === 0n)
+    return <span class="muted">{unlimited ? "Unlimited" : "None"}</span>;
+  const percent = (decimal(quantity) * 100n) / decimal(allowance);
+  return (
+    <span class="gauge">
+      <progress
+        class={decimal(quantity) > decimal(allowance) ? "over" : undefined}
+        max={100}
+        value={Number(percent)}
+        aria-label={`Allowance of ${charge} used`}
+      />
+      {figure(`${percent}`)}% of {figure(allowance)}
+    </span>
+  );
+}

@@ -1,0 +1,186 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Overview } from "../api/answers.js";
+import { LIVE_MS, useQuery } from "../api/use-query.js";
+import { amount, counted, figure } from "../format/numbers.js";
+import { DAY_MS, date } from "../format/times.js";
+import { sentence } from "../format/words.js";
+import { type Filters, linkTo, pathOf } from "../route.js";
+import { Badge } from "../ui/badge.js";
+import { DailyChart } from "../ui/daily-chart.js";
+import { Loaded } from "../ui/loaded.js";
+import { Page } from "../ui/page.js";
+import { Panel } from "../ui/panel.js";
+import { Stat } from "../ui/stat.js";
+import { type Column, Table } from "../ui/table.js";
+
+const SPANS_DAYS = [7, 30, 90, 365];
+
+const REASONS: readonly Column<Overview["reasons"][number]>[] = [
+  { head: "Verdict", cell: ({ status }) => <Badge status={status} /> },
+  {
+    head: "Reason",
+    kind: "text",
+    cell: ({ status, reason }) => <a href={linkTo(["events"], { status })}>{sentence(reason)}</a>,
+  },
+  { head: "Events", kind: "figure", cell: ({ count }) => figure(count) },
+];
+
+const LANES: readonly Column<Overview["lanes"][number]>[] = [
+  { head: "Lane", cell: ({ lane }) => lane },
+  { head: "State", cell: ({ stopped }) => <Badge status={stopped === null ? "running" : "stopped"} /> },
+  { head: "Events waiting", kind: "figure", cell: ({ records }) => figure(records) },
+  { head: "Facts waiting", kind: "figure", cell: ({ facts }) => figure(facts) },
+];
+
+export function OverviewPage({ filters }: { readonly filters: Filters }): JSX.Element {
+  const days = SPANS_DAYS.find((span) => `${span}` === filters.days) ?? 30;
+  const from = new Date((Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS).toISOString();
+  const query = useQuery<Overview>(pathOf(["overview"], { from }), LIVE_MS);
+  const spans = (
+    <nav class="segments" aria-label="Span">
+      {SPANS_DAYS.map((span) => (
+        <a key={span} href={linkTo([], { days: `${span}` })} aria-current={span === days}>
+          {span} days
+        </a>
+      ))}
+    </nav>
+  );
+  return (
+    <Page title="Overview" subtitle={`From ${date(from)} to now, by event time`} actions={spans}>
+      <Loaded query={query}>
+        {(overview) => (
+          <>
+            {overview.lanes
+              .filter(({ stopped }) => stopped !== null)
+              .map(({ lane, stopped }) => (
+                <p key={lane} class="notice bad" role="alert">
+                  Lane {lane} has stopped: {stopped}
+                </p>
+              ))}
+            <Headlines overview={overview} />
+            <Revenue overview={overview} />
+            <div class="columns">
+              <Usage overview={overview} />
+              <div class="stack">
+                <Panel title="Not billed">
+                  <Table
+                    label="Events that are not billed"
+                    columns={REASONS}
+                    rows={overview.reasons}
+                    keyOf={({ status, reason }) => status + reason}
+                    empty="No event in this span is unrated, rejected or a duplicate."
+                  />
+                </Panel>
+                <Panel title="Lanes">
+                  <Table label="Lanes" columns={LANES} rows={overview.lanes} keyOf={({ lane }) => lane} />
+                </Panel>
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Headlines({ overview: { revenue, events, reasons, lag } }: { readonly overview: Overview }): JSX.Element {
+  const countOf = (wanted: string): number =>
+    reasons.reduce((sum, { status, count }) => sum + (status === wanted ? count : 0), 0);
+  const [unrated, rejected] = [countOf("unrated"), countOf("rejected")];
+  return (
+    <dl class="stats">
+      {revenue.length === 0 && <Stat label="Revenue" value="—" note="Nothing rated" />}
+      {revenue.map(({ currency, total }) => (
+        <Stat
+          key={currency}
+          label="Revenue"
+          value={amount(total, currency)}
+          unit={currency}
+          note="As rated, before credit"
+        />
+      ))}
+      <Stat
+        label="Events"
+        value={figure(events.read)}
+        note={`${counted(countOf("duplicate"), "duplicate")} not counted twice`}
+      />
+      <Stat
+        label="Unrated or rejected"
+        value={figure(unrated + rejected)}
+        note={`${figure(unrated)} unrated, ${figure(rejected)} rejected`}
+      />
+      <Stat
+        label="Lag"
+        value={figure(lag)}
+        note={lag === 0 ? "Everything is rated and stored" : "Events and facts on their way"}
+      />
+    </dl>
+  );
+}
+
+function Revenue({ overview: { revenue, days } }: { readonly overview: Overview }): JSX.Element {
+  if (revenue.length === 0) {
+    return (
+      <Panel title="Revenue">
+        <p class="placeholder">
+          Nothing was rated in this span. Send usage to <code>POST /events</code>, or choose a longer span.
+        </p>
+      </Panel>
+    );
+  }
+  return (
+    <>
+      {revenue.map(({ currency, meters }) => (
+        <Panel
+          key={currency}
+          title={`Revenue in ${currency}`}
+          note="By day and meter. Fees, minimums and repricing fall on the last day of their period."
+        >
+          <DailyChart
+            label={`Daily revenue in ${currency}`}
+            days={days}
+            series={meters
+              .map(({ meter, daily }) => ({
+                name: meter ?? "Fees and other terms",
+                values: daily,
+                muted: meter === null,
+              }))
+              .sort((a, b) => Number(a.muted) - Number(b.muted))}
+            write={(value) => amount(value, currency)}
+          />
+        </Panel>
+      ))}
+    </>
+  );
+}
+
+function Usage({ overview: { usage, events, days } }: { readonly overview: Overview }): JSX.Element {
+  const [chosen, choose] = useState("");
+  const meter = usage.find(({ meter }) => meter === chosen);
+  const name = meter?.meter ?? "Events";
+  const choice = (
+    <select aria-label="Meter" value={meter ? chosen : ""} onChange={(event) => choose(event.currentTarget.value)}>
+      <option value="">All events</option>
+      {usage.map(({ meter }) => (
+        <option key={meter} value={meter}>
+          {meter}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <Panel title="Usage" note={`${figure(meter?.total ?? events.read)} in all`} actions={choice}>
+      {events.read === 0 && !meter ? (
+        <p class="placeholder">There are no events in this span.</p>
+      ) : (
+        <DailyChart
+          label={`Daily usage: ${name}`}
+          days={days}
+          series={[{ name, values: meter?.daily ?? events.daily.map(String) }]}
+          write={figure}
+        />
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,137 @@
+import { Fragment, type JSX } from "preact";
+import type { ChangedEvent, DiffReport, LineDiff, PeriodDiff } from "../api/answers.js";
+import { useQuery } from "../api/use-query.js";
+import { counted, figure, signed } from "../format/numbers.js";
+import { date, period, time } from "../format/times.js";
+import { pairs, sentence } from "../format/words.js";
+import { pathOf } from "../route.js";
+import { Badge } from "../ui/badge.js";
+import { BarChart } from "../ui/bar-chart.js";
+import { CustomerLink } from "../ui/customer-link.js";
+import { Loaded } from "../ui/loaded.js";
+import { PagedTable } from "../ui/paged-table.js";
+import { Panel } from "../ui/panel.js";
+import { Stat } from "../ui/stat.js";
+import { type Column, Table } from "../ui/table.js";
+
+const CHARTED_PERIODS = 6;
+const LABEL_LENGTH = 18;
+
+const PERIODS: readonly Column<PeriodDiff>[] = [
+  { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },
+  { head: "Period", cell: ({ periodStart, periodEnd }) => period(periodStart, periodEnd) },
+  { head: "Billed", cell: ({ closed }) => (closed ? "As an adjustment" : "In its draft") },
+  { head: "Before", kind: "figure", cell: ({ before }) => figure(before) },
+  { head: "After", kind: "figure", cell: ({ after }) => figure(after) },
+  {
+    head: "Difference",
+    kind: "figure",
+    cell: ({ difference, currency }) => (
+      <strong>
+        {signed(difference)} {currency}
+      </strong>
+    ),
+  },
+];
+
+const LINES: readonly Column<LineDiff>[] = [
+  {
+    head: "Line",
+    kind: "text",
+    cell: ({ kind, charge, group }) => (
+      <>
+        {charge ?? sentence(kind)} <span class="muted">{pairs(group)}</span>
+      </>
+    ),
+  },
+  { head: "Quantity before", kind: "figure", cell: ({ kind, before }) => kind === "usage" && figure(before.quantity) },
+  { head: "Quantity after", kind: "figure", cell: ({ kind, after }) => kind === "usage" && figure(after.quantity) },
+  { head: "Amount before", kind: "figure", cell: ({ before }) => figure(before.amount) },
+  { head: "Amount after", kind: "figure", cell: ({ after }) => figure(after.amount) },
+];
+
+const EVENTS: readonly Column<ChangedEvent>[] = [
+  { head: "Time", cell: (event) => time(event.time) },
+  { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },
+  { head: "Event", kind: "text", cell: ({ id }) => id },
+  { head: "Before", cell: ({ before }) => <Badge status={before.status} /> },
+  { head: "After", cell: ({ after }) => <Badge status={after.status} /> },
+];
+
+export function ReplayDiff({ id }: { readonly id: string }): JSX.Element {
+  const query = useQuery<DiffReport>(pathOf(["replay", id, "diff"]));
+  return (
+    <Loaded query={query}>
+      {({ data, totals, events }) => (
+        <>
+          {totals.map(({ currency, before, after, difference, periods }) => (
+            <Fragment key={currency}>
+              <dl class="stats">
+                <Stat
+                  label="Before"
+                  value={figure(before)}
+                  unit={currency}
+                  note={`In the ${counted(periods, "period")} that it changes`}
+                />
+                <Stat label="After" value={figure(after)} unit={currency} />
+                <Stat label="Difference" value={signed(difference)} unit={currency} />
+              </dl>
+              <LargestChanges currency={currency} periods={data.filter((diff) => diff.currency === currency)} />
+            </Fragment>
+          ))}
+          <Panel title="Difference by period" note="The largest change first">
+            <PagedTable
+              label="Difference by period"
+              path={["replay", id, "diff"]}
+              columns={PERIODS}
+              keyOf={({ invoiceId }) => invoiceId}
+              empty="This replay changes no bill."
+              opens={{
+                label: ({ customer, periodStart }) => `Lines of ${customer} from ${date(periodStart)}`,
+                to: ({ lines }) => (
+                  <Table label="Changed lines" columns={LINES} rows={lines} keyOf={(line) => line.id} />
+                ),
+              }}
+            />
+          </Panel>
+          {events.count > 0 && (
+            <Panel title="Changed verdicts" note={counted(events.count, "event")}>
+              <PagedTable
+                label="Changed verdicts"
+                path={["replay", id, "events"]}
+                limit={10}
+                columns={EVENTS}
+                keyOf={({ partition, offset }) => `${partition} ${offset}`}
+              />
+            </Panel>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function LargestChanges({
+  currency,
+  periods,
+}: {
+  readonly currency: string;
+  readonly periods: readonly PeriodDiff[];
+}): JSX.Element | null {
+  const charted = periods.slice(0, CHARTED_PERIODS);
+  if (charted.length === 0) return null;
+  const short = (name: string): string => (name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH)}…` : name);
+  return (
+    <Panel title={`Largest changes in ${currency}`}>
+      <BarChart
+        label={`The largest changes in ${currency}, before and after`}
+        categories={charted.map(({ customer, periodStart }) => [short(customer), date(periodStart)])}
+        series={[
+          { name: "Before", values: charted.map(({ before }) => before), muted: true },
+          { name: "After", values: charted.map(({ after }) => after) },
+        ]}
+        write={figure}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,137 @@
+import type { JSX } from "preact";
+import type { JobReport } from "../api/answers.js";
+import { request } from "../api/request.js";
+import { useAction } from "../api/use-action.js";
+import { useQuery } from "../api/use-query.js";
+import { counted, figure } from "../format/numbers.js";
+import { time } from "../format/times.js";
+import { pairs, sentence } from "../format/words.js";
+import { linkTo, pathOf } from "../route.js";
+import { Badge } from "../ui/badge.js";
+import { ConfirmButton } from "../ui/confirm-button.js";
+import { CustomerLink } from "../ui/customer-link.js";
+import { Fields } from "../ui/fields.js";
+import { Loaded } from "../ui/loaded.js";
+import { Page } from "../ui/page.js";
+import { Panel } from "../ui/panel.js";
+import { ReplayDiff } from "./replay-diff.js";
+
+const PROGRESS_MS = 1000;
+
+const MEANINGS: Readonly<Record<JobReport["status"], string>> = {
+  queued: "Waiting for a worker with the replay role.",
+  running: "Rating again, apart from the live bills.",
+  ready: "No bill has changed yet. Read the difference, then promote or cancel.",
+  promoting: "Changing the live bills, one customer at a time.",
+  promoted: "The live bills have this revision.",
+  cancelled: "It was cancelled, and can be resumed.",
+  failed: "It stopped, and can be resumed.",
+};
+
+export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
+  const query = useQuery<JobReport>(pathOf(["replay", id]), PROGRESS_MS);
+  const action = useAction();
+  const job = query.data;
+  function ask(step: string): void {
+    void action.run(async () => {
+      await request(pathOf(["replay", id, step]), { body: {} });
+      query.reload();
+    });
+  }
+  const actions = job && (
+    <>
+      {!["promoted", "cancelled"].includes(job.status) && (
+        <ConfirmButton label="Cancel the replay" question="Cancel this replay?" onConfirm={() => ask("cancel")}>
+          <p>Customers that are already promoted stay so, and no other bill changes. It can be resumed.</p>
+        </ConfirmButton>
+      )}
+      {["failed", "cancelled"].includes(job.status) && (
+        <button type="button" class="primary" onClick={() => ask("resume")}>
+          Resume
+        </button>
+      )}
+      {job.status === "ready" && (
+        <ConfirmButton
+          primary
+          label="Promote"
+          question={`Promote revision ${job.revision}?`}
+          onConfirm={() => ask("promote")}
+        >
+          <p>
+            Draft invoices change at once. Final invoices stay as they are, and their difference is billed as an
+            adjustment in a later period. Only another replay can undo it.
+          </p>
+        </ConfirmButton>
+      )}
+    </>
+  );
+  return (
+    <Page
+      title={job ? `Revision ${job.revision}` : "Replay"}
+      subtitle={job?.reason}
+      parent={["Replays", linkTo(["replays"])]}
+      actions={actions}
+    >
+      {action.error && (
+        <p class="notice bad" role="alert">
+          {action.error}
+        </p>
+      )}
+      <Loaded query={query}>
+        {(loaded) => (
+          <>
+            {loaded.error && (
+              <p class="notice bad" role="alert">
+                {loaded.error}
+              </p>
+            )}
+            <Progress job={loaded} />
+            {["ready", "promoting", "promoted"].includes(loaded.status) && (
+              <ReplayDiff key={loaded.status === "promoted"} id={id} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Progress({ job }: { readonly job: JobReport }): JSX.Element {
+  const { status, progress, catalogVersion } = job;
+  return (
+    <Panel>
+      <p class="state" role="status">
+        <Badge status={status} /> {MEANINGS[status]}
+      </p>
+      {["queued", "running", "promoting"].includes(status) && (
+        <progress class="wide" aria-label="Progress" max={1} value={shareDone(job)} />
+      )}
+      <Fields
+        of={{
+          Kind: sentence(job.kind),
+          Customer: job.customer !== null && <CustomerLink id={job.customer} />,
+          From: job.from && time(job.from),
+          To: job.to && time(job.to),
+          "Event type": job.eventCode,
+          Offsets: job.offsets && pairs(job.offsets),
+          Catalog: catalogVersion !== null && (
+            <a href={linkTo(["catalog"], { version: `${catalogVersion}` })}>Version {catalogVersion}</a>
+          ),
+          Started: time(job.createdAt),
+          Read: counted(progress.events, "event"),
+          Compared: `${figure(progress.compared)} of ${counted(progress.accounts, "customer")}`,
+          Promoted: progress.promoted > 0 && counted(progress.promoted, "customer"),
+          Failed: progress.failed > 0 && counted(progress.failed, "customer"),
+        }}
+      />
+    </Panel>
+  );
+}
+
+/** Of the phase in hand: reading the log, comparing the accounts, or promoting them. */
+function shareDone({ status, progress, cursor }: JobReport): number {
+  const accounts = Math.max(progress.accounts, 1);
+  if (status === "promoting") return progress.promoted / accounts;
+  const offsetsTo = (end: "next" | "until"): number => cursor.reduce((sum, lane) => sum + lane[end] - lane.from, 0);
+  return offsetsTo("next") < offsetsTo("until") ? offsetsTo("next") / offsetsTo("until") : progress.compared / accounts;
+}

@@ -1,0 +1,88 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+
+export interface Column<Row> {
+  readonly head: string;
+  /** `text` wraps, `figure` is set to the right, and a cell of neither kind stays on one line. */
+  readonly kind?: "text" | "figure";
+  readonly cell: (row: Row) => ComponentChildren;
+}
+
+export interface TableProps<Row> {
+  readonly label: string;
+  readonly columns: readonly Column<Row>[];
+  readonly rows: readonly Row[];
+  readonly keyOf: (row: Row) => string | number;
+  readonly empty?: string;
+  /** What a row opens to, and the name of its button. */
+  readonly opens?: { readonly label: (row: Row) => string; readonly to: (row: Row) => ComponentChildren };
+  readonly total?: readonly [label: string, figure: string];
+}
+
+export function Table<Row>(props: TableProps<Row>): JSX.Element {
+  const { label, columns, rows, keyOf, empty = "There is nothing to show.", opens, total } = props;
+  if (rows.length === 0) return <p class="placeholder">{empty}</p>;
+  return (
+    <div class="table">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {opens && <td class="opener" />}
+            {columns.map(({ head, kind }) => (
+              <th key={head} scope="col" class={kind}>
+                {head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <TableRow key={keyOf(row)} row={row} columns={columns} opens={opens} />
+          ))}
+        </tbody>
+        {total && (
+          <tfoot>
+            <tr>
+              {opens && <td class="opener" />}
+              <th scope="row" colSpan={columns.length - 1}>
+                {total[0]}
+              </th>
+              <td class="figure">{total[1]}</td>
+            </tr>
+          </tfoot>
+        )}
+      </table>
+    </div>
+  );
+}
+
+function TableRow<Row>({
+  row,
+  columns,
+  opens,
+}: Pick<TableProps<Row>, "columns" | "opens"> & { row: Row }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <tr class={open ? "open" : undefined}>
+        {opens && (
+          <td class="opener">
+            <button type="button" aria-expanded={open} aria-label={opens.label(row)} onClick={() => setOpen(!open)} />
+          </td>
+        )}
+        {columns.map(({ head, kind, cell }) => (
+          <td key={head} class={kind}>
+            {cell(row)}
+          </td>
+        ))}
+      </tr>
+      {open && (
+        <tr class="opened">
+          <td colSpan={columns.length + 1}>
+            <div class="inset">{opens?.to(row)}</div>
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}
