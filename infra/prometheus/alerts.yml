@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: "Lane {{ $labels.lane }} has stopped; `meterline lanes list` says why"
 
+      - alert: MeterlineSourceStopped
+        expr: max by (environment) (meterline_stopped_sources) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A source has stopped; /health names it
+
       - alert: MeterlineLagging
         expr: max by (environment) (meterline_lag_seconds) > 300
         for: 5m

@@ -75,6 +75,8 @@ function consume(runtime: Runtime, name: string, source: Source, logger: Logger)
         { partition, code },
         "The source has stopped. Rename it in the catalog to read the topic as it is now",
       );
+      await positions.markStopped(partition, true);
     },
+    started: (partition) => positions.markStopped(partition, false),
   });
 }

@@ -34,6 +34,13 @@ export class SourcePositions {
     );
   }
 
+  async markStopped(partition: number, stopped: boolean): Promise<void> {
+    await this.sql.query(
+      "update source_positions set stopped = $4 where source = $1 and topic = $2 and partition = $3 and stopped <> $4",
+      [this.source, this.topic, partition, stopped],
+    );
+  }
+
   async #find(partition: number): Promise<StoredPosition | undefined> {
     const [row] = await this.sql.query<StoredPosition>(
       `select next_offset as "offset", topic_id as "topicId" from source_positions

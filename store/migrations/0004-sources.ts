@@ -6,6 +6,7 @@ export const sources: readonly string[] = [
      partition int,
      topic_id text not null,
      next_offset bigint not null,
+     stopped boolean not null default false,
      primary key (source, topic, partition)
    )`,
 ];

@@ -7,6 +7,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { addSource } from "../../cli/commands/source.js";
 import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
 import { startIngest } from "../../services/ingest/index.js";
+import { stoppedSources } from "../../store/stopped-sources.js";
 import { avroBytes, framed } from "../codecs/codec-fixtures.js";
 import { withAdmin } from "../log/with-admin.js";
 import { stackEnv, startMeterline } from "../support/meterline.js";
@@ -158,8 +159,10 @@ describeOnStack("the ingest role", () => {
     await test.start();
     await until(() => expect(test.logged).toMatchObject([{ code: "offsetOutOfRange", source: "gateway" }]));
     expect(await test.usage()).toEqual(["a"]);
+    await until(async () => expect(await stoppedSources(test.runtime)).toEqual(["gateway"]));
     await test.apply(catalogOf(test.topic, {}, "renamed"));
     await until(async () => expect(await test.usage()).toEqual(["a", "b"]));
+    expect(await stoppedSources(test.runtime)).toEqual([]);
   });
 
   it("does not read the usage topic", async () => {

@@ -5,6 +5,7 @@ import { messageOf } from "../../../domain/values/error.js";
 import { SECOND_US } from "../../../domain/values/instant.js";
 import { type LaneBacklog, readBacklog, readFigures } from "../../../store/metrics.js";
 import type { Runtime } from "../../../store/runtime.js";
+import { stoppedSources } from "../../../store/stopped-sources.js";
 import type { App } from "../app.js";
 import { withDeadline } from "../with-deadline.js";
 
@@ -21,7 +22,8 @@ export function addMetricsRoutes(app: App, runtime: Runtime): void {
     "/metrics",
     { config: { scope: "read" }, schema: { summary: "Metrics for Prometheus", response } },
     async (_request, reply) => {
-      const [figures, backlog] = await Promise.all([
+      const [sources, figures, backlog] = await Promise.all([
+        withDeadline(clock, DEADLINE_MS, stoppedSources(runtime)),
         withDeadline(clock, DEADLINE_MS, readFigures(db, clock.nowUs())),
         // The outbox matters most while the broker is down, so the database's figures are served without it.
         withDeadline(clock, DEADLINE_MS, readBacklog(runtime)).catch((error: unknown) => {
@@ -29,7 +31,7 @@ export function addMetricsRoutes(app: App, runtime: Runtime): void {
           return undefined;
         }),
       ]);
-      const registry = registryOf(figures, backlog);
+      const registry = registryOf(figures, backlog, sources.length);
       registry.setDefaultLabels({ environment: environment.key });
       return reply.type(registry.contentType).send(await registry.metrics());
     },
@@ -37,7 +39,11 @@ export function addMetricsRoutes(app: App, runtime: Runtime): void {
 }
 
 /** The counts are kept in the database, so each scrape fills a registry of its own. */
-function registryOf(figures: Figures, backlog: readonly LaneBacklog[] | undefined): Registry {
+function registryOf(
+  figures: Figures,
+  backlog: readonly LaneBacklog[] | undefined,
+  stoppedSourceCount: number,
+): Registry {
   const registry = new Registry();
   function add(name: string, help: string, samples: readonly Sample[]): void {
     if (samples.length === 0) return;
@@ -84,6 +90,7 @@ function registryOf(figures: Figures, backlog: readonly LaneBacklog[] | undefine
     "Facts kept in the outbox until they are published and stored",
     byLane(lanes, ({ outboxFacts }) => outboxFacts),
   );
+  add("meterline_stopped_sources", "Sources with a partition that is not being read", [[stoppedSourceCount]]);
   add("meterline_set_aside_accounts", "Accounts that cannot be rated", [[figures.setAsideAccounts]]);
   add("meterline_open_leases", "Leases and reservations that are not returned, before and after their deadline", [
     [figures.openLeases, { state: "active" }],
