@@ -77,10 +77,14 @@ export function openPostgres(options: PostgresOptions, logger: Logger): Database
 
 type Watch = <Result>(answer: Promise<Result>) => Promise<Result>;
 
-/** The driver gives no code to a connection that ended or timed out. */
+/** The driver gives no code to a connection that ended or timed out, and a socket's error does not say whose it is. */
 function asOutage(error: unknown): unknown {
-  if ((error as { code?: unknown }).code !== undefined) return error;
-  return new MeterlineError("databaseUnavailable", `The database is unavailable: ${messageOf(error)}`);
+  if (error instanceof pg.DatabaseError || error instanceof MeterlineError) return error;
+  const { code } = error as { code?: unknown };
+  const message = `The database is unavailable: ${messageOf(error)}`;
+  // Not a MeterlineError, whose message the API passes on: this one names the server.
+  if (code !== undefined) return Object.assign(new Error(message), { code });
+  return new MeterlineError("databaseUnavailable", message);
 }
 
 function sqlOn(client: pg.PoolClient, watch: Watch): Sql {

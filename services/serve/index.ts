@@ -15,7 +15,7 @@ export interface ServeOptions {
   /** Where it is undefined, nothing listens. */
   readonly port: number | undefined;
   readonly catalog?: Catalog;
-  /** Gives up waiting for the database and the broker. */
+  /** Gives up waiting for the database and the broker, by throwing its reason. */
   readonly signal?: AbortSignal;
 }
 
@@ -79,9 +79,10 @@ async function whenReachable(
     try {
       return await work();
     } catch (error) {
-      if (isRefusal(error) || signal?.aborted) throw error;
+      if (isRefusal(error)) throw error;
       logger.warn(`Waiting for the database and the broker: ${messageOf(error)}`);
       await clock.sleep(backoffMs(attempt + 3), signal);
+      signal?.throwIfAborted();
     }
   }
 }
