@@ -1,5 +1,5 @@
 import type { Invoice } from "../domain/invoicing/invoice.js";
-import { plural, printable, table } from "./output.js";
+import { grouped, plural, printable, table } from "./output.js";
 
 export function shortTime(instant: string): string {
   return instant.replace("T00:00:00Z", "");
@@ -13,14 +13,14 @@ export function invoiceText(invoice: Invoice): string {
       : `${invoice.creditNote ? "Credit note" : "Invoice"} ${invoice.number}`;
   const rows = lines.map((line) =>
     line.meter === null
-      ? [line.description, "", "", "", line.amount]
-      : [line.description, line.quantity, line.covered, line.billable, line.amount],
+      ? [line.description, "", "", "", grouped(line.amount)]
+      : [line.description, ...[line.quantity, line.covered, line.billable, line.amount].map(grouped)],
   );
   return [
     printable(`${title} for ${customer}, ${shortTime(invoice.periodStart)} to ${shortTime(invoice.periodEnd)}`),
     table(
       ["Line", "Quantity>", "Included>", "Billable>", `${currency}>`],
-      [...rows, ["Total", "", "", "", invoice.total]],
+      [...rows, ["Total", "", "", "", grouped(invoice.total)]],
     ),
     ...(unratedEvents > 0 ? [`Not billed: ${plural(unratedEvents, "unrated event")} in this period.`] : []),
   ].join("\n");
@@ -37,7 +37,7 @@ export function invoiceListText(invoices: readonly Invoice[]): string {
       shortTime(invoice.periodEnd),
       invoice.status,
       invoice.number,
-      invoice.total,
+      grouped(invoice.total),
       invoice.currency,
     ]),
   );

@@ -57,6 +57,11 @@ export function progressBar(label: string, total: number): Progress {
   };
 }
 
+/** Thousands separators, put into the text so that no digit is lost. */
+export function grouped(number: string | null): string | null {
+  return number?.replace(/\d+/, (whole) => BigInt(whole).toLocaleString("en")) ?? null;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

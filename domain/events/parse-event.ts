@@ -5,6 +5,8 @@ import { EVENT_LIMITS, type EventIdentity, type UsageEvent } from "./event.js";
 import { excerpt, Rejection } from "./verdict.js";
 
 const EARLIEST_US = Date.UTC(2000, 0, 1) * 1000;
+/** Days since 1900, from 1982 to 2064. It is not read as a date: some workbooks count from 1904. */
+const DAY_NUMBER = /^[3-5]\d{4}([.,]\d+)?$/;
 const NAMES = ["id", "customer", "type", "source"] as const;
 const NO_PROPERTIES: JsonObject = {};
 
@@ -26,12 +28,10 @@ function readFields(value: JsonObject, arrivedUs: number): UsageEvent | Rejectio
   if (source instanceof Rejection) return source;
 
   const timeUs = isMissing(value.time) ? arrivedUs : parseInstant(value.time);
-  if (timeUs === undefined) {
-    return new Rejection("invalidTime", `time ${excerpt(value.time)} is not RFC 3339, epoch seconds or milliseconds`);
-  }
+  if (timeUs === undefined) return badTime("invalidTime", value.time, "not RFC 3339, epoch seconds or milliseconds");
   if (timeUs < EARLIEST_US || timeUs > Math.min(arrivedUs + DAY_US, LATEST_US)) {
     const fault = timeUs < EARLIEST_US ? "before the year 2000" : "more than 24 hours after its arrival";
-    return new Rejection("timeOutOfRange", `time ${excerpt(value.time)} is ${fault}`);
+    return badTime("timeOutOfRange", value.time, fault);
   }
   const quantity = parseDecimal(value.quantity);
   if (quantity === undefined && !isMissing(value.quantity)) return notANumber("quantity", value.quantity);
@@ -42,6 +42,14 @@ function readFields(value: JsonObject, arrivedUs: number): UsageEvent | Rejectio
     return new Rejection("invalidField", "leases must be an object of meter names and lease ids");
   }
   return { id, customer, type, source, timeUs, quantity, properties, leases };
+}
+
+function badTime(code: "invalidTime" | "timeOutOfRange", time: Json | undefined, fault: string): Rejection {
+  const cause =
+    typeof time !== "object" && DAY_NUMBER.test(String(time))
+      ? "looks like a spreadsheet's day number. Format the column as a date, such as 2026-01-31 14:05, and save it again"
+      : `is ${fault}`;
+  return new Rejection(code, `time ${excerpt(time)} ${cause}`);
 }
 
 export function notANumber(name: string, value: unknown): Rejection {

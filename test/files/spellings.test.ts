@@ -70,3 +70,7 @@ test("another column's dates settle the order", async () => {
   const [event] = await eventsOf("time,until\n1/2/2026,1/31/2026", FILL);
   expect(event.time).toBe("2026-01-02T00:00:00Z");
 });
+
+test.each(["46027", "46027.5868", "46027,5868"])("the time %s is called a spreadsheet's day number", async (time) => {
+  await expect(eventsOf(`id;time\na;${time}`, FILL)).rejects.toThrow(/Line 2: .* spreadsheet's day number/);
+});
