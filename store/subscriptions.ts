@@ -36,7 +36,7 @@ export function putSubscriptions(
       const before = account.subscriptions.find(({ id }) => id === subscription.id);
       const fromUs = affectedFromUs(before, subscription) ?? Infinity;
       const pending = fromUs <= latestEventUs(account);
-      const replays = pending || fromUs <= (planless.get(customer) ?? 0);
+      const replays = pending || fromUs <= (planless.get(customer) ?? -Infinity);
       const replayJobId = replays
         ? await queueSubscriptionReplay(tx, { customer, fromUs, subscription }, journal.nowUs)
         : null;

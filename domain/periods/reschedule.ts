@@ -11,11 +11,12 @@ import { invariant } from "../values/error.js";
 import { syncPlanCredit } from "../wallet/plan-credit.js";
 import { slotAt } from "./schedule.js";
 
-/** The time of the latest rated event in the periods loaded; 0 if there is none. */
+/** The time of the latest rated event in the periods loaded; before any start if there is none. */
 export function latestEventUs(account: Account): number {
-  let latestUs = 0;
+  let latestUs = -Infinity;
   for (const { lines } of account.periods) {
-    for (const { tally } of lines.values()) latestUs = Math.max(latestUs, tally.latestEventUs);
+    for (const { tally } of lines.values())
+      if (tally.latestEventUs > 0) latestUs = Math.max(latestUs, tally.latestEventUs);
   }
   return latestUs;
 }

@@ -129,5 +129,7 @@ describeOnStack("customers, subscriptions, usage and invoices over HTTP", () => 
       pending: true,
       replayJobId: expect.any(String),
     });
+    const fromTheEpoch = await subscribe("unused", { plan: "basic", start: "1970-01-01", end: "1970-02-01" });
+    expect(fromTheEpoch.body).toMatchObject({ pending: false, replayJobId: null });
   });
 });
