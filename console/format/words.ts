@@ -7,6 +7,16 @@ export function sentence(code: string): string {
 /** A group or a filter on one line. */
 export function pairs(values: object): string {
   return Object.entries(values)
-    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .map(([name, value]) => `${name}: ${inline(value)}`)
     .join(", ");
+}
+
+function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  return typeof value === "object" && value !== null ? `(${pairs(value)})` : String(value);
+}
+
+/** The grant that a plan renews each period has an id that says nothing to a reader. */
+export function grantName(id: string): string {
+  return id.startsWith("plan:") ? "Plan credit" : id;
 }

@@ -3,7 +3,7 @@ import { decimal, formatDecimal } from "../../domain/values/decimal.js";
 import type { ExplainedFact, Invoice, InvoiceLine } from "../api/answers.js";
 import { figure, signed } from "../format/numbers.js";
 import { period, time } from "../format/times.js";
-import { sentence } from "../format/words.js";
+import { grantName, sentence } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { Fields } from "../ui/fields.js";
 import { PagedTable } from "../ui/paged-table.js";
@@ -95,7 +95,9 @@ function FactDetails({ fact }: { readonly fact: ExplainedFact }): JSX.Element {
           "Cost so far": figure(fact.cumulativeCost),
           "Paid by credit": figure(fact.walletDebitAmount),
           Accrued: figure(fact.accruedAmount),
-          Wallet: fact.walletTransactions.map(({ grantId, amount }) => `${grantId} ${signed(amount)}`).join(", "),
+          Wallet: fact.walletTransactions
+            .map(({ grantId, amount }) => `${grantName(grantId)} ${signed(amount)}`)
+            .join(", "),
           "Catalog version": fact.catalogVersion,
           Revision: revision,
         }}

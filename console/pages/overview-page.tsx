@@ -7,6 +7,7 @@ import { DAY_MS, date } from "../format/times.js";
 import { sentence } from "../format/words.js";
 import { type Filters, linkTo, pathOf } from "../route.js";
 import { Badge } from "../ui/badge.js";
+import type { Series } from "../ui/bar-chart.js";
 import { DailyChart } from "../ui/daily-chart.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
@@ -28,7 +29,7 @@ const REASONS: readonly Column<Overview["reasons"][number]>[] = [
 
 const LANES: readonly Column<Overview["lanes"][number]>[] = [
   { head: "Lane", cell: ({ lane }) => lane },
-  { head: "State", cell: ({ stopped }) => <Badge status={stopped === null ? "running" : "stopped"} /> },
+  { head: "State", cell: ({ stopped }) => <Badge status={stopped === null ? "open" : "stopped"} /> },
   { head: "Events waiting", kind: "figure", cell: ({ records }) => figure(records) },
   { head: "Facts waiting", kind: "figure", cell: ({ facts }) => figure(facts) },
 ];
@@ -103,7 +104,7 @@ function Headlines({ overview: { revenue, events, reasons, lag } }: { readonly o
       <Stat
         label="Events"
         value={figure(events.read)}
-        note={`${counted(countOf("duplicate"), "duplicate")} not counted twice`}
+        note={`Including ${counted(countOf("duplicate"), "duplicate")}`}
       />
       <Stat
         label="Unrated or rejected"
@@ -131,32 +132,50 @@ function Revenue({ overview: { revenue, days } }: { readonly overview: Overview 
   }
   return (
     <>
-      {revenue.map(({ currency, meters }) => (
-        <Panel
-          key={currency}
-          title={`Revenue in ${currency}`}
-          note="By day and meter. Fees, minimums and repricing fall on the last day of their period."
-        >
-          <DailyChart
-            label={`Daily revenue in ${currency}`}
-            days={days}
-            series={meters
-              .map(({ meter, daily }) => ({
-                name: meter ?? "Fees and other terms",
-                values: daily,
-                muted: meter === null,
-              }))
-              .sort((a, b) => Number(a.muted) - Number(b.muted))}
-            write={(value) => amount(value, currency)}
-          />
-        </Panel>
+      {revenue.map((one) => (
+        <RevenueChart key={one.currency} days={days} revenue={one} />
       ))}
     </>
   );
 }
 
+interface RevenueChartProps {
+  readonly days: readonly string[];
+  readonly revenue: Overview["revenue"][number];
+}
+
+/** A month's fees fall on one day, and would flatten all the others, so they are drawn on request. */
+function RevenueChart({ days, revenue: { currency, meters } }: RevenueChartProps): JSX.Element {
+  const [asked, setAsked] = useState(false);
+  const fees = meters.find(({ meter }) => meter === null);
+  const series: Series[] = meters.flatMap(({ meter, daily }) =>
+    meter === null ? [] : [{ name: meter, values: daily }],
+  );
+  const choice = fees && series.length > 0 && (
+    <label class="check">
+      <input type="checkbox" checked={asked} onChange={() => setAsked(!asked)} />
+      Show fees and other terms ({amount(fees.total, currency)})
+    </label>
+  );
+  if (fees && (asked || !choice)) series.push({ name: "Fees and other terms", values: fees.daily, muted: true });
+  return (
+    <Panel
+      title={`Revenue in ${currency}`}
+      note="By day and meter. Fees and repricing fall on the last day of their period."
+      actions={choice}
+    >
+      <DailyChart
+        label={`Daily revenue in ${currency}`}
+        days={days}
+        series={series}
+        write={(value) => amount(value, currency)}
+      />
+    </Panel>
+  );
+}
+
 function Usage({ overview: { usage, events, days } }: { readonly overview: Overview }): JSX.Element {
-  const [chosen, choose] = useState("");
+  const [chosen, choose] = useState(usage[0]?.meter ?? "");
   const meter = usage.find(({ meter }) => meter === chosen);
   const name = meter?.meter ?? "Events";
   const choice = (

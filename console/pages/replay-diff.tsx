@@ -14,7 +14,7 @@ import { Panel } from "../ui/panel.js";
 import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
 
-const CHARTED_PERIODS = 6;
+const CHARTED_PERIODS = 8;
 const LABEL_LENGTH = 18;
 
 const PERIODS: readonly Column<PeriodDiff>[] = [
@@ -118,19 +118,16 @@ function LargestChanges({
   readonly currency: string;
   readonly periods: readonly PeriodDiff[];
 }): JSX.Element | null {
-  const charted = periods.slice(0, CHARTED_PERIODS);
+  const charted = periods.filter(({ before, after }) => before !== after).slice(0, CHARTED_PERIODS);
   if (charted.length === 0) return null;
   const short = (name: string): string => (name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH)}…` : name);
   return (
     <Panel title={`Largest changes in ${currency}`}>
       <BarChart
-        label={`The largest changes in ${currency}, before and after`}
+        label={`The largest changes in ${currency}`}
         categories={charted.map(({ customer, periodStart }) => [short(customer), date(periodStart)])}
-        series={[
-          { name: "Before", values: charted.map(({ before }) => before), muted: true },
-          { name: "After", values: charted.map(({ after }) => after) },
-        ]}
-        write={figure}
+        series={[{ name: "Difference", values: charted.map(({ difference }) => difference) }]}
+        write={signed}
       />
     </Panel>
   );

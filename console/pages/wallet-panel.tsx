@@ -3,7 +3,7 @@ import type { Wallet, WalletTransaction } from "../api/answers.js";
 import type { Query } from "../api/use-query.js";
 import { money, signed } from "../format/numbers.js";
 import { time } from "../format/times.js";
-import { sentence } from "../format/words.js";
+import { grantName, sentence } from "../format/words.js";
 import { Badge } from "../ui/badge.js";
 import { Loaded } from "../ui/loaded.js";
 import { PagedTable } from "../ui/paged-table.js";
@@ -11,7 +11,7 @@ import { Panel } from "../ui/panel.js";
 import { type Column, Table } from "../ui/table.js";
 
 const GRANTS: readonly Column<Wallet["grants"][number]>[] = [
-  { head: "Grant", kind: "text", cell: ({ id }) => id },
+  { head: "Grant", kind: "text", cell: ({ id }) => grantName(id) },
   { head: "Status", cell: ({ status }) => <Badge status={status} /> },
   { head: "Pays for", kind: "text", cell: ({ charges }) => charges?.join(", ") ?? "All usage" },
   { head: "Expires", cell: ({ expires }) => (expires ? time(expires) : "Never") },
@@ -22,7 +22,7 @@ const GRANTS: readonly Column<Wallet["grants"][number]>[] = [
 const TRANSACTIONS: readonly Column<WalletTransaction>[] = [
   { head: "Time", cell: (transaction) => time(transaction.time) },
   { head: "Kind", cell: ({ kind }) => sentence(kind) },
-  { head: "Grant", kind: "text", cell: ({ grantId }) => grantId },
+  { head: "Grant", kind: "text", cell: ({ grantId }) => grantName(grantId) },
   { head: "Fact", cell: ({ factId }) => factId },
   { head: "Amount", kind: "figure", cell: ({ amount, currency }) => `${signed(amount)} ${currency}` },
 ];

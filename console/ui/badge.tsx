@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { sentence } from "../format/words.js";
 
 const TONES: Readonly<Record<string, readonly string[]>> = {
-  good: ["rated", "final", "active", "promoted", "current", "running"],
+  good: ["rated", "final", "active", "promoted", "open"],
   warn: ["unrated"],
   bad: ["rejected", "failed", "stopped"],
-  info: ["ready", "promoting", "queued", "scheduled"],
+  info: ["ready", "running", "promoting", "queued", "scheduled"],
 };
 
 export function Badge({ status }: { readonly status: string }): JSX.Element {

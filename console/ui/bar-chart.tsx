@@ -48,7 +48,7 @@ export function BarChart({ label, categories, series, write, stacked = false }: 
         label: one.name,
         data: one.values.map(Number),
         backgroundColor: one.muted ? MUTED : COLOURS[coloured.indexOf(one) % COLOURS.length],
-        maxBarThickness: 44,
+        maxBarThickness: 64,
       }),
     );
     drawn.options = {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Page } from "../api/answers.js";
 import { useQuery } from "../api/use-query.js";
 import { type Filters, pathOf } from "../route.js";
@@ -23,11 +23,13 @@ function Pages<Row>({ path, filters, limit = 25, refreshMs, ...table }: PagedTab
   const query = useQuery<Page<Row>>(pathOf(path, { ...filters, limit: `${limit}`, cursor: cursors.at(-1) }), refreshMs);
   const next = query.data?.next;
   const first = cursors.length === 0;
+  const hasPages = useRef(false);
+  hasPages.current ||= Boolean(next);
   // `aria-disabled`, because a button that is disabled drops the keyboard's focus.
   return (
     <>
       <Loaded query={query}>{({ data }) => <Table {...table} rows={data} />}</Loaded>
-      {(next || !first) && (
+      {hasPages.current && (
         <nav class="pager" aria-label={`Pages of ${table.label}`}>
           <span class="muted" aria-live="polite">
             Page {cursors.length + 1}

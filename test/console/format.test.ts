@@ -1,0 +1,17 @@
+import { expect, it } from "vitest";
+import { figure, money, signed } from "../../console/format/numbers.js";
+import { period, spanOfDays } from "../../console/format/times.js";
+
+it.each([
+  [figure("9007199254740993.000000000000000001"), "9,007,199,254,740,993.000000000000000001"],
+  [figure("-123456.50"), "−123,456.50"],
+  [figure("-100"), "−100"],
+  [money("1.005", "USD"), "1.01 USD"],
+  [money("-1234.5", "JPY"), "−1,235 JPY"],
+  [money("2", "KWD"), "2.000 KWD"],
+  [signed("0.01"), "+0.01"],
+  [signed("0.00"), "0.00"],
+  [period("2025-03-01T00:00:00Z", "2025-04-01T00:00:00Z").replace(/\s/g, ""), "1–31Mar2025"],
+  [period("2025-02-28T23:00:00Z", "2025-03-31T22:00:00Z"), "28 Feb 2025, 23:00:00 – 31 Mar 2025, 22:00:00 UTC"],
+  [spanOfDays("2025-03-01", "2025-03-31").to, "2025-04-01T00:00:00.000Z"],
+])("writes %s", (written, expected) => expect(written).toBe(expected));
