@@ -8,6 +8,7 @@ import { formatInstant } from "../domain/values/instant.js";
 import type { JsonObject } from "../domain/values/json.js";
 import type { Sql } from "../infra/db/database.js";
 import { homeLane, lockLane } from "./lanes.js";
+import { waitingSubscriptions } from "./replay-jobs.js";
 import type { Runtime } from "./runtime.js";
 import { loadSubscriptions } from "./subscription-rows.js";
 import { type PutSubscription, putSubscriptions } from "./subscriptions.js";
@@ -28,9 +29,24 @@ export interface SubscriptionView {
 export type ChangedSubscription = SubscriptionView & Pick<PutSubscription, "pending" | "replayJobId">;
 
 /** In order of creation. */
-export async function subscriptionsOf({ db, clock }: Runtime, customer: string): Promise<SubscriptionView[]> {
-  const all = (await loadSubscriptions(db, [customer])).map(({ subscription }) => subscription);
-  return all.map((subscription) => viewOf(customer, subscription, all, clock.nowUs()));
+export async function subscriptionsOf({ db, clock }: Runtime, customer: string): Promise<ChangedSubscription[]> {
+  const { all, jobs } = await db.transaction((tx) => asAsked(tx, customer), { snapshot: true });
+  return all.map((subscription) => ({
+    ...viewOf(customer, subscription, all, clock.nowUs()),
+    pending: jobs.has(subscription.id),
+    replayJobId: jobs.get(subscription.id) ?? null,
+  }));
+}
+
+/** The subscriptions with the changes that wait for a replay, and those replays by subscription id. */
+async function asAsked(tx: Sql, customer: string): Promise<{ all: Subscription[]; jobs: Map<string, string> }> {
+  let all = (await loadSubscriptions(tx, [customer])).map(({ subscription }) => subscription);
+  const jobs = new Map<string, string>();
+  for (const { subscription, jobId } of await waitingSubscriptions(tx, { customer })) {
+    all = withSubscription(all, subscription);
+    jobs.set(subscription.id, jobId);
+  }
+  return { all, jobs };
 }
 
 /** `request` is `{plan, start, …}`, and starts now unless it says otherwise. */
@@ -55,12 +71,16 @@ export async function cancelSubscription(
   id: string,
   at: number | "periodEnd",
 ): Promise<ChangedSubscription> {
-  const [owner] = isUuid(id)
-    ? await tx.query<{ id: string; customer: string }>("select id, customer from subscriptions where id = $1", [id])
-    : [];
-  if (!owner) throw new MeterlineError("notFound", `There is no subscription ${id}`);
+  const notFound = new MeterlineError("notFound", `There is no subscription ${id}`);
+  if (!isUuid(id)) throw notFound;
+  // The jobs are read first: a promotion moves a subscription from there to the table.
+  const [waiting] = await waitingSubscriptions(tx, { id });
+  const [stored] = await tx.query<{ customer: string }>("select customer from subscriptions where id = $1", [id]);
+  const owner = stored ?? waiting;
+  if (!owner) throw notFound;
   const { catalogs, all } = await hold(runtime, tx, owner.customer);
-  const subscription = all.find((each) => each.id === owner.id) as Subscription;
+  const subscription = all.find((each) => each.id === id.toLowerCase());
+  if (!subscription) throw notFound;
   const nowUs = runtime.clock.nowUs();
   const slot = slotAt(all, catalogs, Math.max(nowUs, subscription.startUs));
   const periodEndUs = slot?.subscription === subscription ? slot.endUs : nowUs;
@@ -76,7 +96,7 @@ async function hold(
   customer: string,
 ): Promise<{ catalogs: CatalogHistory; all: Subscription[] }> {
   await lockLane(tx, await homeLane(tx, customer));
-  const all = (await loadSubscriptions(tx, [customer])).map(({ subscription }) => subscription);
+  const { all } = await asAsked(tx, customer);
   return { catalogs: await runtime.catalogs.load(tx), all };
 }
 

@@ -81,7 +81,7 @@ async function findAdjustment(tx: Sql, line: string, customer: string | null): P
 /** Ids are not indexed: with a customer this reads that customer's events, and without one all of them. */
 async function findRecords(tx: Sql, id: string, customer: string | null): Promise<EventPlace[]> {
   const rows = await tx.query<EventPlace>(
-    `select customer, partition as lane, "offset", event_time as "timeUs" from usage_events
+    `select customer, partition as lane, "offset", event_time as "timeUs" from judged_events
      where id = $1 and ($2::text is null or customer = $2) and status not in ('duplicate', 'rejected')
      limit ${MAX_RECORDS + 1}`,
     [id, customer],

@@ -141,7 +141,7 @@ async function withEvidence(runtime: Runtime, tx: Sql, rows: readonly FactRow[])
     `select place, e.* from (${given.sql}) f, lateral (
        select partition, "offset", id, type, source, event_time as "timeUs", arrived_at as "arrivedUs",
               trim_scale(quantity) as quantity, properties, status, reason
-       from usage_events
+       from judged_events
        where customer = f.customer and partition = f.lane and "offset" = f."offset" and event_time = f.event_time offset 0) e`,
     given.params,
   );

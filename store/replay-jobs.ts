@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { formatPath } from "../domain/catalog/problem.js";
 import type { Subscription } from "../domain/periods/subscription.js";
 import type { ReplayRequest } from "../domain/replay/request.js";
 import { isUuid } from "../domain/values/derived-id.js";
@@ -50,6 +51,23 @@ export function queueSubscriptionReplay(tx: Sql, request: SubscriptionReplay, no
   return queueJob(tx, request, null, nowUs);
 }
 
+export interface WaitingSubscription extends Pick<SubscriptionReplay, "customer" | "subscription"> {
+  readonly jobId: string;
+}
+
+/** The changes that wait for their replay and have not been overruled, oldest first: a customer's, or to one id. */
+export function waitingSubscriptions(sql: Sql, of: { customer?: string; id?: string }): Promise<WaitingSubscription[]> {
+  return sql.query<WaitingSubscription>(
+    `select id as "jobId", request->>'customer' as customer, request->'subscription' as subscription from replay_jobs j
+     where status in ('queued', 'running', 'promoting', 'failed') and request->'subscription' is not null
+       and (request->>'customer' = $1 or request->'subscription'->>'id' = $2)
+       and not exists (
+         select from subscriptions s where s.id = (request->'subscription'->>'id')::uuid and s.change >= j.change)
+     order by change`,
+    [of.customer ?? null, of.id?.toLowerCase() ?? null],
+  );
+}
+
 /** Returns the job's id. With no `catalogVersion`, each period keeps its pin. */
 export async function queueJob(
   tx: Sql,
@@ -76,6 +94,11 @@ export async function queueReplay(
   const catalogs = await runtime.catalogs.load(tx);
   if (version !== undefined && !catalogs.has(version)) {
     throw new MeterlineError("invalidRequest", `catalogVersion: there is no version ${version}`);
+  }
+  const [misfit] = version === undefined ? [] : catalogs.checkSuccessor(catalogs.get(version));
+  if (misfit) {
+    const message = `in version ${version}, ${formatPath(misfit.path)} has another period or currency than it has now`;
+    throw new MeterlineError("invalidRequest", `catalogVersion: ${message}`);
   }
   const lanes = await laneCount(tx);
   const unknown = Object.keys(request.offsets ?? {}).find((partition) => Number(partition) >= lanes);

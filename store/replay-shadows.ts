@@ -127,8 +127,8 @@ export async function dropBuildingState(tx: Sql, book: number, customers: readon
   );
 }
 
-/** Deletes all that the job holds of these accounts, none of which is promoted. */
-export async function discardShadows(tx: Sql, book: number, customers: readonly string[]): Promise<void> {
+/** Deletes what the job has rebuilt of these accounts, none of which is promoted. Their diff stays. */
+export async function dropRebuiltState(tx: Sql, book: number, customers: readonly string[]): Promise<void> {
   for (const table of ["unique_values", "line_windows", "replay_fact_rows"]) {
     await tx.query(
       `delete from ${table} t using periods p join lines l on l.book = p.book and l.period_id = p.id
@@ -137,6 +137,11 @@ export async function discardShadows(tx: Sql, book: number, customers: readonly 
     );
   }
   await dropBuildingState(tx, book, customers);
+}
+
+/** Deletes their diff too. */
+export async function discardShadows(tx: Sql, book: number, customers: readonly string[]): Promise<void> {
+  await dropRebuiltState(tx, book, customers);
   for (const table of ["replay_verdicts", "replay_diffs"]) {
     await tx.query(`delete from ${table} where book = $1 and customer = any($2::text[])`, [book, customers]);
   }

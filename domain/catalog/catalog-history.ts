@@ -17,7 +17,10 @@ export class CatalogHistory {
   readonly #timeline: readonly CatalogVersion[];
 
   /** `versions` is oldest first. */
-  constructor(readonly versions: readonly CatalogVersion[]) {
+  constructor(
+    readonly versions: readonly CatalogVersion[],
+    private readonly tried?: CatalogVersion,
+  ) {
     this.#byNumber = new Map(versions.map((entry) => [entry.version, entry]));
     const applied = versions.filter((entry) => entry.effectiveUs !== null);
     this.#timeline = applied.slice(applied.findLastIndex((entry) => entry.effectiveUs === 0));
@@ -25,6 +28,12 @@ export class CatalogHistory {
 
   get current(): CatalogVersion | undefined {
     return this.#timeline.at(-1);
+  }
+
+  /** For a replay under this version. Only here do the plans of a version that is not applied have periods. */
+  trying(version: number | null): CatalogHistory {
+    const entry = version === null ? undefined : this.#byNumber.get(version);
+    return entry?.effectiveUs === null ? new CatalogHistory(this.versions, entry) : this;
   }
 
   has(version: number): boolean {
@@ -53,11 +62,10 @@ export class CatalogHistory {
     return having.find((entry) => (entry.effectiveUs as number) > startUs) ?? having.at(-1);
   }
 
-  /** The plan in any version, for what no version may change: its period and currency. Null is the default plan. */
+  /** The plan in any applied version, for what no version may change: its period and currency. Null is the default plan. */
   anyPlan(plan: string | null): Plan | undefined {
     const has = (entry: CatalogVersion): boolean => planIn(entry.catalog, plan) !== undefined;
-    const entry =
-      this.#timeline.findLast(has) ?? this.versions.findLast((tried) => tried.effectiveUs === null && has(tried));
+    const entry = this.#timeline.findLast(has) ?? this.tried;
     return entry && planIn(entry.catalog, plan);
   }
 

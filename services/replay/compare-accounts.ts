@@ -3,10 +3,12 @@ import { Journal } from "../../domain/accounts/journal.js";
 import { withSubscription } from "../../domain/periods/subscription.js";
 import { blame } from "../../domain/pipeline/rate-batch.js";
 import { diffAccounts, type PeriodDiff } from "../../domain/replay/diff.js";
+import { mendCounters } from "../../domain/replay/drift.js";
 import { promote } from "../../domain/replay/promote.js";
 import { rebuiltPeriods } from "../../domain/replay/shadow.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { loadAccounts } from "../../store/account-rows.js";
+import { readDrifts } from "../../store/replay-drifts.js";
 import { horizonOf, readProgress } from "../../store/replay-events.js";
 import { type StagedAccount, setStage } from "../../store/replay-shadows.js";
 import type { JobRun } from "./job-run.js";
@@ -39,7 +41,8 @@ export async function compareAccounts(run: JobRun, staged: readonly StagedAccoun
       );
       const lanes = await readProgress(tx);
       const pending = await pendingSubscription(tx, run.job);
-      return { lanes, pending, before: await loadAccounts(tx, needs), after: await loadAccounts(tx, needs) };
+      const [before, after] = [await loadAccounts(tx, needs), await loadAccounts(tx, needs)];
+      return { lanes, pending, before, after, drifts: await readDrifts(tx, before) };
     },
     { snapshot: true },
   );
@@ -61,6 +64,7 @@ export async function compareAccounts(run: JobRun, staged: readonly StagedAccoun
         const rebuilt = rebuiltPeriods(pricing, shadow, after, after.subscriptions);
         (rebuilt ? compared : stale).push(customer);
         if (rebuilt === undefined) return;
+        for (const account of [before, after]) mendCounters(account, shadow.spans, live.drifts.get(customer));
         const journal = new Journal(pricing.catalogs, clock.nowUs());
         promote(journal, after, rebuilt, shadow.revision);
         for (const diff of diffAccounts(pricing.catalogs, before, after, journal.periods)) diffs.push(diff);

@@ -1,17 +1,19 @@
 import { MeterlineError } from "../../domain/values/error.js";
 import { nextJob, setStatus } from "../../store/replay-jobs.js";
-import { type Role, repeat } from "../../store/role.js";
+import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { Interrupted, JobRun } from "./job-run.js";
 import { runJob } from "./run-job.js";
+import { sweepIdleJobs } from "./sweep-idle-jobs.js";
 
 const POLL_INTERVAL_MS = 100;
+const SWEEP_INTERVAL_MS = 3_600_000;
 /** Trying again cannot mend these. Any other failure, such as an outage, is retried from the job's last step. */
 const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost"];
 
 /** Runs replay jobs, oldest first. */
 export async function startReplay(runtime: Runtime): Promise<Role> {
-  return repeat(runtime, "replay", POLL_INTERVAL_MS, async (stopping) => {
+  const jobs = repeat(runtime, "replay", POLL_INTERVAL_MS, async (stopping) => {
     const job = await nextJob(runtime.db);
     if (job === undefined) return false;
     try {
@@ -21,6 +23,8 @@ export async function startReplay(runtime: Runtime): Promise<Role> {
     }
     return true;
   });
+  const sweeper = repeat(runtime, "replay sweep", SWEEP_INTERVAL_MS, () => sweepIdleJobs(runtime));
+  return together(jobs, sweeper);
 }
 
 async function runOrFail(run: JobRun): Promise<void> {

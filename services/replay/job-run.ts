@@ -100,7 +100,8 @@ export class JobRun {
 
   async pricing(sql: Sql): Promise<Pricing> {
     const { catalogVersion, createdUs } = this.job;
-    return { catalogs: await this.runtime.catalogs.load(sql), catalogVersion, requestedUs: createdUs };
+    const catalogs = (await this.runtime.catalogs.load(sql)).trying(catalogVersion);
+    return { catalogs, catalogVersion, requestedUs: createdUs };
   }
 
   /** Outside a step: waits for a condition, for as long as the job is wanted. */

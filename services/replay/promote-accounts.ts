@@ -2,11 +2,13 @@ import type { Account } from "../../domain/accounts/account.js";
 import type { Period } from "../../domain/accounts/period.js";
 import { withSubscription } from "../../domain/periods/subscription.js";
 import { blame } from "../../domain/pipeline/rate-batch.js";
+import { mendCounters } from "../../domain/replay/drift.js";
 import { promote } from "../../domain/replay/promote.js";
 import { rebuiltPeriods, type Shadow } from "../../domain/replay/shadow.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../../store/change-accounts.js";
 import { lostClaims, publishClaims } from "../../store/replay-claims.js";
+import { findDrifting, readLockedDrifts } from "../../store/replay-drifts.js";
 import { horizonOf, type LaneProgress, readProgress } from "../../store/replay-events.js";
 import { revealReplayFacts } from "../../store/replay-facts.js";
 import { dropBuildingState, type StagedAccount, setStage } from "../../store/replay-shadows.js";
@@ -27,11 +29,20 @@ class SinkBehind extends Error {
   }
 }
 
+interface Candidates {
+  readonly customers: readonly string[];
+  readonly fromUs: number;
+  /** Those with a counter that was not the sum of its facts just now. */
+  readonly drifting: ReadonlySet<string>;
+}
+
 /** Promotes accounts that share a home lane, in one transaction. Where it cannot yet, it waits, and is called again. */
 export async function promoteAccounts(run: JobRun, staged: readonly StagedAccount[]): Promise<void> {
   const { runtime } = run;
   const customers = staged.map(({ customer }) => customer);
+  const fromUs = loadFromUs(Math.min(...staged.map((account) => account.fromUs)));
   // What is done before the locks are taken need not be done under them.
+  const drifting = await findDrifting(runtime.db, customers, fromUs);
   for (let approach = 0; approach < MAX_APPROACHES; approach++) {
     if ((await rebuildUpTo(run, "compared", customers, horizonOf(await readProgress(runtime.db)))) === 1) break;
   }
@@ -40,9 +51,8 @@ export async function promoteAccounts(run: JobRun, staged: readonly StagedAccoun
     runtime.config.storage.mode === "embedded"
       ? await Promise.all((await readProgress(runtime.db)).map((lane) => readTail(runtime, lane, MAX_TAIL_RECORDS)))
       : undefined;
-  const fromUs = loadFromUs(Math.min(...staged.map((account) => account.fromUs)));
   try {
-    await run.step((tx) => promoteLocked(run, tx, customers, fromUs, early));
+    await run.step((tx) => promoteLocked(run, tx, { customers, fromUs, drifting }, early));
   } catch (error) {
     if (!(error instanceof SinkBehind)) throw error;
     const needed = new Map(error.lanes.map(({ lane, rated }) => [lane, rated]));
@@ -55,8 +65,7 @@ export async function promoteAccounts(run: JobRun, staged: readonly StagedAccoun
 async function promoteLocked(
   run: JobRun,
   tx: Sql,
-  customers: readonly string[],
-  fromUs: number,
+  { customers, fromUs, drifting }: Candidates,
   early: readonly Tail[] | undefined,
 ): Promise<void> {
   const shadows = await run.shadows(tx, "compared", customers);
@@ -71,6 +80,7 @@ async function promoteLocked(
     const pricing = { ...(await run.pricing(tx)), catalogs: journal.catalogs };
     const pending = await pendingSubscription(tx, run.job);
     const lost = await lostClaims(tx, book, [...shadows.keys()]);
+    const drifts = await readLockedDrifts(tx, new Map([...accounts].filter(([customer]) => drifting.has(customer))));
     for (const [customer, shadow] of shadows) {
       const account = accounts.get(customer) as Account;
       const subscriptions = pending ? withSubscription(account.subscriptions, pending) : account.subscriptions;
@@ -80,7 +90,10 @@ async function promoteLocked(
       (rebuilt ? promoted : stale).push(customer);
       if (rebuilt === undefined) continue;
       account.subscriptions = subscriptions;
-      blame(customer, () => promote(journal, account, rebuilt, shadow.revision));
+      blame(customer, () => {
+        for (const line of mendCounters(account, shadow.spans, drifts.get(customer))) journal.lines.add(line);
+        promote(journal, account, rebuilt, shadow.revision);
+      });
       for (const period of rebuilt) periods.push(period);
       if (pending === undefined) continue;
       await storeSubscriptions(tx, [{ customer, subscription: pending, fromUs: request.fromUs ?? 0 }]);

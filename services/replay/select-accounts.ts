@@ -83,7 +83,7 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
     "select customer, revision from accounts where customer = any($1::text[])",
     [customers],
   );
-  const catalogs = await run.runtime.catalogs.load(tx);
+  const { catalogs } = await run.pricing(tx);
   const asked = await askedSpans(run, tx, customers, catalogs);
   const subscriptionsOf = byCustomer(await loadSubscriptions(tx, customers));
   const pending = await pendingSubscription(tx, run.job);

@@ -115,6 +115,17 @@ export const replay: readonly string[] = [
    select * from (select coalesce(id_text, id_uuid::text) as id, ${RAW_COLUMNS} from raw_events
                   union all select id, ${RAW_COLUMNS} from recovered_events) e
    where properties is not null`,
+  // `usage_events`, with a recovered event in the place of its bytes once a promoted replay has judged it.
+  `create view judged_events as
+   select partition, "offset", id, customer, type, source, event_time, arrived_at, quantity, properties,
+          status, reason, revision
+   from usage_events where customer is not null or revision = 0
+   union all
+   select r.lane, r."offset", r.id, r.customer, r.type, r.source, r.event_time, r.arrived_at, r.quantity,
+          r.properties::jsonb, v.status, v.code, v.revision
+   from recovered_events r join verdicts v on v.lane = r.lane and v."offset" = r."offset"
+   where v.revision > 0
+     and not exists (select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`,
 
   `create table replay_fact_rows (
      line_id uuid not null,

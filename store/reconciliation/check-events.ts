@@ -32,7 +32,8 @@ export async function findMissingEvents(books: Books, findings: Findings, suspec
   function absent(params: Parameters, table: string): string {
     return `${beforeHorizon(params, horizon, `${table}.lane`, `${table}."offset"`)} and not exists (
       select from raw_events e where e.lane = ${table}.lane and e."offset" = ${table}."offset"
-        and ${inScope(params, "e", { customer: scope.customer })})`;
+        and ${inScope(params, "e", { customer: scope.customer })}) and not exists (
+      select from recovered_events r where r.lane = ${table}.lane and r."offset" = ${table}."offset")`;
   }
   const first = `lane, min("offset") as "offset", min(event_time) as "timeUs", count(distinct "offset")`;
 
@@ -70,7 +71,7 @@ export async function findStrayEvents({ tx, horizon, scope, periods }: Books, fi
   const live = periods.filter(({ retired }) => !retired);
   const rows = await tx.query<{ customer: string; count: number; timeUs: number }>(
     `select u.customer, count(*), min(u.event_time) as "timeUs"
-     from usage_events u left join (${periodSpans(params, live)}) s on s.customer = u.customer
+     from judged_events u left join (${periodSpans(params, live)}) s on s.customer = u.customer
      where u.status = 'rated' and ${inScope(params, "u", scope)}
        and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
        and (u.event_time < s.ends[width_bucket(u.event_time, s.starts)]) is not true
@@ -100,7 +101,7 @@ export async function findRepeats(
          select customer, source collate "C" as source, type collate "C" as type, id collate "C" as id,
                 count(*) as records, count(*) filter (where status = 'rated') as rated, max(event_time) as "lastUs",
                 max(event_time) filter (where status = 'rated') as "billedUs"
-         from usage_events u
+         from judged_events u
          where status in ('rated', 'unrated') and ${inScope(params, "u", expiring ? { ...scope, from: undefined } : scope)}
            and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
          group by 1, 2, 3, 4 having count(*) > 1

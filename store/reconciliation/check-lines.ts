@@ -72,18 +72,20 @@ export function checkLines(books: Books, findings: Findings, evidence: PeriodEvi
     const place: Place = { customer: period.account.customer, period, lineId, charge };
 
     // Where the facts are damaged, the other records are held to the sink's sums, so that one fault is told once.
-    const sound = checkFacts(findings, place, contexts, standing);
+    let sound = checkFacts(findings, place, contexts);
     if (lineId === null) continue;
     const stored = (name: "quantity" | "cost" | "wallet"): Decimal => sumOf(contexts, ({ kept }) => kept[name]);
     const emitted = counter?.emitted ?? NOTHING;
     const counted = (["quantity", "cost"] as const).every((name) =>
       findings.compare(
-        "counterMismatch",
+        counter ? "counterMismatch" : "counterMissing",
         place,
         [`The facts' ${name}`, stored(name) + (ahead?.[name] ?? 0n)],
         ["the counter's", emitted[name]],
       ),
     );
+    // A damaged counter breaks the chain at the line's next fact.
+    if (sound && counted && standing.unbroken) sound = checkChain(findings, place, contexts);
     const paid = ["What the facts took from the wallet", stored("wallet") + (ahead?.wallet ?? 0n)] as const;
     const transacted = decimal(evidence.transacted.get(lineId) ?? "0");
     findings.compare("walletMismatch", place, paid, ["the wallet's transactions", transacted]);
@@ -107,8 +109,8 @@ export function checkLines(books: Books, findings: Findings, evidence: PeriodEvi
   }
 }
 
-/** Whether the facts are all there, add up to the sink's sums, and lead from each cumulative figure to the next. */
-function checkFacts(findings: Findings, place: Place, contexts: readonly Context[], standing: Standing): boolean {
+/** Whether the facts are all there, and add up to the sink's sums. */
+function checkFacts(findings: Findings, place: Place, contexts: readonly Context[]): boolean {
   for (const { kept, sums } of contexts) {
     const count = sums.reduce((total, { facts }) => total + facts, 0);
     const code = count < kept.facts ? "factMissing" : "factAltered";
@@ -118,7 +120,13 @@ function checkFacts(findings: Findings, place: Place, contexts: readonly Context
       if (!findings.compare("factAltered", place, [`The sink's sum of ${name}`, kept[name]], found)) return false;
     }
   }
-  if (!standing.unbroken) return true;
+  return true;
+}
+
+/** Whether the facts lead from each cumulative figure to the next. A reversal ends a chain, and the next starts at 0. */
+function checkChain(findings: Findings, place: Place, all: readonly Context[]): boolean {
+  const since = all.reduce((latest, { sign, revision }) => (sign < 0 ? Math.max(latest, revision) : latest), 0);
+  const contexts = all.filter(({ sign, revision }) => sign > 0 && revision >= since);
   const total = (name: keyof FactSums & `${"cost" | "quantity"}${string}`): bigint =>
     sumOf(contexts, ({ sums }) => sumOf(sums, (part) => part[name]));
   for (const name of ["cost", "quantity"] as const) {

@@ -22,10 +22,12 @@ const REMEDIES = {
     remedy: "A replay keeps both records rated. Void the event, and send it once with a new id",
   },
   counterMismatch: {
+    replay: true,
+    remedy: "The replay sets the counter to what its facts add up to, and corrects whatever it has billed wrongly",
+  },
+  counterMissing: {
     replay: false,
-    remedy:
-      "A replay cannot mend this: it reverses what the counter says, and so would move the error into the bill. " +
-      "Set the line in the table `lines` to what its facts add up to",
+    remedy: "A replay refuses this account: it would bill the line twice. Restore the row in `lines` or `periods`",
   },
   rawEventMissing: { replay: false, remedy: RESTORE_EVENT },
   factMissing: { replay: false, remedy: RESTORE_FACTS },

@@ -47,6 +47,7 @@ export interface Context {
   readonly currency: string;
   readonly revision: number;
   readonly replayed: boolean;
+  readonly sign: number;
   /** As the fact sink added them up. */
   readonly kept: Kept;
   /** As the facts add up now. */
@@ -67,7 +68,7 @@ export async function sumFacts(tx: Sql, horizon: Horizon, scope: Scope): Promise
   const rows = await tx.query<ContextRow>(
     `select c.id, c.lane, kind, c.customer, period_id as "periodId", period_start as "periodStartUs",
             period_end as "periodEndUs", line_id as "lineId", charge, meter, event_code as "eventCode",
-            c.catalog_version as "catalogVersion", c.currency, c.revision, replayed, facts, ${Object.keys(KEPT)}
+            c.catalog_version as "catalogVersion", c.currency, c.revision, replayed, sign, facts, ${Object.keys(KEPT)}
      from fact_contexts c
      left join fact_totals t on t.context_id = c.id
      left join periods p on p.book = 0 and p.id = c.period_id

@@ -72,7 +72,7 @@ async function countEvents({ tx, horizon, scope, periods }: Books): Promise<Even
   }>(
     `select u.status, live.lane is null as "ratedLive", count(*), coalesce(sum(u.quantity), 0) as quantity,
             max(u.revision) as revision
-     from usage_events u
+     from judged_events u
      left join verdicts live on live.lane = u.partition and live."offset" = u."offset" and live.revision = 0
      where ${inScope(params, "u", scope)} and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
      group by 1, 2`,

@@ -4,7 +4,7 @@ import { termsOf } from "../../domain/accounts/terms.js";
 import type { CatalogHistory } from "../../domain/catalog/catalog-history.js";
 import type { Charge } from "../../domain/catalog/charge.js";
 import type { Where } from "../../domain/metering/filter.js";
-import type { MeterSpec } from "../../domain/metering/meter-schema.js";
+import { AGGREGATIONS, type MeterSpec } from "../../domain/metering/meter-schema.js";
 import { boundary, indexAt } from "../../domain/periods/calendar.js";
 import { type Decimal, decimal } from "../../domain/values/decimal.js";
 import { derivedId } from "../../domain/values/derived-id.js";
@@ -133,7 +133,7 @@ function statement(params: Parameters, shape: Shape, members: Member[], horizon:
           from (
             select s.places[width_bucket(u.event_time, s.starts)] as place, u.event_time, u.arrived_at, u.partition,
                    u."offset", u.quantity, u.source ${parses ? ", u.properties" : ""}
-            from usage_events u join (${periodSpans(params, periods)}) s on s.customer = u.customer
+            from judged_events u join (${periodSpans(params, periods)}) s on s.customer = u.customer
             where u.status = 'rated' and ${events} and u.event_time < s.ends[width_bucket(u.event_time, s.starts)]
               and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
             offset 0
@@ -142,6 +142,7 @@ function statement(params: Parameters, shape: Shape, members: Member[], horizon:
           offset 0
         ) readings
         join (${periodTerms(params, shape, members)}) terms using (place)
+        ${AGGREGATIONS[meter.aggregation].needsNumber ? "where raw is not null" : ""}
       ) samples
       group by ${line}, window_index
     ) by_window

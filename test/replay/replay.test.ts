@@ -197,9 +197,28 @@ test("a backdated subscription moves events, and an earlier job does not undo a 
   expect(await books.billed()).toBe(6);
 
   const early = await books.post(`/subscriptions/${body.id}/cancel`, { at: "2025-01-16T00:00:00Z" });
+  await books.post(`/replay/${early.body.replayJobId}/cancel`);
   await books.post(`/subscriptions/${body.id}/cancel`, { at: "2025-06-01T00:00:00Z" });
+  await books.post(`/replay/${early.body.replayJobId}/resume`);
   worker = await startRoles(books.runtime, ["replay"]);
   await books.reaches(early.body.replayJobId, "promoted").finally(worker.stop);
+  expect(await books.billed()).toBe(6);
+});
+
+test("a subscription that waits for its replay is listed, and can be cancelled but not lengthened", async () => {
+  const books = await replayBooks({ roles: ["rater", "event-sink", "fact-sink"] });
+  await books.send([event(1), event(2, { time: "2025-01-20T00:00:00Z" })]);
+  const path = "/customers/acme/subscriptions";
+  const overrides = { charges: { calls: { price: { model: "unit", unitAmount: "5" } } } };
+  const { body } = await books.post(path, { plan: "pro", start: "2025-01-05T00:00:00Z", overrides });
+  expect((await books.get(path)).body.data).toEqual([{ ...body, pending: true }]);
+
+  const end = "2025-01-16T00:00:00Z";
+  await books.post(`/subscriptions/${body.id}/cancel`, { at: end });
+  const again = await books.post(`/subscriptions/${body.id}/cancel`);
+  const worker = await startRoles(books.runtime, ["replay"]);
+  await books.reaches(again.body.replayJobId, "promoted").finally(worker.stop);
+  expect((await books.get(path)).body.data).toMatchObject([{ end, pending: false, replayJobId: null }]);
   expect(await books.billed()).toBe(6);
 });
 

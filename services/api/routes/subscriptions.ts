@@ -22,9 +22,6 @@ const viewSchema = z.object({
   discounts: z.unknown().optional(),
   spendLimit: z.unknown().optional(),
   createdAt: instantText,
-});
-
-const changedSchema = viewSchema.extend({
   pending: z.boolean().describe("The change reaches back to rated usage, and takes effect when its replay is promoted"),
   replayJobId: z.string().nullable(),
 });
@@ -72,7 +69,7 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
         params: idParams,
         headers: idempotencyHeaders,
         body: requestSchema,
-        response: { 201: changedSchema },
+        response: { 201: viewSchema },
       },
     },
     async (request, reply) => {
@@ -93,7 +90,7 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
         params: idParams,
         headers: idempotencyHeaders,
         body: cancelSchema,
-        response: { 200: changedSchema },
+        response: { 200: viewSchema },
       },
     },
     (request) => {
