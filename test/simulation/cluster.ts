@@ -1,0 +1,120 @@
+import { type Logger, pino } from "pino";
+import { messageOf } from "../../domain/values/error.js";
+import { readConfig } from "../../infra/config/config.js";
+import { environmentNamed } from "../../infra/config/environment.js";
+import { startInvoicer } from "../../services/invoicer/index.js";
+import { startRater } from "../../services/rater/index.js";
+import { startReplay } from "../../services/replay/index.js";
+import { startEventSink, startFactSink } from "../../services/sink/index.js";
+import { CatalogCache } from "../../store/catalog-cache.js";
+import type { Runtime } from "../../store/runtime.js";
+import type { Engine } from "./engine.js";
+import { InjectedFault, Process, type Scheduler } from "./scheduler.js";
+import { DEADLOCK, SimulatedDatabase } from "./simulated-database.js";
+import { SimulatedLog } from "./simulated-log.js";
+
+/** The addresses only select the deployed mode. Nothing connects to them. */
+const CONFIG = readConfig(
+  { DATABASE_URL: "postgres://simulated.invalid", KAFKA_BROKERS: "simulated.invalid:1", METERLINE_PARTITIONS: "2" },
+  undefined,
+);
+export const ENVIRONMENT = environmentNamed(CONFIG.environmentKey);
+
+const SERVICES = [
+  { name: "rater", start: startRater, twice: 1 },
+  { name: "event-sink", start: startEventSink, twice: 0.25 },
+  { name: "fact-sink", start: startFactSink, twice: 0.25 },
+  { name: "invoicer", start: startInvoicer, twice: 0.25 },
+  { name: "replay", start: startReplay, twice: 0.5 },
+];
+
+interface Slot {
+  readonly name: string;
+  start(runtime: Runtime): Promise<unknown>;
+  process?: Process;
+}
+
+/** The real services, each in a process of its own, on the simulated servers. */
+export class Cluster {
+  readonly log: SimulatedLog;
+  readonly database: SimulatedDatabase;
+  /** Errors that no fault explains. A retry may hide them from the books, and they fail the seed all the same. */
+  readonly surprises = new Set<string>();
+  readonly #slots: Slot[];
+  readonly #processes: Process[] = [];
+
+  constructor(
+    readonly engine: Engine,
+    readonly scheduler: Scheduler,
+    readonly losesFacts: boolean,
+  ) {
+    const { random } = scheduler;
+    const lossyTopic = losesFacts ? ENVIRONMENT.factsTopic : undefined;
+    this.log = new SimulatedLog(scheduler, { splitBrain: random.chance(0.25), lossyTopic });
+    this.database = new SimulatedDatabase(engine, scheduler);
+    this.#slots = SERVICES.flatMap(({ name, start, twice }) =>
+      (random.chance(twice) ? [1, 2] : [1]).map((number) => ({ name: `${name} ${number}`, start })),
+    );
+  }
+
+  /** Starts each service that is not running, with this chance. */
+  restart(probability: number): void {
+    for (const slot of this.#slots) {
+      if (slot.process?.alive || !this.scheduler.random.chance(probability)) continue;
+      slot.process = this.spawn(slot.name, (runtime) => slot.start(runtime).then(() => new Promise(() => undefined)));
+    }
+  }
+
+  /** Those of a service that are running. */
+  running(service: string): Process[] {
+    return this.#slots.flatMap(({ name, process }) => (name.startsWith(service) && process?.alive ? [process] : []));
+  }
+
+  /** The process ends when `work` does. `committed` gets the result of each of its transactions that commits. */
+  spawn<Result>(
+    name: string,
+    work: (runtime: Runtime) => Promise<unknown>,
+    committed?: (result: Result) => void,
+  ): Process {
+    const process = new Process(name);
+    this.#processes.push(process);
+    const logger = this.#loggerOf(process);
+    const runtime: Runtime = {
+      config: CONFIG,
+      environment: ENVIRONMENT,
+      db: this.database.connect(process, committed as (result: unknown) => void),
+      log: this.log.connect(process, logger),
+      registry: undefined,
+      catalogs: new CatalogCache(),
+      clock: this.scheduler.clockOf(process),
+      logger,
+      close: async () => undefined,
+    };
+    this.scheduler.note(`${name} starts`);
+    void work(runtime)
+      .catch((error: unknown) => this.#hear(process, "It failed", error))
+      .finally(() => {
+        process.alive = false;
+      });
+    return process;
+  }
+
+  async stop(): Promise<void> {
+    for (const process of this.#processes) await this.scheduler.crash(process);
+  }
+
+  #loggerOf(process: Process): Logger {
+    const logMethod = ([fields, message]: unknown[]) => {
+      const { err } = fields as { err?: unknown };
+      if (err !== undefined) this.#hear(process, String(message), err);
+    };
+    return pino({ level: "warn", hooks: { logMethod } }, { write: () => undefined });
+  }
+
+  #hear(process: Process, message: string, error: unknown): void {
+    this.scheduler.note(`${process.name}: ${message}: ${messageOf(error)}`);
+    if (error instanceof InjectedFault || (error as { code?: string }).code === DEADLOCK) return;
+    const stack = (error as Error).stack?.split("\n").slice(0, 4).join("\n");
+    this.surprises.add(`${process.name}: ${message}: ${stack}`);
+  }
+}

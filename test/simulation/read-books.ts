@@ -1,0 +1,48 @@
+import type { Fact } from "../../domain/facts/fact.js";
+import type { Invoice } from "../../domain/invoicing/invoice.js";
+import { listInvoices } from "../../store/invoices.js";
+import { readFacts } from "../../store/read-facts.js";
+import { reconcile } from "../../store/reconciliation/reconcile.js";
+import type { Reconciliation } from "../../store/reconciliation/report-schema.js";
+import type { Runtime } from "../../store/runtime.js";
+import type { PeriodKey } from "./model-books.js";
+
+export interface StoredPeriod extends PeriodKey {
+  readonly id: string;
+  readonly version: number;
+  /** A subscription change has removed it, or it only carries adjustments. */
+  readonly retired: boolean;
+}
+
+/** What the product says once it has settled. */
+export interface Books {
+  readonly verdicts: { partition: number; offset: number; status: string; reason: string | null }[];
+  readonly periods: StoredPeriod[];
+  readonly invoices: readonly Invoice[];
+  readonly facts: Fact[];
+  readonly grants: { customer: string; id: string; amount: string; used: string }[];
+  readonly transactions: { customer: string; grantId: string; amount: string; factId: string }[];
+  readonly reconciliation: Reconciliation;
+}
+
+export async function readBooks(runtime: Runtime): Promise<Books> {
+  const { db } = runtime;
+  const facts: Fact[] = [];
+  for (const { lane } of await db.query<{ lane: number }>("select lane from lanes"))
+    facts.push(...(await readFacts(db, { lane, after: 0, limit: 100_000 })).data);
+  return {
+    facts,
+    verdicts: await db.query(`select partition, "offset", status, reason from usage_events`),
+    periods: await db.query(
+      `select id, customer, start_at as "startUs", end_at as "endUs", catalog_version as version, retired
+       from periods where book = 0`,
+    ),
+    invoices: (await listInvoices(runtime, { limit: 1000 })).data,
+    grants: await db.query("select customer, id, amount, used from grants"),
+    transactions: await db.query(
+      `select customer, grant_id as "grantId", amount, epoch || '-' || lane || '-' || sequence as "factId"
+       from wallet_transactions`,
+    ),
+    reconciliation: await reconcile(runtime, {}),
+  };
+}

@@ -1,0 +1,111 @@
+import crypto from "node:crypto";
+import { syncBuiltinESMExports } from "node:module";
+import { messageOf } from "../../domain/values/error.js";
+import { formatInstant } from "../../domain/values/instant.js";
+import { type Audit, Findings } from "./audit.js";
+import { checkEvents } from "./check-events.js";
+import { checkBarrier, checkWallets, consumeFacts } from "./check-facts.js";
+import { checkFinals, checkPeriods } from "./check-invoices.js";
+import { Cluster, ENVIRONMENT } from "./cluster.js";
+import type { Engine } from "./engine.js";
+import type { History } from "./history.js";
+import { modelBooks, versionsAllowed } from "./model-books.js";
+import { Random } from "./random.js";
+import { type Books, readBooks } from "./read-books.js";
+import { Scenario } from "./scenario.js";
+import { Scheduler } from "./scheduler.js";
+
+/** A run crosses the end of a month, and a change to summer time. */
+const START_US = Date.parse("2025-03-29T09:00:00Z") * 1000;
+export const MONTHS = ["2025-03-01", "2025-04-01", "2025-05-01"];
+
+export interface Outcome {
+  readonly findings: Findings;
+  readonly trace: readonly string[];
+  readonly faults: Readonly<Record<string, number>>;
+  readonly counts: Readonly<Record<string, number>>;
+}
+
+export async function runSeed(engine: Engine, seed: number): Promise<Outcome> {
+  await engine.reset();
+  seedCrypto(new Random(`ids ${seed}`));
+  const random = new Random(`run ${seed}`);
+  const scheduler = new Scheduler(random, START_US, {
+    faultRate: random.pick([0.002, 0.008, 0.02]),
+    stickiness: random.pick([0.3, 0.8, 0.95]),
+  });
+  const cluster = new Cluster(engine, scheduler, random.chance(0.3));
+  const scenario = new Scenario(cluster);
+  const findings = new Findings();
+  let counts = {};
+  try {
+    await scenario.play();
+    await cluster.stop();
+    counts = await audit(cluster, scenario.history, findings);
+  } catch (error) {
+    findings.problems.push(messageOf(error));
+  } finally {
+    await cluster.stop();
+  }
+  findings.problems.unshift(...cluster.surprises);
+  const { trace, faults, steps } = scheduler;
+  return { findings, trace, faults, counts: { effects: steps, deadlocks: cluster.database.deadlocks, ...counts } };
+}
+
+/** The product draws its ids and tokens from `node:crypto`, and ids decide the order of rows. */
+function seedCrypto(random: Random): void {
+  Object.assign(crypto, {
+    randomUUID: () => random.uuid(),
+    randomInt: (least: number, limit: number) => random.int(least, limit - 1),
+  });
+  syncBuiltinESMExports();
+}
+
+async function audit(cluster: Cluster, history: History, findings: Findings): Promise<Record<string, number>> {
+  const { scheduler, log } = cluster;
+  let books: Books | undefined;
+  cluster.spawn("audit", async (runtime) => {
+    books = await readBooks(runtime);
+  });
+  await scheduler.run(Infinity);
+  if (books === undefined) throw new Error("The books cannot be read");
+  const { invoices, facts, reconciliation } = books;
+  scheduler.note(JSON.stringify({ invoices, facts }));
+
+  const records = log.recordsOf(ENVIRONMENT.usageTopic);
+  const versions = new Map<string, number>();
+  let raced = 0;
+  for (const period of books.periods.filter(({ retired }) => !retired)) {
+    const allowed = [...versionsAllowed(history, records, period)];
+    const name = `${period.customer} from ${formatInstant(period.startUs)}`;
+    findings.expect(
+      allowed.includes(period.version),
+      `${name} has catalog version ${period.version}, and not ${allowed.join(" or ")}`,
+    );
+    versions.set(
+      `${period.customer} ${period.startUs}`,
+      allowed.includes(period.version) ? period.version : allowed[0],
+    );
+    if (allowed.length > 1) raced += 1;
+  }
+  const model = modelBooks(history, records, scheduler.nowUs, (customer, startUs) =>
+    versions.get(`${customer} ${startUs}`),
+  );
+  const evidence: Audit = { history, records, books, model, findings };
+  checkEvents(evidence);
+  checkPeriods(evidence, consumeFacts(evidence, log.recordsOf(ENVIRONMENT.factsTopic), cluster.losesFacts));
+  checkFinals(evidence);
+  checkBarrier(evidence);
+  checkWallets(evidence);
+  findings.same("Reconciliation's discrepancies", reconciliation.discrepancies, []);
+  findings.expect(reconciliation.balanced && reconciliation.complete, "Reconciliation is balanced and complete");
+  return {
+    records: records.length,
+    facts: facts.length,
+    periods: versions.size,
+    periodsWhoseVersionRaced: raced,
+    finalInvoices: history.finals.size,
+    adjustments: invoices.flatMap(({ lines }) => lines).filter(({ kind }) => kind === "adjustment").length,
+    replaysPromoted: history.jobs.filter(({ promotedByUs }) => promotedByUs).length,
+  };
+}
