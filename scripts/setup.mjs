@@ -50,7 +50,8 @@ if (!dependenciesAreCurrent()) {
 }
 if (options.native && !sqliteLoads()) {
   console.error("Building better-sqlite3 (first run only)");
-  if (!run("npm", ["rebuild", "better-sqlite3"])) {
+  // package.json denies its install script, so that installing Meterline from git needs no compiler.
+  if (!run("npm", ["--prefix", "node_modules/better-sqlite3", "run", "install"])) {
     console.error("better-sqlite3 did not build, so its tests will fail. It needs Python, make and a C++ compiler.");
   }
 }
