@@ -49,8 +49,16 @@ function makeBinExecutable() {
 /** @returns {void} */
 function buildDeclarations() {
   const project = join(workDir, "tsconfig.json");
-  const compilerOptions = { emitDeclarationOnly: true, incremental: false, tsBuildInfoFile: null, outDir };
-  const config = { extends: "../../tsconfig.json", include: ["../../sdk/*/index.ts"], compilerOptions };
+  // `npm run typecheck` checks the types; doing it here too would slow every install from git.
+  const compilerOptions = {
+    noCheck: true,
+    emitDeclarationOnly: true,
+    incremental: false,
+    tsBuildInfoFile: null,
+    outDir,
+  };
+  const include = ["../../sdk/*/index.ts", "../../infra/**/*.d.ts"];
+  const config = { extends: "../../tsconfig.json", include, compilerOptions };
   writeFileSync(project, JSON.stringify(config));
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
   const { status } = spawnSync(process.execPath, [tsc, "--project", project], { cwd: root, stdio: ["ignore", 2, 2] });
