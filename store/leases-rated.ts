@@ -12,10 +12,9 @@ export async function saveLeaseUsage(tx: Sql, journal: Journal): Promise<void> {
     id: ["text", ({ id }) => id],
     meter: ["text", ({ meter }) => meter],
     units: ["numeric", ({ units }) => formatDecimal(units)],
-    cost: ["numeric", ({ cost }) => formatDecimal(cost)],
   });
   await tx.query(
-    `update leases l set rated = l.rated + u.units, rated_cost = l.rated_cost + u.cost
+    `update leases l set rated = l.rated + u.units
      from (${sql}) u where l.customer = u.customer and l.id = u.id and l.meter = u.meter`,
     params,
   );

@@ -1,7 +1,7 @@
 import { Denial, shortOf } from "../domain/enforcement/denial.js";
 import { grantLease } from "../domain/enforcement/grant-lease.js";
 import { estimatedCost, judgeBuckets, noPlan } from "../domain/enforcement/judge-buckets.js";
-import type { Lease } from "../domain/enforcement/lease.js";
+import { type Lease, RESERVATIONS_OWNER } from "../domain/enforcement/lease.js";
 import { compileRules } from "../domain/enforcement/meter-rules.js";
 import { policyOf } from "../domain/enforcement/policy-of.js";
 import {
@@ -86,7 +86,7 @@ export function reserve(runtime: Runtime, request: ReservationRequest): Promise<
         const asked = {
           id: digest("reservation", id, meter),
           sequence: 0,
-          owner: "reservations",
+          owner: RESERVATIONS_OWNER,
           customer,
           meter,
           timeUs,
@@ -98,7 +98,7 @@ export function reserve(runtime: Runtime, request: ReservationRequest): Promise<
         invariant(answer.status === "granted" && lease, "a meter that the policy admits can be leased");
         const { shortage } = answer;
         if (shortage) return shortOf(shortage.reason, meter, shortage.available, formatInstant(policy.period.endUs));
-        taken.push({ ...lease, deadlineUs: expiresUs });
+        taken.push({ ...lease, periodStartUs: timeUs, deadlineUs: expiresUs });
         included = lease.included;
       }
       cost += estimatedCost(demand, included);

@@ -9,7 +9,7 @@ import { type Decimal, max, min, sumOf } from "../values/decimal.js";
 import { drawnBy } from "../wallet/draws.js";
 import { type Grant, isValidAt, mayPay } from "../wallet/grant.js";
 import type { Shortage } from "./denial.js";
-import { heldBy, type Lease } from "./lease.js";
+import { heldBy, type Lease, usageEndUs } from "./lease.js";
 import { ratedQuantity, usageLines, worstCost } from "./worst-cost.js";
 
 /** One customer at one moment. The account is a copy to be thrown away, loaded from its earliest lease's period. */
@@ -44,7 +44,7 @@ export class Availability {
     const elsewhere = new Map<Period, Map<string, Decimal>>();
     for (const lease of leases) {
       // A change of plan cuts a period short, and a lease that outlives the cut can be spent in the next one.
-      if (lease.deadlineUs > period.startUs && lease.periodStartUs < period.endUs) {
+      if (usageEndUs(lease) > period.startUs && lease.periodStartUs < period.endUs) {
         addTo(this.#held, lease.meter, heldBy(lease));
       } else if (this.#prepaid) {
         const other = periodAt(journal, account, lease.periodStartUs);

@@ -7,7 +7,6 @@ export interface RatedOnLease {
   readonly meter: string;
   readonly id: string;
   units: Decimal;
-  cost: Decimal;
   /** An event feeds each charge on its meter, one after another, and its units count once. */
   lastCause: FactCause | undefined;
 }
@@ -16,14 +15,13 @@ export interface RatedOnLease {
 export class LeaseUsage {
   readonly #byLease = new Map<string, RatedOnLease>();
 
-  add(cause: FactCause, meter: string, units: Decimal, cost: Decimal): void {
+  add(cause: FactCause, meter: string, units: Decimal): void {
     const { customer, leases } = cause.event;
     const id = leases?.[meter];
     if (typeof id !== "string" || !LEASE_ID.test(id)) return;
     const key = `${customer}\0${meter}\0${id}`;
-    const usage = this.#byLease.get(key) ?? { customer, meter, id, units: 0n, cost: 0n, lastCause: undefined };
+    const usage = this.#byLease.get(key) ?? { customer, meter, id, units: 0n, lastCause: undefined };
     if (usage.lastCause !== cause) usage.units += units;
-    usage.cost += cost;
     usage.lastCause = cause;
     this.#byLease.set(key, usage);
   }

@@ -66,6 +66,7 @@ export interface Lease {
   readonly id: string;
   readonly owner: string;
   readonly meter: string;
+  /** For the hold of a reservation, the reservation's own time. */
   readonly periodStartUs: number;
   readonly deadlineUs: number;
   /** Granted in all; once it is returned, used in all. */
@@ -73,6 +74,14 @@ export interface Lease {
   readonly included: Decimal;
   readonly rated: Decimal;
   readonly returned: boolean;
+}
+
+/** The owner of the leases that are the holds of `/reservations`. */
+export const RESERVATIONS_OWNER = "reservations";
+
+/** The lease's usage has a time before this. A reservation's has the reservation's time, however late it is committed. */
+export function usageEndUs({ owner, periodStartUs, deadlineUs }: Lease): number {
+  return owner === RESERVATIONS_OWNER ? periodStartUs + 1 : deadlineUs;
 }
 
 export function heldBy({ units, rated }: Lease): Decimal {

@@ -1,6 +1,5 @@
-import { eventToJson, type UsageEvent } from "../events/event.js";
+import { ENFORCEMENT_SOURCE, eventToJson, type UsageEvent } from "../events/event.js";
 import { findOversize } from "../events/event-size.js";
-import { isMissing } from "../events/parse-event.js";
 import { Rejection } from "../events/verdict.js";
 import { propertyOf, readMeter, scale } from "../metering/meter.js";
 import { type Decimal, formatDecimal, multiply, ONE } from "../values/decimal.js";
@@ -8,7 +7,6 @@ import type { Json, JsonObject } from "../values/json.js";
 import { Denial } from "./denial.js";
 import type { MeterRule, MeterRules } from "./meter-rules.js";
 
-export const USAGE_SOURCE = "enforcement";
 /** A count meter's amount is that many events. */
 const MAX_COUNT = 1000n * ONE;
 
@@ -71,7 +69,7 @@ function eventsOf(
   const first: Draft = {
     id,
     customer,
-    source: USAGE_SOURCE,
+    source: ENFORCEMENT_SOURCE,
     type,
     timeUs,
     quantity: undefined,
@@ -89,17 +87,14 @@ function eventsOf(
     else return new Denial("invalidRequest", `${meter} counts events, so it takes a whole number up to 1000`, meter);
   }
   if (idle && count !== undefined) return [];
-  // The rater rejects a whole event that lacks a number which any of its meters needs.
-  for (const rule of siblings) {
-    const { spec, strategy } = rule.meter;
-    if (!strategy.needsNumber || spec.default !== undefined) continue;
-    if (spec.value === undefined ? first.quantity === undefined : isMissing(propertyOf(first, spec.value)))
-      write(first, rule, 0n);
-  }
   const events = [first];
   for (let rank = 2; count !== undefined && BigInt(rank) * ONE <= count; rank++) {
-    const further = { ...first, id: `${id}#${rank}`, properties: { ...properties } };
-    for (const rule of siblings) if (rule.meter.strategy.needsNumber) write(further, rule, 0n);
+    // The first event has the work's numbers, so the others are only counted. A null also hides a nested value.
+    const further = { ...first, id: `${id}#${rank}`, quantity: undefined, properties: { ...properties } };
+    for (const { meter } of siblings) {
+      const name = meter.strategy.needsNumber ? meter.spec.value : undefined;
+      if (name !== undefined && propertyOf(further, name) !== undefined) further.properties[name] = null;
+    }
     events.push(further);
   }
   return events;

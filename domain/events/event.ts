@@ -5,6 +5,9 @@ import type { JsonObject } from "../values/json.js";
 /** They hold on every way in, the topic included. */
 export const EVENT_LIMITS = { bytes: 64 * 1024, depth: 16, nameLength: 256 } as const;
 
+/** The source of committed reservations. Such an event feeds only the meters whose number it has. */
+export const ENFORCEMENT_SOURCE = "enforcement";
+
 export interface EventIdentity {
   readonly customer: string;
   readonly source: string;

@@ -1,4 +1,4 @@
-import type { UsageEvent } from "../events/event.js";
+import { ENFORCEMENT_SOURCE, type UsageEvent } from "../events/event.js";
 import { isMissing, notANumber } from "../events/parse-event.js";
 import { Rejection } from "../events/verdict.js";
 import {
@@ -51,7 +51,7 @@ export function propertyOf(event: UsageEvent, name: string): Json | undefined {
   return name === "source" && event.source !== "" ? event.source : undefined;
 }
 
-/** Undefined where the meter's filter leaves the event out. */
+/** Undefined where the meter's filter leaves the event out, or a commit did not measure what the meter reads. */
 export function readMeter(meter: Meter, event: UsageEvent): Reading | Rejection | undefined {
   if (meter.filter && !meter.filter((name) => propertyOf(event, name))) return undefined;
   const { spec } = meter;
@@ -61,6 +61,8 @@ export function readMeter(meter: Meter, event: UsageEvent): Reading | Rejection 
   }
   const raw = (spec.value === undefined ? event.quantity : numberAt(event, spec.value)) ?? spec.default;
   if (raw === undefined) {
+    // A rejection would lose work that is done, and a number made up for it would be billed.
+    if (event.source === ENFORCEMENT_SOURCE) return undefined;
     const message = `The meter ${meter.name} needs a number in ${spec.value ?? "quantity"}, and the event has none`;
     return new Rejection("missingNumber", message);
   }

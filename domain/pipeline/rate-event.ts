@@ -26,7 +26,7 @@ export function rateEvent(journal: Journal, cause: FactCause, arrivedUs: number,
     if (!isOwn && isSameValuation(rated, line.emitted)) continue;
     const allowance = allowanceOf(period, charge);
     if (cause.event.leases !== undefined && journal.rebuild === undefined) {
-      journal.leaseUsage.add(cause, meter.name, derived, rated.cost - line.emitted.cost);
+      journal.leaseUsage.add(cause, meter.name, derived);
     }
     emit(journal, line, rated, {
       kind: "usage",

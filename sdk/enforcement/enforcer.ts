@@ -14,6 +14,7 @@ import {
 import { formatDecimal } from "../../domain/values/decimal.js";
 import { MeterlineError, messageOf } from "../../domain/values/error.js";
 import { Admission, type Attempt } from "./admission.js";
+import { beforeExit } from "./before-exit.js";
 import { BufferFolder } from "./buffer-folder.js";
 import { deliverUsage } from "./deliver-usage.js";
 import { Holds } from "./holds.js";
@@ -64,7 +65,7 @@ const FLUSH_RETRY_MS = 500;
 export function createEnforcer(options: EnforcerOptions): Enforcer {
   const settings = readSettings(options);
   const { emit, nowUs } = settings;
-  const buffer = new UsageBuffer(settings.bufferDir === false ? undefined : new BufferFolder(settings.bufferDir), emit);
+  const buffer = new UsageBuffer(openFolder(settings.bufferDir), emit);
   const policies = new PolicyCache(settings.policies, settings);
   const keeper = new LeaseKeeper(settings.leases, buffer, settings);
   const holds = new Holds(buffer, emit);
@@ -72,12 +73,15 @@ export function createEnforcer(options: EnforcerOptions): Enforcer {
   const idPrefix = `${randomBytes(12).toString("hex")}-`;
   let count = 0;
   let closing: Promise<void> | undefined;
+  /** Since the last attempt to leave nothing behind. Without it, a server that is down would keep the process alive. */
+  let used = true;
 
   function decide(
     customer: string,
     buckets: readonly Bucket[],
     given: ReserveOptions | undefined,
   ): Outcome | Promise<Outcome> {
+    used = true;
     if (buffer.bytes > settings.maxBufferBytes) {
       return admission.deny(customer, new Denial("bufferFull", "Too much committed usage is waiting to be sent"));
     }
@@ -115,6 +119,7 @@ export function createEnforcer(options: EnforcerOptions): Enforcer {
     const hold = holds.find(reservation);
     if (hold.committed) return;
     if (closing) throw new EnforcementError("closed", "The enforcer is closed, so this usage is not recorded");
+    used = true;
     const { id, customer, timeUs } = hold.work;
     const time = nowUs();
     if (time >= hold.expiresUs) holds.expire(time);
@@ -155,7 +160,11 @@ export function createEnforcer(options: EnforcerOptions): Enforcer {
   });
   let retryAtMs = 0;
   const timers = [
-    setInterval(recover, RECOVERY_INTERVAL_MS).unref(),
+    setInterval(() => {
+      // However seldom it flushes, the folder must not look abandoned.
+      if (sync.isIdle()) void sync.run();
+      recover();
+    }, RECOVERY_INTERVAL_MS).unref(),
     setInterval(() => {
       if (flush.isIdle() && performance.now() >= retryAtMs) {
         flush.run().catch((error) => {
@@ -166,6 +175,18 @@ export function createEnforcer(options: EnforcerOptions): Enforcer {
     }, settings.flushIntervalMs).unref(),
   ];
   recover();
+
+  function windDown(): Promise<void> {
+    holds.expire(Infinity);
+    keeper.retireBy(Infinity);
+    return flush.run();
+  }
+  // It stays open, since another listener may give the process more to do.
+  const forgetExit = beforeExit(() => {
+    if (!used) return;
+    used = false;
+    windDown().catch((error) => emit({ type: "flushFailed", message: messageOf(error) }));
+  });
 
   return {
     reserve: (customer, meter, estimate, given) => reserveBuckets(customer, [{ meter, estimate }], given),
@@ -192,12 +213,20 @@ export function createEnforcer(options: EnforcerOptions): Enforcer {
       if (closing) return closing;
       admission.closed = true;
       for (const timer of timers) clearInterval(timer);
-      holds.expire(Infinity);
-      keeper.retireBy(Infinity);
-      closing = flush.run().finally(() => buffer.close());
+      forgetExit();
+      closing = windDown().finally(() => buffer.close());
       return closing;
     },
   };
+}
+
+function openFolder(path: string | false): BufferFolder | undefined {
+  try {
+    return path === false ? undefined : new BufferFolder(path);
+  } catch (error) {
+    const advice = "Set bufferDir to a folder that can be written, or to false for memory only";
+    throw new EnforcementError("bufferFailed", `${messageOf(error)}. ${advice}`);
+  }
 }
 
 /** Runs of `work` never overlap. */

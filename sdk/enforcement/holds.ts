@@ -110,7 +110,8 @@ export class Holds {
 
     if (!live) this.emit({ type: "commitAfterHold", customer, reservation });
     for (const [rule, units] of (live && usage?.units) || []) {
-      if (rule.meter.additive && units > (hold.claims.find((claim) => claim.rule === rule)?.units ?? 0n)) {
+      const held = hold.claims.find((claim) => claim.rule === rule)?.units ?? 0n;
+      if ((rule.meter.additive || rule.unbounded) && units > held) {
         this.emit({ type: "commitAboveEstimate", customer, reservation, meter: rule.meter.name });
       }
     }

@@ -59,7 +59,8 @@ export class UsageBuffer {
 
   reject(usage: string, message: string): void {
     this.emit({ type: "usageRejected", usage, message });
-    this.folder?.reject(JSON.stringify({ message, usage }));
+    // A disk that fails must not hold up the usage behind this.
+    this.#onDisk((folder) => folder.reject(JSON.stringify({ message, usage })));
   }
 
   /** Takes over what dead processes left, and gives their leases with the totals to return them at. */
@@ -109,8 +110,12 @@ export class UsageBuffer {
   }
 
   #write(line: string): void {
+    this.#onDisk((folder) => folder.append(line));
+  }
+
+  #onDisk(write: (folder: BufferFolder) => void): void {
     try {
-      this.folder?.append(line);
+      if (this.folder) write(this.folder);
     } catch (error) {
       if (!this.#failed) this.emit({ type: "bufferFailed", message: messageOf(error) });
       this.#failed = true;

@@ -10,7 +10,6 @@ export const leases: readonly string[] = [
      units numeric not null default 0,
      included numeric not null default 0,
      rated numeric not null default 0,
-     rated_cost numeric not null default 0,
      returned boolean not null default false,
      -- The hold of a reservation, which unlike a node's lease is free once its deadline passes.
      lapses boolean not null default false,

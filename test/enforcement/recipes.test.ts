@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { startTestPipeline, type TestPipeline } from "../../sdk/testing/index.js";
@@ -49,9 +50,20 @@ it("meters an LLM call in several dimensions", async () => {
   expect(await quantities("acme")).toEqual({ input_tokens: "1000", output_tokens: "2000" });
 });
 
+it("bills the usage of a script that ends without closing, and gives back its lease", async () => {
+  const script = `
+    import { createEnforcer } from ${JSON.stringify(pathToFileURL(builtPath("sdk/enforcement/index.ts")))};
+    const enforcer = createEnforcer({ url: process.env.METERLINE_URL, apiKey: process.env.METERLINE_API_KEY });
+    await enforcer.commit(await enforcer.reserve("script", "searches", "1"), "1");
+    await enforcer.reserve("script", "searches", 2);`;
+  await run(process.execPath, ["--input-type=module", "--eval", script], options());
+  expect(await quantities("script")).toEqual({ searches: "1" });
+  expect((await pipeline.enforcer().balance("script", "searches")).remaining).toBe("2");
+});
+
 describeWithPrograms(["python3"], "the Python gateway", () => {
   it("reserves and commits", async () => {
     expect((await run("python3", [example("gateway.py")], options())).stdout).toBe("committed\n");
-    expect(await quantities("globex")).toEqual({ input_tokens: "0", output_tokens: "2000" });
+    expect(await quantities("globex")).toEqual({ output_tokens: "2000" });
   });
 });
