@@ -77,3 +77,12 @@ export function checkWallets({ history, books, findings }: Audit): void {
     findings.equal(`The transactions of fact ${factId}`, total(own), addUp([fact], "walletDebitAmount"));
   }
 }
+
+/** An event moves its lease once, however often it is sent. One that only a replay has rated need not move it. */
+export function checkLeases({ history, books, findings }: Audit): void {
+  for (const { id, rated } of books.leases) {
+    const isRatedLive = books.facts.some(({ rawEventId }) => rawEventId === id);
+    if (isRatedLive || Number(rated) !== 0)
+      findings.same(`The units rated on ${id}`, Number(rated), history.leases.get(id));
+  }
+}

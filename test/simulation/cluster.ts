@@ -100,7 +100,7 @@ export class Cluster {
   }
 
   async stop(): Promise<void> {
-    for (const process of this.#processes) await this.scheduler.crash(process);
+    for (const process of this.#processes) if (process.alive) await this.scheduler.crash(process);
   }
 
   #loggerOf(process: Process): Logger {

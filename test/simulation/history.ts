@@ -35,6 +35,8 @@ export class History {
   readonly scheduleChanges: ScheduleChange[] = [];
   readonly grants: (GrantDocument & { readonly beforeUsage: boolean })[] = [];
   readonly jobs: Job[] = [];
+  /** Lease id → the units of its one event, which has the same id. */
+  readonly leases = new Map<string, number>();
   /** Invoice id → when it was first asked to be finalized. */
   readonly finalizeRequests = new Map<string, number>();
   /** Invoice id → the final invoice as it was first seen. */

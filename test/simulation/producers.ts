@@ -50,6 +50,7 @@ export class Producers {
   }
 
   send(lane: number, values: readonly string[]): void {
+    this.cluster.scheduler.note(`SEND to lane ${lane}: ${values.join(" ")}`);
     const records = values.map((value) => ({ key: null, value }));
     this.cluster.spawn("producer", async ({ log }) => {
       for (;;) {

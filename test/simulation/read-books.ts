@@ -22,6 +22,7 @@ export interface Books {
   readonly facts: Fact[];
   readonly grants: { customer: string; id: string; amount: string; used: string }[];
   readonly transactions: { customer: string; grantId: string; amount: string; factId: string }[];
+  readonly leases: { id: string; rated: string }[];
   readonly reconciliation: Reconciliation;
 }
 
@@ -43,6 +44,7 @@ export async function readBooks(runtime: Runtime): Promise<Books> {
       `select customer, grant_id as "grantId", amount, epoch || '-' || lane || '-' || sequence as "factId"
        from wallet_transactions`,
     ),
+    leases: await db.query("select id, rated from leases"),
     reconciliation: await reconcile(runtime, {}),
   };
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../domain/values/error.js";
 import { formatInstant } from "../../domain/values/instant.js";
 import { type Audit, Findings } from "./audit.js";
 import { checkEvents } from "./check-events.js";
-import { checkBarrier, checkWallets, consumeFacts } from "./check-facts.js";
+import { checkBarrier, checkLeases, checkWallets, consumeFacts } from "./check-facts.js";
 import { checkFinals, checkPeriods } from "./check-invoices.js";
 import { Cluster, ENVIRONMENT } from "./cluster.js";
 import type { Engine } from "./engine.js";
@@ -70,7 +70,7 @@ async function audit(cluster: Cluster, history: History, findings: Findings): Pr
   await scheduler.run(Infinity);
   if (books === undefined) throw new Error("The books cannot be read");
   const { invoices, facts, reconciliation } = books;
-  scheduler.note(JSON.stringify({ invoices, facts }));
+  for (const [name, part] of Object.entries(books)) scheduler.note(`BOOKS ${name}: ${JSON.stringify(part)}`);
 
   const records = log.recordsOf(ENVIRONMENT.usageTopic);
   const versions = new Map<string, number>();
@@ -97,6 +97,7 @@ async function audit(cluster: Cluster, history: History, findings: Findings): Pr
   checkFinals(evidence);
   checkBarrier(evidence);
   checkWallets(evidence);
+  checkLeases(evidence);
   findings.same("Reconciliation's discrepancies", reconciliation.discrepancies, []);
   findings.expect(reconciliation.balanced && reconciliation.complete, "Reconciliation is balanced and complete");
   return {
@@ -106,6 +107,7 @@ async function audit(cluster: Cluster, history: History, findings: Findings): Pr
     periodsWhoseVersionRaced: raced,
     finalInvoices: history.finals.size,
     adjustments: invoices.flatMap(({ lines }) => lines).filter(({ kind }) => kind === "adjustment").length,
+    leases: history.leases.size,
     replaysPromoted: history.jobs.filter(({ promotedByUs }) => promotedByUs).length,
   };
 }
