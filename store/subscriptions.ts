@@ -13,7 +13,7 @@ import { saveSubscriptions } from "./subscription-rows.js";
 export interface PutSubscription extends CustomerSubscription {
   /** True when the change reaches back to rated usage: it takes effect when the replay is promoted. */
   readonly pending: boolean;
-  /** The replay that the change needs, for rated usage or for usage that had no plan. */
+  /** The replay that the change needs, for rated usage or for usage that had no plan or no charge. */
   readonly replayJobId: string | null;
 }
 
@@ -75,11 +75,12 @@ export async function storeSubscriptions(
   );
 }
 
-/** The time of each customer's latest event that was unrated for want of a plan. */
+/** The time of each customer's latest event that was unrated for want of a plan, or of a charge in it. */
 async function latestPlanlessUs(tx: Sql, customers: readonly string[]): Promise<Map<string, number>> {
   const rows = await tx.query<{ customer: string; latest: number }>(
     `select customer, max(event_time) as latest from verdicts
-     where status = 'unrated' and code in ('noPlan', 'noCatalog') and customer = any($1::text[]) group by customer`,
+     where status = 'unrated' and code in ('noPlan', 'noCatalog', 'noCharge') and customer = any($1::text[])
+     group by customer`,
     [customers],
   );
   return new Map(rows.map(({ customer, latest }) => [customer, latest]));
