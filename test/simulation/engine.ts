@@ -41,6 +41,7 @@ export class Engine {
   #tables: string[] = [];
   #refill = "";
   #resets = 0;
+  #janitor: Connection | undefined;
 
   constructor(private readonly url: string) {}
 
@@ -80,7 +81,6 @@ export class Engine {
     this.#janitor ??= await this.#connect("set session_replication_role = replica; set lock_timeout = 0");
     await this.#janitor.client.query(empty + this.#refill);
   }
-  #janitor: Connection | undefined;
 
   /** A statement that would wait for a lock fails at once, and the scheduler tries it again when one is released. */
   async take(): Promise<Connection> {

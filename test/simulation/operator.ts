@@ -85,8 +85,6 @@ export class Operator {
         subscriptions.set(id, { ...subscription, end: formatInstant(endUs) });
         this.#changed(subscription.customer, atUs, replayJobId);
       },
-      // A backdated subscription is stored only when its replay is promoted.
-      "notFound",
     );
   }
 
@@ -156,7 +154,7 @@ export class Operator {
 
   #queue(scope: ReplayRequest, version: number | undefined): void {
     const { scheduler } = this.cluster;
-    const request = { ...scope, dryRun: scheduler.random.chance(0.35) };
+    const request = { ...scope, dryRun: scheduler.random.chance(version ? 0.5 : 0.2) };
     const askedUs = scheduler.nowUs;
     this.#transact<string>(
       `replay under version ${version}: ${JSON.stringify(request)}`,
@@ -200,9 +198,8 @@ export class Operator {
     name: string,
     work: (runtime: Runtime, tx: Sql) => Promise<Result>,
     committed: (result: Result) => void,
-    ...refusals: string[]
   ): void {
-    this.#run(name, (runtime) => runtime.db.transaction((tx) => work(runtime, tx)), committed, refusals);
+    this.#run(name, (runtime) => runtime.db.transaction((tx) => work(runtime, tx)), committed);
   }
 
   #run<Result>(

@@ -17,7 +17,7 @@ import { Scheduler } from "./scheduler.js";
 
 /** A run crosses the end of a month, and a change to summer time. */
 const START_US = Date.parse("2025-03-29T09:00:00Z") * 1000;
-export const MONTHS = ["2025-03-01", "2025-04-01", "2025-05-01"];
+export const MONTHS = ["2025-03-01", "2025-04-01", "2025-05-01", "2025-06-01"];
 
 export interface Outcome {
   readonly findings: Findings;
