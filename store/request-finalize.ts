@@ -9,7 +9,7 @@ import { completeOf, finalizeInvoices, findAwaited } from "./finalize-invoices.j
 import { getInvoice } from "./invoices.js";
 import type { Runtime } from "./runtime.js";
 
-export const FINALIZE_WAIT_MS = 20_000;
+const FINALIZE_WAIT_MS = 20_000;
 const POLL_MS = 50;
 const INVOICES_PER_TRANSACTION = 250;
 

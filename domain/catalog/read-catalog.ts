@@ -5,7 +5,7 @@ import type { Json } from "../values/json.js";
 import { type Catalog, compileCatalog } from "./catalog.js";
 import { formatPath, InvalidDocument, type Path } from "./problem.js";
 
-export const MAX_CATALOG_BYTES = 5 * 1024 * 1024;
+const MAX_CATALOG_BYTES = 5 * 1024 * 1024;
 
 /** Reads YAML or JSON. Errors name the line and the path of each fault. */
 export function readCatalog(text: string): Catalog {

@@ -16,7 +16,7 @@ const KIND_ORDER: readonly InvoiceLine["kind"][] = ["fee", "usage", "discount", 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** What a period's lines come to, each rounded once. */
-export function roundedTotal(totals: Iterable<LineTotal>, currency: string): Decimal {
+function roundedTotal(totals: Iterable<LineTotal>, currency: string): Decimal {
   return sumOf(byLine(totals).values(), ({ cost, credit }) => roundMoney(cost, currency) - credit);
 }
 
@@ -115,6 +115,6 @@ function describe({ lineKind, charge, group, priceFromUs }: LineScope): string {
   return details.length === 0 ? `${charge}` : `${charge} (${details.join(", ")})`;
 }
 
-export function shortInstant(us: number): string {
+function shortInstant(us: number): string {
   return formatInstant(us).replace("T00:00:00Z", "");
 }

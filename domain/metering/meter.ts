@@ -78,7 +78,7 @@ function numberAt(event: UsageEvent, name: string): Decimal | Rejection | undefi
 }
 
 /** Applies the meter's rounding, then its event minimum. */
-export function adjustValue({ round, eventMinimum }: MeterSpec, raw: Decimal): Decimal {
+function adjustValue({ round, eventMinimum }: MeterSpec, raw: Decimal): Decimal {
   let value = raw;
   if (round?.mode === "up") value = divideCeiling(raw, round.to) * round.to;
   if (round?.mode === "down") value = divideFloor(raw, round.to) * round.to;

@@ -4,8 +4,8 @@ import type { EventIdentity } from "../events/event.js";
 import type { Subscription } from "../periods/subscription.js";
 import { DAY_US } from "../values/instant.js";
 
-export const MAX_WINDOW_DAYS = 90;
-export const MAX_VOIDED_EVENTS = 10_000;
+const MAX_WINDOW_DAYS = 90;
+const MAX_VOIDED_EVENTS = 10_000;
 
 /** What a job was asked to do. The conditions that are given all hold together. */
 export interface ReplayRequest {

@@ -14,6 +14,11 @@ export function invariant(condition: unknown, message: string): asserts conditio
   if (!condition) throw new Error(`Broken invariant: ${message}`);
 }
 
+/** A number from a Kafka broker, a SQLSTATE from Postgres, or a name from Meterline or the system. */
+export function codeOf(error: unknown): unknown {
+  return (error as { code?: unknown } | undefined)?.code;
+}
+
 /** Node reports a refused connection to several addresses as an AggregateError with no message. */
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.message === "") return error.errors.map(messageOf).join("; ");

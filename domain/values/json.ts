@@ -29,6 +29,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** For the answer of another server, which may be a proxy's page: undefined unless the text is a JSON object. */
+export function objectIn(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The text by which filters, groups and unique counts compare a value: 2 equals "2", but "007" is not "7". */
 export function textOf(value: Json | undefined): string | null {
   if (value === undefined || value === null) return null;

@@ -1,6 +1,6 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { MeterlineError, messageOf } from "../../domain/values/error.js";
-import { isJsonObject, type JsonObject } from "../../domain/values/json.js";
+import { type JsonObject, objectIn } from "../../domain/values/json.js";
 
 /** A schema registry with Confluent's API. A failure that is not a definite answer throws, and is worth a retry. */
 export interface Registry {
@@ -86,13 +86,4 @@ export function openRegistry(url: string, timeoutMs = 10_000): Registry {
       };
     },
   };
-}
-
-function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -41,7 +41,7 @@ export async function migrate(db: Database, migrations: Migrations): Promise<str
 }
 
 /** Throws if a later release has migrated the database: this code could bill wrongly on it. */
-export async function pendingMigrations(db: Database, migrations: Migrations): Promise<string[]> {
+async function pendingMigrations(db: Database, migrations: Migrations): Promise<string[]> {
   const exists = (await tablesOf(db, db.schema)).includes("kysely_migration");
   const rows = exists ? await db.query<{ name: string }>("select name from kysely_migration") : [];
   const done = rows.map(({ name }) => name);

@@ -1,5 +1,5 @@
 import { excerpt } from "../../domain/events/verdict.js";
-import { isJsonObject, type JsonObject } from "../../domain/values/json.js";
+import { isJsonObject, type JsonObject, objectIn } from "../../domain/values/json.js";
 import { ProducerError } from "./producer-error.js";
 import type { Fault, Outcome, Transport } from "./transport.js";
 
@@ -24,7 +24,7 @@ export function httpTransport(url: string, apiKey: string): Transport {
         redirect: "manual",
         signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
       });
-      return outcomeOf(response, objectIn(await response.text()), events.length);
+      return outcomeOf(response, objectIn(await response.text()) ?? {}, events.length);
     },
     async close(): Promise<void> {},
   };
@@ -61,13 +61,4 @@ function retryAfterMs(header: string | null): number | undefined {
   if (header === null) return undefined;
   const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return waitMs > 0 ? waitMs : undefined;
-}
-
-function objectIn(text: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : {};
-  } catch {
-    return {};
-  }
 }

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../domain/catalog/catalog.js";
-import { MeterlineError, messageOf } from "../../domain/values/error.js";
+import { codeOf, MeterlineError, messageOf } from "../../domain/values/error.js";
 import { backoffMs } from "../../infra/retry.js";
 import { applyCatalog } from "../../store/catalogs.js";
 import { type Role, together } from "../../store/role.js";
@@ -87,11 +87,11 @@ async function whenReachable(
   }
 }
 
-const OWN_REFUSALS = ["invalidCatalog", "invalidSubscription", "newerSchema"];
+const OWN_REFUSALS = ["invalidCatalog", "invalidSubscription", "logRefused", "newerSchema"];
 /** SQLSTATE classes: authorization, no such database, and syntax or privilege. */
 const POSTGRES_REFUSALS = /^(28|3D|42)...$/;
 
 function isRefusal(error: unknown): boolean {
   if (error instanceof MeterlineError) return OWN_REFUSALS.includes(error.code);
-  return POSTGRES_REFUSALS.test(String((error as { code?: unknown }).code));
+  return POSTGRES_REFUSALS.test(String(codeOf(error)));
 }

@@ -14,6 +14,17 @@ function timeTable(name: string, columns: string): string[] {
   ];
 }
 
+/** The quantities of a stored fact `f`, in which a null stands for the value that the other columns imply. */
+export const FACT_QUANTITIES = `f.raw_quantity,
+          coalesce(f.derived_quantity, f.raw_quantity) as derived_quantity,
+          coalesce(f.transformed_quantity, f.derived_quantity, f.raw_quantity) as transformed_quantity,
+          coalesce(f.pricing_quantity, f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity)
+            as pricing_quantity,
+          f.cumulative_quantity,
+          (array['none', 'fullyCovered', 'partialOverflow', 'softOverage'])[f.quota_outcome + 1] as quota_outcome,
+          coalesce(f.quota_consumed, 0) as quota_consumed,
+          coalesce(f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity) as billable_overflow`;
+
 /** What the two sinks store, and the views that users query. */
 export const sinks: readonly string[] = [
   // Attaching takes a weaker lock than `create table … partition of`, so it never waits for a long query.
@@ -162,15 +173,7 @@ export const sinks: readonly string[] = [
           c.meter as meter_id, c.event_code, c.source, c."group",
           f.event_time, c.period_id, c.period_start, c.period_end, c.invoice_id, c.billed_period_start,
           c.line_id, c.line_kind, c.price_from,
-          f.raw_quantity,
-          coalesce(f.derived_quantity, f.raw_quantity) as derived_quantity,
-          coalesce(f.transformed_quantity, f.derived_quantity, f.raw_quantity) as transformed_quantity,
-          coalesce(f.pricing_quantity, f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity)
-            as pricing_quantity,
-          f.cumulative_quantity,
-          (array['none', 'fullyCovered', 'partialOverflow', 'softOverage'])[f.quota_outcome + 1] as quota_outcome,
-          coalesce(f.quota_consumed, 0) as quota_consumed,
-          coalesce(f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity) as billable_overflow,
+          ${FACT_QUANTITIES},
           c.charge as charge_id, c.catalog_version, c.currency,
           coalesce(f.unit_cost, 0) as unit_cost, coalesce(f.total_cost, 0) as total_cost,
           coalesce(f.cumulative_cost, 0) as cumulative_cost,

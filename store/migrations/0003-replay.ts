@@ -1,3 +1,5 @@
+import { FACT_QUANTITIES } from "./0002-sinks.js";
+
 const RAW_COLUMNS = `customer, lane, "offset", event_time, arrived_at, type, source, quantity, properties, leases`;
 
 /** Replay jobs, and what a job builds before it is promoted. A job's rows are in its `book`, which is its revision. */
@@ -178,15 +180,7 @@ export const replay: readonly string[] = [
           l.customer as external_customer_id, l.customer_id, l.subscription_id, l.plan as plan_id,
           l.meter as meter_id, f.event_code, f.source, l."group",
           f.event_time, l.period_id, l.period_start, l.period_end, l.line_id, 'usage'::text as line_kind, l.price_from,
-          f.raw_quantity,
-          coalesce(f.derived_quantity, f.raw_quantity) as derived_quantity,
-          coalesce(f.transformed_quantity, f.derived_quantity, f.raw_quantity) as transformed_quantity,
-          coalesce(f.pricing_quantity, f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity)
-            as pricing_quantity,
-          f.cumulative_quantity,
-          (array['none', 'fullyCovered', 'partialOverflow', 'softOverage'])[f.quota_outcome + 1] as quota_outcome,
-          coalesce(f.quota_consumed, 0) as quota_consumed,
-          coalesce(f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity) as billable_overflow,
+          ${FACT_QUANTITIES},
           l.charge as charge_id, l.catalog_version, l.currency,
           coalesce(f.unit_cost, 0) as unit_cost, coalesce(f.total_cost, 0) as total_cost,
           coalesce(f.cumulative_cost, 0) as cumulative_cost, 1 as sign, true as replayed

@@ -1,6 +1,6 @@
 import { Rejection } from "../../domain/events/verdict.js";
 import { AccountFault, type Arrival } from "../../domain/pipeline/rate-batch.js";
-import { MeterlineError } from "../../domain/values/error.js";
+import { codeOf, MeterlineError } from "../../domain/values/error.js";
 import type { Database, Sql } from "../../infra/db/database.js";
 
 /** SQLSTATE classes that condemn the data and not the server: data exception, and program limit exceeded. */
@@ -68,10 +68,6 @@ async function rehearse(db: Database, work: (db: Database) => Promise<unknown>):
 }
 
 const LANE_REFUSALS = ["databaseRestored", "newerSchema", "staleBatch"];
-
-function codeOf(error: unknown): unknown {
-  return (error as { code?: unknown } | undefined)?.code;
-}
 
 function refusesData(error: unknown): boolean {
   return REFUSED_DATA.test(String(codeOf(error)));

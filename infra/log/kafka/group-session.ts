@@ -1,8 +1,9 @@
 import type Broker from "kafkajs/src/broker/index.js";
+import { codeOf } from "../../../domain/values/error.js";
 import { BrokerLinks } from "./broker-links.js";
 import type { Cluster } from "./cluster.js";
 import { assignedPartitions, assignPartitions, subscription } from "./group-protocol.js";
-import { codeOf, ERROR } from "./protocol/error-codes.js";
+import { ERROR } from "./protocol/error-codes.js";
 
 const DEFAULT_SESSION_TIMEOUT_MS = 10_000;
 /** How long a rebalance waits for a live member to finish its batches in hand. */

@@ -1,6 +1,6 @@
-import { MeterlineError, messageOf } from "../../../domain/values/error.js";
+import { codeOf, MeterlineError, messageOf } from "../../../domain/values/error.js";
 import { sleep } from "../../retry.js";
-import { codeOf, isRetriable } from "./protocol/error-codes.js";
+import { isRetriable } from "./protocol/error-codes.js";
 
 /** A new topic takes a moment to reach every broker's metadata. */
 const UNKNOWN_TOPIC_GRACE_MS = 500;

@@ -1,12 +1,12 @@
 import { createErrorFromCode } from "kafkajs/src/protocol/error.js";
-import { MeterlineError } from "../../../domain/values/error.js";
+import { codeOf, MeterlineError } from "../../../domain/values/error.js";
 import { sleep } from "../../retry.js";
 import type { OutgoingRecord } from "../log.js";
 import { type EncodedBatch, encodeBatch } from "../records/encode-batch.js";
 import { routeRecords } from "../records/route-records.js";
 import { BrokerLinks } from "./broker-links.js";
 import type { Cluster } from "./cluster.js";
-import { codeOf, ERROR, isRetriable } from "./protocol/error-codes.js";
+import { ERROR, isRetriable } from "./protocol/error-codes.js";
 import { requestProduce } from "./protocol/request-produce.js";
 import { asLogError, retryDelayMs, retrying } from "./retrying.js";
 import { WriteQueue } from "./write-queue.js";

@@ -17,11 +17,6 @@ export const ERROR = {
   inconsistentTopicId: 103,
 } as const;
 
-/** The `code` of an error: a number from a broker, or a name from Meterline or the system. */
-export function codeOf(error: unknown): unknown {
-  return (error as { code?: unknown } | undefined)?.code;
-}
-
 /** kafkajs marks the errors that time or fresh metadata can cure, a broken connection among them. */
 export function isRetriable(error: unknown): boolean {
   return (error as { retriable?: unknown } | undefined)?.retriable === true;
