@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from "vitest";
 import { type MeterlineApi, startMeterlineApi } from "../support/api.js";
-import { type MeterlineOptions, stackEnv } from "../support/meterline.js";
+import { type MeterlineOptions, RATING, stackEnv } from "../support/meterline.js";
 
 export const CATALOG = {
   currency: "USD",
@@ -11,8 +11,6 @@ export const CATALOG = {
   },
   defaultPlan: "basic",
 };
-
-export const RATING = ["rater", "event-sink", "fact-sink"] as const;
 
 export function call(customer: string, id: string, value: unknown = 1, more: object = {}) {
   return { id, customer, type: "call", time: "2026-01-10T00:00:00Z", properties: { value }, ...more };

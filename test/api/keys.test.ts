@@ -2,9 +2,9 @@ import { expect, it } from "vitest";
 import { startApi } from "../../services/api/index.js";
 import { apiClient, startMeterlineApi } from "../support/api.js";
 import { runCli, startCli } from "../support/cli.js";
-import { stackEnv, startMeterline } from "../support/meterline.js";
+import { RATING, stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
-import { CATALOG, call, RATING, suiteApi } from "./api-fixtures.js";
+import { CATALOG, call, suiteApi } from "./api-fixtures.js";
 
 describeOnStack("API keys", () => {
   const api = suiteApi();

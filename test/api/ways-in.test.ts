@@ -7,9 +7,9 @@ import { expect, it } from "vitest";
 import { kafkaJars, kafkaToolsJar } from "../../infra/stack/downloads.js";
 import { createProducer } from "../../sdk/producer/index.js";
 import { runCli } from "../support/cli.js";
-import { ADMIN_KEY, stackEnv } from "../support/meterline.js";
+import { ADMIN_KEY, RATING, stackEnv } from "../support/meterline.js";
 import { describeOnStack, describeWithPrograms, stack, uniqueEnv } from "../support/stack.js";
-import { CATALOG, call, RATING, suiteApi } from "./api-fixtures.js";
+import { CATALOG, call, suiteApi } from "./api-fixtures.js";
 import { peerClients } from "./peer-clients.js";
 
 const COUNT = 10_000;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { decimal, formatDecimal, sumOf } from "../../domain/values/decimal.js";
 import type { ExplainedFact } from "../../store/explain.js";
-import { promoted, startWithBooks } from "../reconciliation/books.js";
+import { promoted, startWithBooks } from "../reconciliation/reconciliation-fixtures.js";
 import { runCli } from "../support/cli.js";
 import { describeOnStack } from "../support/stack.js";
 

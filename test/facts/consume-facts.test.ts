@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { createFactCodec } from "../../infra/codecs/fact-codec.js";
 import { consumeFacts, type Fact, type FactConsumerOptions, type FactCursor } from "../../sdk/facts/index.js";
 import { startRoles } from "../../services/serve/index.js";
-import { CATALOG, call } from "../reconciliation/books.js";
+import { CATALOG, call } from "../reconciliation/reconciliation-fixtures.js";
 import { type MeterlineApi, startMeterlineApi } from "../support/api.js";
 import { ADMIN_KEY, stackEnv } from "../support/meterline.js";
 import { describeOnStack, stack } from "../support/stack.js";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import pg from "pg";
 import { expect, it } from "vitest";
-import { call, finalize, startWithBooks } from "../reconciliation/books.js";
+import { call, finalize, startWithBooks } from "../reconciliation/reconciliation-fixtures.js";
 import { builtPath, startScript } from "../support/cli.js";
 import { ADMIN_KEY } from "../support/meterline.js";
 import { describeOnStack, stack, uniqueEnv } from "../support/stack.js";

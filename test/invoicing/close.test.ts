@@ -7,7 +7,8 @@ import { changeAccounts } from "../../store/change-accounts.js";
 import { homeLane } from "../../store/lanes.js";
 import { queueSubscriptionReplay } from "../../store/replay-jobs.js";
 import { loadSubscriptions } from "../../store/subscription-rows.js";
-import { type Books, booksForTest, call, catalogOf, eventually, JANUARY, linesOf, PER_UNIT } from "./books.js";
+import { eventually } from "../support/eventually.js";
+import { type Books, booksForTest, call, catalogOf, JANUARY, linesOf, PER_UNIT } from "./invoicing-fixtures.js";
 
 const PLANS = { pro: { fee: "20", charges: { calls: PER_UNIT } } };
 const AFTER_GRACE = "2026-02-02T00:00:00Z";

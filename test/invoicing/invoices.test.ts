@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
 import { stackEnv } from "../support/meterline.js";
-import { type Books, call, catalogOf, JANUARY, linesOf, PER_UNIT, startBooks } from "./books.js";
+import { type Books, call, catalogOf, JANUARY, linesOf, PER_UNIT, startBooks } from "./invoicing-fixtures.js";
 
 const env = stackEnv();
 let books: Books;

@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { WalletTransaction } from "../../store/wallet-transactions.js";
-import { type Books, call, catalogOf, JANUARY, linesOf, PER_UNIT, startBooks } from "./books.js";
+import { type Books, call, catalogOf, JANUARY, linesOf, PER_UNIT, startBooks } from "./invoicing-fixtures.js";
 
 let books: Books;
 

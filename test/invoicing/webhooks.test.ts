@@ -7,7 +7,8 @@ import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { readCatalog } from "../../domain/catalog/read-catalog.js";
 import { fireAlerts } from "../../services/invoicer/fire-alerts.js";
 import { WebhookSender } from "../../services/invoicer/webhook-sender.js";
-import { booksForTest, call, catalogOf, eventually, JANUARY, PER_UNIT } from "./books.js";
+import { eventually } from "../support/eventually.js";
+import { booksForTest, call, catalogOf, JANUARY, PER_UNIT } from "./invoicing-fixtures.js";
 
 const KEY = Buffer.from("twenty-four bytes of key");
 const SECRET = `whsec_${KEY.toString("base64")}`;

@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { formatDecimal, parseDecimal } from "../../domain/values/decimal.js";
 import { textOf } from "../../domain/values/json.js";
 import { reconcile } from "../../store/reconciliation/reconcile.js";
+import { AGGREGATIONS } from "../domain/arbitraries.js";
 import { stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
 
@@ -41,17 +42,6 @@ const condition = fc.oneof(
   fc.record({ not: fc.oneof(scalar, fc.array(scalar, { minLength: 1, maxLength: 3 })), lt: maybe(one(50)) }),
   fc.record({ exists: fc.boolean() }),
 );
-const AGGREGATIONS = [
-  "sum",
-  "count",
-  "max",
-  "min",
-  "average",
-  "latest",
-  "countUnique",
-  "sumWithMultiplier",
-  "weightedSum",
-];
 
 const shape = fc.record({
   where: maybe(fc.dictionary(propertyName, condition, { minKeys: 1, maxKeys: 1 })),

@@ -5,7 +5,7 @@ import type { Runtime } from "../../store/runtime.js";
 import { runCli } from "../support/cli.js";
 import { stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
-import { CATALOG, call, promoted, startWithBooks } from "./books.js";
+import { CATALOG, call, promoted, startWithBooks } from "./reconciliation-fixtures.js";
 
 const JANUARY = "2025-01-01T00:00:00Z";
 const E3_CALLS = "event_id_text = 'e3' and context_id in (select id from fact_contexts where charge = 'calls')";

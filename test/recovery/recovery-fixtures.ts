@@ -1,11 +1,11 @@
 import { afterEach } from "vitest";
-import { startRoles, type WorkerRole } from "../../services/serve/index.js";
+import { startRoles } from "../../services/serve/index.js";
 import { queueReplay, replaysSettled } from "../../store/replay-jobs.js";
 import { reportJob } from "../../store/replay-reports.js";
 import type { Role } from "../../store/role.js";
 import { withAdmin } from "../log/with-admin.js";
 import { runCli } from "../support/cli.js";
-import { type Meterline, stackEnv, startMeterline } from "../support/meterline.js";
+import { type Meterline, RATING, stackEnv, startMeterline } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 
 export const CATALOG = {
@@ -14,7 +14,6 @@ export const CATALOG = {
   plans: { basic: { charges: { units: { price: { model: "unit", unitAmount: "1" } } } } },
   defaultPlan: "basic",
 };
-export const PIPELINE: WorkerRole[] = ["rater", "event-sink", "fact-sink"];
 
 const started: Role[] = [];
 afterEach(async () => {
@@ -33,7 +32,7 @@ export function untilTestEnds<Part extends Role>(part: Part): Part {
 export async function openEnvironment(more: Record<string, string> = {}) {
   const env = stackEnv({ METERLINE_PARTITIONS: "1", METERLINE_LOG_LEVEL: "silent", ...more });
   const meterline = untilTestEnds(await startMeterline({ env, catalog: CATALOG, roles: [] }));
-  const run = async (roles = PIPELINE, runtime = meterline.runtime) => untilTestEnds(await startRoles(runtime, roles));
+  const run = async (roles = RATING, runtime = meterline.runtime) => untilTestEnds(await startRoles(runtime, roles));
   return { ...meterline, env, run, db: meterline.runtime.db, names: meterline.runtime.environment };
 }
 

@@ -5,14 +5,13 @@ import { arrivalsOf } from "../../store/arrivals.js";
 import { readLane } from "../../store/lanes.js";
 import { pruneOutbox } from "../../store/outbox.js";
 import { startDatabaseProxy } from "../chaos/database-proxy.js";
-import { startMeterline } from "../support/meterline.js";
+import { RATING, startMeterline } from "../support/meterline.js";
 import { describeOnStack, stack } from "../support/stack.js";
 import {
   billedUnits,
   deleteRecordsBefore,
   events,
   openEnvironment,
-  PIPELINE,
   progress,
   type TestEnvironment,
   untilTestEnds,
@@ -89,7 +88,7 @@ describeOnStack("each safeguard", () => {
     expect(await cut).toBe(true);
     await expect.poll(() => progress(meterline)).toMatchObject({ rated: 3 });
 
-    await meterline.run(PIPELINE.slice(1));
+    await meterline.run(RATING.slice(1));
     await meterline.send(events(3, 4));
     expect(await statuses(meterline)).toEqual([{ status: "rated", count: 4 }]);
     expect(await billedUnits(meterline)).toEqual({ acme: 4 });

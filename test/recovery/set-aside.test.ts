@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { readLaneReport } from "../../store/recovery/lane-report.js";
+import { RATING } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
-import { billedUnits, events, openEnvironment, PIPELINE, progress, replayOf } from "./recovery-fixtures.js";
+import { billedUnits, events, openEnvironment, progress, replayOf } from "./recovery-fixtures.js";
 
 const refuse = (table: string, when: string, sqlState: string) => [
   `create function refuse() returns trigger language plpgsql as $$
@@ -43,7 +44,7 @@ describeOnStack("an account that cannot be rated", () => {
   it("is rated again by a replay, once the cause is mended", async () => {
     const meterline = await openEnvironment();
     for (const statement of refuse("lines", "true", "22003")) await meterline.db.query(statement);
-    await meterline.run([...PIPELINE, "replay"]);
+    await meterline.run([...RATING, "replay"]);
     await meterline.send(events(0, 3));
     expect((await readLaneReport(meterline.runtime)).setAside).toMatchObject([{ customer: "acme", unratedEvents: 3 }]);
 

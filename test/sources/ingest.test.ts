@@ -10,10 +10,10 @@ import { startIngest } from "../../services/ingest/index.js";
 import { stoppedSources } from "../../store/stopped-sources.js";
 import { avroBytes, framed } from "../codecs/codec-fixtures.js";
 import { withAdmin } from "../log/with-admin.js";
-import { stackEnv, startMeterline } from "../support/meterline.js";
+import { eventually } from "../support/eventually.js";
+import { RATING, stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack, stack, uniqueEnv } from "../support/stack.js";
 
-const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 });
 const request = (id, more = {}) => ({ rid: id, org: "acme", status: 200, tokens: 100, ...more });
 
 function catalogOf(topic, change = {}, name = "gateway") {
@@ -77,10 +77,10 @@ async function setUp({ change = {}, roles = [], create = true } = {}) {
 
 describeOnStack("the ingest role", () => {
   it("waits for its topic, bills JSON and Avro, and rejects what it cannot map", async () => {
-    const test = await setUp({ roles: ["rater", "event-sink", "fact-sink"], create: false });
+    const test = await setUp({ roles: RATING, create: false });
     const { log, registry } = test.runtime;
     await test.start();
-    await until(() => expect(test.logged).toMatchObject([{ msg: "Waiting for the source's topic" }]));
+    await eventually(() => expect(test.logged).toMatchObject([{ msg: "Waiting for the source's topic" }]));
     await expect(log.describe(test.topic)).rejects.toMatchObject({ code: "unknownTopic" });
 
     await log.ensureTopic(test.topic, 2);
@@ -89,7 +89,7 @@ describeOnStack("the ingest role", () => {
     const avro = framed(await registry.register(test.topic, schema), avroBytes(schema, request("b", { tokens: 25 })));
     await test.write([request("a"), request("x", { status: 500 }), request("y", { org: null }), request("a")]);
     await test.write([null, avro], 1);
-    await until(async () =>
+    await eventually(async () =>
       expect((await test.usage()).sort()).toEqual([
         "a",
         "a",
@@ -106,14 +106,14 @@ describeOnStack("the ingest role", () => {
     const test = await setUp();
     const first = await test.start();
     await test.write([request("a")]);
-    await until(async () => expect(await test.usage()).toEqual(["a"]));
+    await eventually(async () => expect(await test.usage()).toEqual(["a"]));
     await first.stop();
     await test.write([request("b")]);
     await test.start();
-    await until(async () => expect(await test.usage()).toEqual(["a", "b"]));
+    await eventually(async () => expect(await test.usage()).toEqual(["a", "b"]));
 
     await test.apply(catalogOf(test.topic, { where: { status: 201 } }));
-    await until(async () => {
+    await eventually(async () => {
       await test.write([request("c", { status: 201 })]);
       expect(new Set((await test.usage()).slice(2))).toEqual(new Set(["c"]));
     });
@@ -129,7 +129,7 @@ describeOnStack("the ingest role", () => {
       throw new Error("The acknowledgement was lost");
     });
     await test.start();
-    await until(async () => expect(await test.usage()).toHaveLength(2));
+    await eventually(async () => expect(await test.usage()).toHaveLength(2));
     const [id, again] = await test.usage();
     expect([id, again]).toEqual([expect.stringMatching(`^${test.topic}:0:0:\\d{13}$`), id]);
   });
@@ -142,14 +142,14 @@ describeOnStack("the ingest role", () => {
     await test.apply(catalogOf(test.topic, { startAt }));
     await test.write([request("late")]);
     await test.start();
-    await until(async () => expect(await test.usage()).toEqual(["late"]));
+    await eventually(async () => expect(await test.usage()).toEqual(["late"]));
   });
 
   it("stops at records lost to retention, and goes on under a new name", async () => {
     const test = await setUp();
     const first = await test.start();
     await test.write([request("a")]);
-    await until(async () => expect(await test.usage()).toEqual(["a"]));
+    await eventually(async () => expect(await test.usage()).toEqual(["a"]));
     await first.stop();
     await test.write([request("lost"), request("b")]);
     await withAdmin(stack.kafkaBrokers, async (admin) => {
@@ -157,11 +157,11 @@ describeOnStack("the ingest role", () => {
       await admin.deleteTopicRecords({ topic: test.topic, partitions: [{ partition: 0, offset: "2" }] });
     });
     await test.start();
-    await until(() => expect(test.logged).toMatchObject([{ code: "offsetOutOfRange", source: "gateway" }]));
+    await eventually(() => expect(test.logged).toMatchObject([{ code: "offsetOutOfRange", source: "gateway" }]));
     expect(await test.usage()).toEqual(["a"]);
-    await until(async () => expect(await stoppedSources(test.runtime)).toEqual(["gateway"]));
+    await eventually(async () => expect(await stoppedSources(test.runtime)).toEqual(["gateway"]));
     await test.apply(catalogOf(test.topic, {}, "renamed"));
-    await until(async () => expect(await test.usage()).toEqual(["a", "b"]));
+    await eventually(async () => expect(await test.usage()).toEqual(["a", "b"]));
     expect(await stoppedSources(test.runtime)).toEqual([]);
   });
 
@@ -169,7 +169,7 @@ describeOnStack("the ingest role", () => {
     const test = await setUp({ create: false });
     await test.apply(catalogOf(test.runtime.environment.usageTopic));
     await test.start();
-    await until(() => expect(test.logged).toMatchObject([{ msg: expect.stringContaining("is not read") }]));
+    await eventually(() => expect(test.logged).toMatchObject([{ msg: expect.stringContaining("is not read") }]));
   });
 });
 

@@ -12,6 +12,9 @@ import { stack, uniqueEnv } from "./stack.js";
 
 export const ADMIN_KEY = "test-admin-key-0123456789";
 
+/** The roles that take an event as far as its stored facts. */
+export const RATING: readonly WorkerRole[] = ["rater", "event-sink", "fact-sink"];
+
 /** The variables of a new environment on the shared Kafka and Postgres. */
 export function stackEnv(more: Record<string, string> = {}) {
   return {

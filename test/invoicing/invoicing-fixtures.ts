@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import type { Invoice } from "../../domain/invoicing/invoice.js";
 import { openAllPeriods } from "../../services/invoicer/index.js";
 import { startRoles, type WorkerRole } from "../../services/serve/index.js";
 import { requestFinalize } from "../../store/request-finalize.js";
 import { startMeterlineApi } from "../support/api.js";
-import { type MeterlineOptions, stackEnv } from "../support/meterline.js";
+import { type MeterlineOptions, RATING, stackEnv } from "../support/meterline.js";
 
-export const RATING: readonly WorkerRole[] = ["rater", "event-sink", "fact-sink"];
 export const JANUARY = "2026-01-01T00:00:00Z";
 export const PER_UNIT = { price: { model: "unit", unitAmount: "1" } };
 
@@ -23,10 +22,6 @@ export function call(customer: string, day: string, quantity: number | string, t
 
 export function linesOf(invoice: Invoice) {
   return invoice.lines.map(({ kind, amount }) => `${kind} ${amount}`);
-}
-
-export function eventually<Result>(check: () => Promise<Result> | Result) {
-  return vi.waitFor(check, { timeout: 30_000, interval: 50 });
 }
 
 /** On real Kafka and Postgres, with two lanes. The clock starts on 1 January 2026. */
