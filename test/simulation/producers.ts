@@ -39,11 +39,11 @@ export class Producers {
     private readonly customers: readonly string[],
   ) {}
 
-  sendSome(): void {
+  sendSome(lateShare = 0.4): void {
     const { random } = this.cluster.scheduler;
     const byLane = new Map<number, string[]>();
     for (let left = random.int(1, 8); left > 0; left--) {
-      const [lane, value] = this.#nextRecord();
+      const [lane, value] = this.#nextRecord(lateShare);
       byLane.set(lane, [...(byLane.get(lane) ?? []), value]);
     }
     for (const [lane, values] of byLane) this.send(lane, values);
@@ -71,7 +71,7 @@ export class Producers {
     return this.cluster.log.partitionsOf(ENVIRONMENT.usageTopic).length;
   }
 
-  #nextRecord(): [lane: number, value: string] {
+  #nextRecord(lateShare: number): [lane: number, value: string] {
     const { random, nowUs } = this.cluster.scheduler;
     if (this.#sent.length > 0 && random.chance(0.15)) {
       const { event, lane, mayConflict } = random.pick(this.#sent);
@@ -80,7 +80,7 @@ export class Producers {
         : [this.anyLane(), JSON.stringify(event)];
     }
     const number = ++this.#count;
-    const ageUs = random.int(0, random.chance(0.35) ? 1.5 * DAY_US : 60_000_000);
+    const ageUs = random.int(0, random.chance(lateShare) ? 1.8 * DAY_US : 60_000_000);
     const event: SentEvent = {
       id: `e${number}`,
       customer: random.pick(this.customers),
