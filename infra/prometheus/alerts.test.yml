@@ -138,3 +138,15 @@ tests:
         exp_alerts:
           - exp_labels: { environment: live, severity: warning }
             exp_annotations: { summary: "A silent node still holds part of a customer's allowance" }
+
+  - name: a source that has stopped
+    interval: 1m
+    input_series:
+      - { series: 'meterline_stopped_sources{environment="live"}', values: 0 0 1x3 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MeterlineSourceStopped, exp_alerts: [] }
+      - eval_time: 4m
+        alertname: MeterlineSourceStopped
+        exp_alerts:
+          - exp_labels: { environment: live, severity: critical }
+            exp_annotations: { summary: "A source has stopped; /health names it" }
