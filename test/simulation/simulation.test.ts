@@ -1,10 +1,13 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, inject, it } from "vitest";
+import { expect, inject, it, vi } from "vitest";
 import { describeOnStack, stack } from "../support/stack.js";
 
 const QUICK_SEEDS = 20;
+
+// The seeds take as long as the share of a core that they get.
+vi.setConfig({ testTimeout: 300_000 });
 
 /** In a process of its own, since a run replaces the process's random ids. A failing seed rejects, with its problems. */
 async function simulate(from: number, seeds: number) {
