@@ -113,7 +113,9 @@ export class Cluster {
 
   #hear(process: Process, message: string, error: unknown): void {
     this.scheduler.note(`${process.name}: ${message}: ${messageOf(error)}`);
-    if (error instanceof InjectedFault || (error as { code?: string }).code === DEADLOCK) return;
+    // Retention can overtake a reader between its look at a topic and its read.
+    const { code } = error as { code?: string };
+    if (error instanceof InjectedFault || code === DEADLOCK || code === "offsetOutOfRange") return;
     const stack = (error as Error).stack?.split("\n").slice(0, 4).join("\n");
     this.surprises.add(`${process.name}: ${message}: ${stack}`);
   }

@@ -143,6 +143,11 @@ export class Operator {
     this.#queue(scope, random.chance(0.7) ? length : random.int(1, length));
   }
 
+  /** Rates what was unrated, and leaves each period its version. */
+  replayUnrated(): void {
+    this.#queue({ dryRun: false }, undefined);
+  }
+
   control(job: Job, action: JobAction): void {
     const committed = () => {
       job.mayPromote ||= action === "promote";
@@ -154,7 +159,7 @@ export class Operator {
 
   #queue(scope: ReplayRequest, version: number | undefined): void {
     const { scheduler } = this.cluster;
-    const request = { ...scope, dryRun: scheduler.random.chance(version ? 0.5 : 0.2) };
+    const request = { dryRun: scheduler.random.chance(version ? 0.5 : 0.2), ...scope };
     const askedUs = scheduler.nowUs;
     this.#transact<string>(
       `replay under version ${version}: ${JSON.stringify(request)}`,
