@@ -62,7 +62,10 @@ tests:
     interval: 1m
     input_series:
       - { series: 'meterline_outbox_facts{environment="live", lane="0"}', values: 0 7x20 }
-      - { series: 'meterline_outbox_facts{environment="live", lane="1"}', values: 900+100x5 800+100x5 700+100x5 600+100x5 }
+      - {
+          series: 'meterline_outbox_facts{environment="live", lane="1"}',
+          values: 900+100x5 800+100x5 700+100x5 600+100x5,
+        }
       - { series: 'meterline_outbox_facts{environment="live", lane="2"}', values: 0x21 }
     alert_rule_test:
       - { eval_time: 10m, alertname: MeterlineOutboxStuck, exp_alerts: [] }
@@ -92,7 +95,10 @@ tests:
     input_series:
       - { series: 'meterline_verdicts_total{environment="live", lane="0", status="rated"}', values: 0+1000x60 }
       - { series: 'meterline_verdicts_total{environment="live", lane="0", status="duplicate"}', values: 0+500x60 }
-      - { series: 'meterline_verdicts_total{environment="live", lane="0", status="rejected"}', values: 0+5x29 245+100x30 }
+      - {
+          series: 'meterline_verdicts_total{environment="live", lane="0", status="rejected"}',
+          values: 0+5x29 245+100x30,
+        }
     alert_rule_test:
       - { eval_time: 29m, alertname: MeterlineUsageNotBilled, exp_alerts: [] }
       - eval_time: 60m
