@@ -2,6 +2,7 @@ import { PROCESSING_VERSION } from "../domain/facts/fact.js";
 import { formatInstant } from "../domain/values/instant.js";
 import type { Sql } from "../infra/db/database.js";
 import type { Selection } from "./explain-selection.js";
+import { sequenceBlock } from "./migrations/0002-sinks.js";
 import type { FactRow } from "./read-facts-rows.js";
 import { Parameters } from "./reconciliation/parameters.js";
 
@@ -46,12 +47,13 @@ export async function readPublished(
     const last = ids.at(-1);
     if (last === undefined) break;
     const factParams = new Parameters([ids, ...after, limit - rows.length]);
+    const start = "(case when wanted.id = $2::bigint then $3::bigint else 0 end)";
     const found = await tx.query<FactRow>(
       `select f.* from unnest($1::bigint[]) wanted(id), lateral (
          select * from processed_usage_facts f
-         where context_id = wanted.id and sequence > case when wanted.id = $2::bigint then $3::bigint else 0 end
+         where context_id = wanted.id and ${sequenceBlock("sequence")} >= ${sequenceBlock(start)} and sequence > ${start}
            and ${ofEvents(factParams, selection)}
-         order by sequence limit $4
+         order by ${sequenceBlock("sequence")}, sequence limit $4
        ) f order by context_id, sequence limit $4`,
       factParams.values,
     );

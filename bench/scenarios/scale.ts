@@ -49,7 +49,7 @@ export function run(bench: Bench): Promise<ResultTable[]> {
 async function timeSteps(server: Server, events: number): Promise<string[][]> {
   const rows: string[][] = [];
   let last: { readonly atMs: number; readonly done: number } | undefined;
-  for (; rows.length < STEPS; await sleep(200)) {
+  for (; rows.length < STEPS; await sleep(500)) {
     server.process.assertRunning();
     const lag = await readLag(server);
     if (lag === undefined) continue;

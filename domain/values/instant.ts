@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { divideFloor, ONE, parseDecimal } from "./decimal.js";
 
 /** Instants are microseconds since 1970 in a plain number, which is exact until the year 2255. Names end in `Us`. */
@@ -49,11 +48,17 @@ function digitsOf(text = "", count = text.length): number {
 }
 
 const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
-/** `toISOString` costs a microsecond, and events share few days. */
-const DAY_TEXTS = new LRUCache<number, string>({
-  max: 1000,
-  memoMethod: (day): string => new Date(day * 86_400_000).toISOString().slice(0, 11),
-});
+/** `toISOString` costs a microsecond, and events share few days. Each day has one slot, which it shares with others. */
+const RECENT_DAYS = Array.from({ length: 256 }, () => ({ day: Number.NaN, text: "" }));
+
+function formatDay(day: number): string {
+  const slot = RECENT_DAYS[day & 255] as (typeof RECENT_DAYS)[number];
+  if (slot.day !== day) {
+    slot.text = new Date(day * 86_400_000).toISOString().slice(0, 11);
+    slot.day = day;
+  }
+  return slot.text;
+}
 
 /** RFC 3339 in UTC, with a fraction only where there is one. */
 export function formatInstant(us: number): string {
@@ -63,7 +68,7 @@ export function formatInstant(us: number): string {
   const micros = ofDayUs % SECOND_US;
   const fraction = micros === 0 ? "" : `.${String(SECOND_US + micros).slice(1, micros % 1000 === 0 ? 4 : 7)}`;
   const clock = `${TWO_DIGITS[Math.floor(seconds / 3600)]}:${TWO_DIGITS[Math.floor(seconds / 60) % 60]}`;
-  return `${DAY_TEXTS.get(day) ?? DAY_TEXTS.memo(day)}${clock}:${TWO_DIGITS[seconds % 60]}${fraction}Z`;
+  return `${formatDay(day)}${clock}:${TWO_DIGITS[seconds % 60]}${fraction}Z`;
 }
 
 export function formatOptionalInstant(us: number | null): string | null {

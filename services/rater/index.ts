@@ -12,7 +12,7 @@ import { AccountCache } from "./account-cache.js";
 import { commitBatch, type LaneBatch } from "./commit-batch.js";
 import { Publisher } from "./publisher.js";
 
-const MAX_BATCH_RECORDS = 5000;
+const MAX_BATCH_RECORDS = 10_000;
 const SWEEP_INTERVAL_MS = 100;
 const RESTORE_CHECK_INTERVAL_MS = 10_000;
 const EXPIRY_INTERVAL_MS = 3_600_000;

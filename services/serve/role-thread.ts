@@ -11,8 +11,8 @@ export interface ThreadData {
   readonly roles: readonly WorkerRole[];
 }
 
-/** Most of what a batch allocates dies with it. With room for that, it is never copied to the old generation. */
-const YOUNG_GENERATION_MB = 128;
+/** Small enough to stay in the processor's cache, which saves more than rarer collections would. */
+const YOUNG_GENERATION_MB = 48;
 
 /** Runs roles in a worker thread with its own connections. An error that escapes them ends the process. */
 export async function startRoleThread(workerData: ThreadData): Promise<Role> {

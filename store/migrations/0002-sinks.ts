@@ -25,6 +25,11 @@ export const FACT_QUANTITIES = `f.raw_quantity,
           coalesce(f.quota_consumed, 0) as quota_consumed,
           coalesce(f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity) as billable_overflow`;
 
+/** The block of 16,384 that a sequence is in. To read a context's facts in order, sort by it first. */
+export function sequenceBlock(sequence: string): string {
+  return `${sequence} >> 14`;
+}
+
 /** What the two sinks store, and the views that users query. */
 export const sinks: readonly string[] = [
   // Attaching takes a weaker lock than `create table … partition of`, so it never waits for a long query.
@@ -122,7 +127,8 @@ export const sinks: readonly string[] = [
      wallet_debit_amount numeric,
      credit_amount numeric`,
   ),
-  "create index on facts (context_id, sequence)",
+  // Facts of one context and block share an entry, which makes the index a third of the size of one on `sequence`.
+  `create index on facts (context_id, (${sequenceBlock("sequence")}))`,
   "create index on facts using brin (sequence int8_minmax_multi_ops) with (autosummarize = on)",
 
   `create table fact_totals (

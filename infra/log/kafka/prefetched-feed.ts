@@ -5,7 +5,7 @@ import { FetchBuffer } from "./fetch-buffer.js";
 import type { FetchedPartition } from "./protocol/request-fetch.js";
 
 /** A partition is left out of fetches while it holds this much, so it never holds more than this and one fetch. */
-const FULL_BYTES = 1024 * 1024;
+const FULL_BYTES = 2 * 1024 * 1024;
 
 /** A partition as its reader and the fetcher share it. */
 export class PrefetchedFeed implements PartitionFeed {
