@@ -63,7 +63,7 @@ export interface ConsumeOptions {
   readonly topic: string;
   readonly group: string;
   /** A batch holds what has been fetched, up to this many records. It never waits to fill. */
-  readonly maxBatchRecords: number;
+  readonly maxBatchRecords: number | (() => number);
   /** How long to leave a partition alone after a batch of this many records, so that the next is larger. */
   restMs?(records: number): number;
   /**
@@ -87,4 +87,9 @@ export interface Consumer {
   assigned(): readonly number[];
   /** Waits for the batches in hand, then leaves the group. */
   stop(): Promise<void>;
+}
+
+/** The most records that the consumer's next batch may hold. */
+export function batchLimit({ maxBatchRecords }: ConsumeOptions): number {
+  return typeof maxBatchRecords === "number" ? maxBatchRecords : maxBatchRecords();
 }

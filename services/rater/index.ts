@@ -1,6 +1,7 @@
 import { DAY_US } from "../../domain/values/instant.js";
 import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
 import { arrivalsOf } from "../../store/arrivals.js";
+import { BatchSize } from "../../store/batch-size.js";
 import { expireIdentities } from "../../store/claims.js";
 import { readLag } from "../../store/lag.js";
 import { lockLane, markLaneStopped } from "../../store/lanes.js";
@@ -22,6 +23,7 @@ export async function startRater(runtime: Runtime): Promise<Role> {
   const { db, logger, environment } = runtime;
   const decoder = createUsageDecoder(runtime.registry);
   const cache = new AccountCache();
+  const batchSize = new BatchSize(MAX_BATCH_RECORDS);
   const publisher = new Publisher(runtime);
   let checking: Promise<void> | undefined;
   /** Lanes that are assigned together share one look at the facts topic. */
@@ -33,7 +35,7 @@ export async function startRater(runtime: Runtime): Promise<Role> {
   }
   const consumer = await consumeLanes(runtime, {
     group: environment.group("rater"),
-    maxBatchRecords: MAX_BATCH_RECORDS,
+    maxBatchRecords: () => batchSize.records,
     async position(lane) {
       await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
@@ -43,7 +45,9 @@ export async function startRater(runtime: Runtime): Promise<Role> {
       const { partition: lane, nextOffset } = batch;
       const arrivals = await arrivalsOf(decoder, batch);
       const row = await commitBatch(runtime, cache, { lane, arrivals, nextOffset, origin });
-      if (row) await publisher.offer(lane, row);
+      if (row === undefined) return;
+      batchSize.learn(arrivals.length, row.customers.length);
+      await publisher.offer(lane, row);
     },
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The lane has stopped: ${message}`);

@@ -3,11 +3,13 @@ import { identityKey } from "../../domain/events/identity.js";
 import { AccountFault } from "../../domain/pipeline/rate-batch.js";
 import type { Pricing, Shadow } from "../../domain/replay/shadow.js";
 import type { Sql } from "../../infra/db/database.js";
+import { BatchSize } from "../../store/batch-size.js";
 import { ACTIVE, JOB_COLUMNS, type ReplayJob, readJob } from "../../store/replay-jobs.js";
 import { loadShadows, type Stage, setStage } from "../../store/replay-shadows.js";
 import type { Runtime } from "../../store/runtime.js";
 
 const POLL_MS = 20;
+const MAX_BATCH_RECORDS = 5000;
 /** Counted in accounts, periods, lines and tens of windows, each of which takes about a kilobyte. */
 const MAX_CACHED = 120_000;
 
@@ -23,6 +25,7 @@ export class JobRun {
   readonly #shadows = new LRUCache<string, Shadow | false>({ maxSize: MAX_CACHED, sizeCalculation: sizeOf });
   #stage: Stage | undefined;
   #turn: Promise<unknown> = Promise.resolve();
+  readonly batchSize = new BatchSize(MAX_BATCH_RECORDS);
   readonly voidedKeys: ReadonlySet<string>;
   /** Customer → how often this turn has begun its account again. */
   readonly restarts = new Map<string, number>();

@@ -12,8 +12,6 @@ import { type Stage, savePositions } from "../../store/replay-shadows.js";
 import { saveVerdictChanges, withStandings } from "../../store/replay-verdicts.js";
 import type { JobRun } from "./job-run.js";
 
-export const BATCH_RECORDS = 5000;
-
 type Shadows = ReadonlyMap<string, Shadow>;
 
 /** Inside a step: rates those of the records that fall in the shadows' periods, and stores the result in the job's book. */
@@ -39,6 +37,7 @@ export async function rebuild(
     contend: (claims) => contend(runtime, tx, job.book, claims),
     uniques: storedClaims(tx).uniques,
   });
+  run.batchSize.learn(selected.length, journal.facts.length);
   await saveState(tx, journal, job.book);
   await saveVerdictChanges(tx, job.book, changes);
   await saveReplayFacts(tx, journal.facts, job.facts);
@@ -61,10 +60,11 @@ export async function rebuildPage(run: JobRun, tx: Sql, shadows: Shadows, target
     }
   }
   if (stretches.length === 0) return true;
-  const arrivals = await readStretches(tx, stretches, BATCH_RECORDS);
+  const limit = run.batchSize.records;
+  const arrivals = await readStretches(tx, stretches, limit);
   await rebuild(run, tx, shadows, arrivals);
 
-  const last = arrivals.length === BATCH_RECORDS ? arrivals.at(-1) : undefined;
+  const last = arrivals.length === limit ? arrivals.at(-1) : undefined;
   const moved = new Map<string, Positions>();
   for (const { customer, lane, untilOffset } of stretches) {
     const shadow = shadows.get(customer) as Shadow;

@@ -7,7 +7,7 @@ import { arrivalsOf } from "../../store/arrivals.js";
 import { horizonOf, leastOffsets, readProgress } from "../../store/replay-events.js";
 import { Interrupted, type JobRun } from "./job-run.js";
 import { isUnreadable, isValid } from "./read-log.js";
-import { BATCH_RECORDS, rebuild } from "./rebuild.js";
+import { rebuild } from "./rebuild.js";
 
 interface LaneCursor {
   readonly lane: number;
@@ -93,7 +93,7 @@ async function consume(run: JobRun): Promise<void> {
   const consumer = await log.consume({
     topic: environment.usageTopic,
     group,
-    maxBatchRecords: BATCH_RECORDS,
+    maxBatchRecords: () => run.batchSize.records,
     async position(lane, topic) {
       const cursor = await cursorOf(db, lane);
       if (cursor) return { offset: cursor.nextOffset, topicId: cursor.topicId };

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { decimal, formatDecimal, sumOf } from "../../domain/values/decimal.js";
 import type { ExplainedFact } from "../../store/explain.js";
-import { promoted, startWithBooks } from "../reconciliation/reconciliation-fixtures.js";
+import { call, promoted, startWithBooks } from "../reconciliation/reconciliation-fixtures.js";
 import { runCli } from "../support/cli.js";
 import { describeOnStack } from "../support/stack.js";
 
@@ -82,5 +82,12 @@ describeOnStack("explaining", () => {
     expect([replayed.map(({ rawEvent }) => rawEvent?.id), cost(replayed)]).toEqual([["e1", "e3", "late"], "6"]);
     const ofEvent = await list("customer=acme&rawEventId=e3");
     expect(ofEvent.map(({ published }) => published)).toEqual([true, true, false, false]);
+  });
+
+  it("pages in order across the blocks of the facts' index", async () => {
+    const ids = Array.from({ length: 16_500 }, (_, index) => `m${index}`);
+    await meterline.send(ids.map((id) => call(id, 1, { customer: "many", type: "upload" })));
+    const facts = (await list("customer=many", 1000)).filter(({ meterId }) => meterId === "bytes");
+    expect(facts.map(({ rawEventId }) => rawEventId)).toEqual(ids);
   });
 });

@@ -1,13 +1,14 @@
 import type { Logger } from "pino";
 import { MeterlineError } from "../../domain/values/error.js";
-import type {
-  ConsumeOptions,
-  Consumer,
-  Log,
-  LogBatch,
-  LogRecord,
-  OutgoingRecord,
-  TopicDescription,
+import {
+  batchLimit,
+  type ConsumeOptions,
+  type Consumer,
+  type Log,
+  type LogBatch,
+  type LogRecord,
+  type OutgoingRecord,
+  type TopicDescription,
 } from "../../infra/log/log.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { InjectedFault, Process, type Scheduler } from "./scheduler.js";
@@ -171,7 +172,7 @@ export class SimulatedLog {
           () => !owns(partition) || offset < partitions[partition].records.length,
         );
         if (!owns(partition) || offset < partitions[partition].start) return;
-        const limit = scheduler.random.chance(0.3) ? scheduler.random.int(1, 5) : options.maxBatchRecords;
+        const limit = scheduler.random.chance(0.3) ? scheduler.random.int(1, 5) : batchLimit(options);
         const batch = this.#read(topic, partition, offset, limit);
         await options.handle(batch);
         offset = batch.nextOffset;

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { invariant } from "../../../domain/values/error.js";
-import type { ConsumeOptions } from "../log.js";
+import { batchLimit, type ConsumeOptions } from "../log.js";
 import { PartitionReader, type ReaderContext } from "./partition-reader.js";
 import type { PartitionSource } from "./partition-source.js";
 import { Slots } from "./slots.js";
@@ -14,7 +14,7 @@ export class OwnedPartitions {
   readonly #context: ReaderContext;
 
   constructor(options: ConsumeOptions, source: PartitionSource, logger: Logger) {
-    invariant(options.maxBatchRecords >= 1, "a batch has room for a record");
+    invariant(batchLimit(options) >= 1, "a batch has room for a record");
     this.#context = { options, source, logger, slots: new Slots(HANDLERS_IN_FLIGHT) };
   }
 

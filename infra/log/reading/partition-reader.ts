@@ -1,6 +1,12 @@
 import type { Logger } from "pino";
 import { backoffMs, sleep } from "../../retry.js";
-import type { ConsumeOptions, PartitionStop, StoredPosition, TopicDescription } from "../log.js";
+import {
+  batchLimit,
+  type ConsumeOptions,
+  type PartitionStop,
+  type StoredPosition,
+  type TopicDescription,
+} from "../log.js";
 import type { PartitionFeed, PartitionSource } from "./partition-source.js";
 import type { Slots } from "./slots.js";
 
@@ -104,7 +110,7 @@ export class PartitionReader {
   /** The batch is taken only once a slot is free, so it holds all that arrived during the wait. Returns its size. */
   async #handleNext(feed: PartitionFeed): Promise<number> {
     if (this.#stopping.signal.aborted) return 0;
-    const batch = await feed.take(this.context.options.maxBatchRecords);
+    const batch = await feed.take(batchLimit(this.context.options));
     if (batch.nextOffset === this.offset) return 0;
     await this.context.options.handle(batch);
     this.offset = batch.nextOffset;
