@@ -35,7 +35,7 @@ export function run(bench: Bench): Promise<ResultTable[]> {
         rows: steps,
       },
       {
-        title: "scale: the busiest customer's pages, median in ms",
+        title: "scale: the busiest customer's pages and the console's, median in ms",
         head: ["", `${spread([SMALL])} events`, `${spread([stream.workload.records])} events`, "Ratio"],
         rows: [...small].map(([name, ms]) => [
           name,
@@ -79,6 +79,10 @@ async function timeReads({ url, apiKey }: Server): Promise<Map<string, number>> 
     Usage: `/customers/c0/usage?at=${invoice.periodStart}`,
     "Draft invoice": `/invoices/${invoice.id}`,
     "Explain, 100 facts of a line": `/reconciliation/processed-facts?invoice=${invoice.id}&line=${invoice.lines[0]?.id}&limit=100`,
+    "Console: the month's overview": `/overview?from=${invoice.periodStart}&to=${invoice.periodEnd}`,
+    "Console: customers": "/customers",
+    "Console: invoices": "/invoices",
+    "Console: the customer's events": "/events?customer=c0",
   };
   const medians = new Map<string, number>();
   for (const [name, path] of Object.entries(paths)) {
