@@ -1,4 +1,5 @@
 const FIRST_RECORDS = 1000;
+const STEP = 4;
 
 /**
  * How many records to rate at once. A batch's facts are in memory until they are stored, and a record gives one for
@@ -16,8 +17,13 @@ export class BatchSize {
     return this.#records;
   }
 
-  /** A batch with no facts, such as a resent file, says nothing of the records after it. */
   learn(records: number, facts: number): void {
-    if (facts > 0) this.#records = Math.ceil((this.most * records) / Math.max(facts, records));
+    const fitting = facts > records ? Math.ceil((this.most * records) / facts) : this.most;
+    this.#records = Math.min(fitting, this.#records * STEP);
+  }
+
+  /** After a batch of this many failed. It may have outlasted a timeout, as it would again at the same size. */
+  shrink(records: number): void {
+    this.#records = Math.max(Math.ceil(records / STEP), 1);
   }
 }

@@ -30,6 +30,11 @@ export function findDrifting(db: Database, customers: readonly string[], fromUs:
   return db.transaction(find, { snapshot: true });
 }
 
+/** How many facts the fact sink has yet to store. A look for drifts reads every one of them. */
+export async function countUnstoredFacts(sql: Sql): Promise<number> {
+  return (await readStoredSequences(sql)).reduce((count, { stored, last }) => count + last - stored, 0);
+}
+
 /** Under the accounts' locks. It holds the fact sink still, so that each fact counts once: stored, or in the outbox. */
 export async function readLockedDrifts(tx: Sql, accounts: ReadonlyMap<string, Account>): Promise<Map<string, Drift[]>> {
   if (accounts.size === 0) return new Map();
@@ -91,12 +96,15 @@ async function billedLines(sql: Sql, accounts: ReadonlyMap<string, Account>): Pr
   return lines.values();
 }
 
-async function* unstoredFacts(sql: Sql): AsyncGenerator<Fact> {
-  const lanes = await sql.query<{ lane: number; stored: number; last: number }>(
+function readStoredSequences(sql: Sql): Promise<{ lane: number; stored: number; last: number }[]> {
+  return sql.query(
     `select l.lane, coalesce(c.position, 0) as stored, l.last_sequence as last
      from lanes l left join cursors c on c.name = 'stored' and c.lane = l.lane`,
   );
-  for (const { lane, stored, last } of lanes) {
+}
+
+async function* unstoredFacts(sql: Sql): AsyncGenerator<Fact> {
+  for (const { lane, stored, last } of await readStoredSequences(sql)) {
     for (let after = stored; after < last; ) {
       const facts = await readOutbox(sql, lane, after, FACTS_PER_READ);
       yield* facts;

@@ -61,6 +61,12 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
             Draft invoices change at once. Final invoices stay as they are, and their difference is billed as an
             adjustment in a later period. Only another replay can undo it.
           </p>
+          {job.catalogVersion !== null && (
+            <p>
+              If catalog version {job.catalogVersion} has only been tried, this also applies it, to every customer's
+              later periods.
+            </p>
+          )}
         </ConfirmButton>
       )}
     </>

@@ -16,6 +16,8 @@ export function ConfirmButton({ label, question, primary, onConfirm, children }:
   const id = useId();
   function confirm(): void {
     dialog.current?.close();
+    // The button goes once its work is done, and would take the focus with it.
+    dialog.current?.closest("main")?.focus();
     onConfirm();
   }
   return (

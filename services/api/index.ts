@@ -1,3 +1,4 @@
+import { codeOf, MeterlineError } from "../../domain/values/error.js";
 import { createFirstKey } from "../../store/api-keys.js";
 import type { Role } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
@@ -35,6 +36,10 @@ export async function startApi(runtime: Runtime, { host, port, operationsOnly }:
     return { url, firstKey: needsKey ? (await createFirstKey(runtime))?.key : undefined, stop };
   } catch (error) {
     await stop();
-    throw error;
+    if (codeOf(error) !== "EADDRINUSE") throw error;
+    throw new MeterlineError(
+      "portInUse",
+      `Port ${port} is in use. Stop what listens on it, or choose another with --port`,
+    );
   }
 }

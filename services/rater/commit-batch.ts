@@ -1,5 +1,6 @@
 import { Journal } from "../../domain/accounts/journal.js";
 import { type AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/rate-batch.js";
+import { MeterlineError } from "../../domain/values/error.js";
 import { DAY_US } from "../../domain/values/instant.js";
 import { createAccounts, saveState } from "../../store/account-rows.js";
 import { needsOf } from "../../store/arrivals.js";
@@ -19,6 +20,8 @@ export interface LaneBatch {
   readonly arrivals: readonly Arrival[];
   readonly nextOffset: number;
   readonly origin: BatchOrigin;
+  /** With more, nothing is stored, and the error's code is `tooManyFacts`. */
+  readonly maxFacts?: number;
 }
 
 /** Rates a batch. An account that makes it fail is set aside, so that it does not stop the others on its lane. */
@@ -34,7 +37,7 @@ export async function commitBatch(
     } catch (error) {
       if (error instanceof WrongGuess) continue;
       const fault = await findFaultyAccount(runtime.db, batch.arrivals, error, (db, arrivals) =>
-        rateInTransaction({ ...runtime, db }, new AccountCache(), { ...batch, arrivals }),
+        rateInTransaction({ ...runtime, db }, new AccountCache(), { ...batch, arrivals, maxFacts: undefined }),
       );
       if (fault === undefined || blamed.has(fault.customer)) throw error;
       blamed.add(fault.customer);
@@ -50,6 +53,7 @@ async function rateInTransaction(
   batch: LaneBatch,
 ): Promise<FactBatch | undefined> {
   const { dedupWindowDays } = runtime.config;
+  const { maxFacts = Infinity } = batch;
   const startedUs = runtime.clock.nowUs();
   const committed = await runtime.db.transaction(async (tx) => {
     const lane = await lockLane(tx, batch.lane);
@@ -66,7 +70,10 @@ async function rateInTransaction(
       arrivals,
       accounts: accountsOf(held),
       claims: storedClaims(tx, cache.recentKeys),
-      onFacts: () => facts.takeFrom(journal),
+      onFacts() {
+        facts.takeFrom(journal);
+        if (facts.customers.length > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");
+      },
       dedupWindowUs: dedupWindowDays && dedupWindowDays * DAY_US,
     });
 

@@ -1,7 +1,6 @@
 import { DAY_US } from "../../domain/values/instant.js";
 import { createUsageDecoder } from "../../infra/codecs/usage-decoder.js";
 import { arrivalsOf } from "../../store/arrivals.js";
-import { BatchSize } from "../../store/batch-size.js";
 import { expireIdentities } from "../../store/claims.js";
 import { readLag } from "../../store/lag.js";
 import { lockLane, markLaneStopped } from "../../store/lanes.js";
@@ -11,9 +10,9 @@ import { type Role, repeat, together } from "../../store/role.js";
 import type { Runtime } from "../../store/runtime.js";
 import { AccountCache } from "./account-cache.js";
 import { commitBatch, type LaneBatch } from "./commit-batch.js";
+import { PartRater } from "./part-rater.js";
 import { Publisher } from "./publisher.js";
 
-const MAX_BATCH_RECORDS = 10_000;
 const SWEEP_INTERVAL_MS = 100;
 const RESTORE_CHECK_INTERVAL_MS = 10_000;
 const EXPIRY_INTERVAL_MS = 3_600_000;
@@ -23,7 +22,7 @@ export async function startRater(runtime: Runtime): Promise<Role> {
   const { db, logger, environment } = runtime;
   const decoder = createUsageDecoder(runtime.registry);
   const cache = new AccountCache();
-  const batchSize = new BatchSize(MAX_BATCH_RECORDS);
+  const rater = new PartRater(runtime, cache);
   const publisher = new Publisher(runtime);
   let checking: Promise<void> | undefined;
   /** Lanes that are assigned together share one look at the facts topic. */
@@ -35,7 +34,7 @@ export async function startRater(runtime: Runtime): Promise<Role> {
   }
   const consumer = await consumeLanes(runtime, {
     group: environment.group("rater"),
-    maxBatchRecords: () => batchSize.records,
+    maxBatchRecords: () => rater.size.records,
     async position(lane) {
       await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
@@ -44,10 +43,7 @@ export async function startRater(runtime: Runtime): Promise<Role> {
     async handle(batch, origin) {
       const { partition: lane, nextOffset } = batch;
       const arrivals = await arrivalsOf(decoder, batch);
-      const row = await commitBatch(runtime, cache, { lane, arrivals, nextOffset, origin });
-      if (row === undefined) return;
-      batchSize.learn(arrivals.length, row.customers.length);
-      await publisher.offer(lane, row);
+      for await (const row of rater.rate({ lane, arrivals, nextOffset, origin })) await publisher.offer(lane, row);
     },
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The lane has stopped: ${message}`);

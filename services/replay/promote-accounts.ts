@@ -8,7 +8,7 @@ import { rebuiltPeriods, type Shadow } from "../../domain/replay/shadow.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../../store/change-accounts.js";
 import { lostClaims, publishClaims } from "../../store/replay-claims.js";
-import { findDrifting, readLockedDrifts } from "../../store/replay-drifts.js";
+import { countUnstoredFacts, findDrifting, readLockedDrifts } from "../../store/replay-drifts.js";
 import { horizonOf, type LaneProgress, readProgress } from "../../store/replay-events.js";
 import { revealReplayFacts } from "../../store/replay-facts.js";
 import { dropBuildingState, type StagedAccount, setStage } from "../../store/replay-shadows.js";
@@ -21,6 +21,7 @@ import { rebuild, rebuildPage, rebuildUpTo } from "./rebuild.js";
 import { pendingSubscription } from "./select-accounts.js";
 
 const MAX_APPROACHES = 5;
+const MAX_UNSTORED_FACTS = 50_000;
 
 /** Some records that the rater has passed are in neither the raw table nor the tails. */
 class SinkBehind extends Error {
@@ -41,6 +42,7 @@ export async function promoteAccounts(run: JobRun, staged: readonly StagedAccoun
   const { runtime } = run;
   const customers = staged.map(({ customer }) => customer);
   const fromUs = loadFromUs(Math.min(...staged.map((account) => account.fromUs)));
+  await run.until(async () => (await countUnstoredFacts(runtime.db)) <= MAX_UNSTORED_FACTS);
   // What is done before the locks are taken need not be done under them.
   const drifting = await findDrifting(runtime.db, customers, fromUs);
   for (let approach = 0; approach < MAX_APPROACHES; approach++) {

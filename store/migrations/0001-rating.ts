@@ -1,3 +1,8 @@
+/** Makes the database refuse to change or delete a table's rows. */
+export function immutable(table: string): string {
+  return `create trigger immutable before update or delete or truncate on ${table} execute function refuse_change()`;
+}
+
 /** What the rater decides with: lanes, the catalog, accounts and their counters, the dedup keys and the outbox. */
 export const rating: readonly string[] = [
   `create function refuse_change() returns trigger language plpgsql as $$
@@ -166,7 +171,7 @@ export const rating: readonly string[] = [
      primary key (customer, id)
    )`,
   "create index on wallet_transactions (line_id, sequence)",
-  "create trigger immutable before update or delete on wallet_transactions for each row execute function refuse_change()",
+  immutable("wallet_transactions"),
 
   `create table invoices (
      id uuid primary key,
@@ -175,5 +180,5 @@ export const rating: readonly string[] = [
      finalized_at timestamptz not null,
      document json not null
    )`,
-  "create trigger immutable before update or delete or truncate on invoices execute function refuse_change()",
+  immutable("invoices"),
 ];

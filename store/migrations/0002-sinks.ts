@@ -1,3 +1,5 @@
+import { immutable } from "./0001-rating.js";
+
 /** A table of rows that never change, split by event time: a hypertable under TimescaleDB, else a partition a month. */
 function timeTable(name: string, columns: string): string[] {
   return [
@@ -10,7 +12,9 @@ function timeTable(name: string, columns: string): string[] {
          create table ${name} (${columns}) partition by range (event_time);
        end if;
      end $$`,
-    `create trigger immutable before update or delete on ${name} for each row execute function refuse_change()`,
+    immutable(name),
+    // Only a row's trigger is passed on to the partitions.
+    `create trigger immutable_row before update or delete on ${name} for each row execute function refuse_change()`,
   ];
 }
 
@@ -100,6 +104,7 @@ export const sinks: readonly string[] = [
      processing_version int not null,
      fact_count bigint
    )`,
+  immutable("fact_contexts"),
   "create index on fact_contexts (customer, period_id)",
   "create index on fact_contexts (line_id)",
   "create index on fact_contexts (customer, invoice_id, period_id) where invoice_id <> period_id",

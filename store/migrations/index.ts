@@ -6,8 +6,8 @@ import { sources } from "./0004-sources.js";
 import { api } from "./0005-api.js";
 import { invoicing } from "./0006-invoicing.js";
 import { leases } from "./0007-leases.js";
-import { values } from "./0007-values.js";
-import { recovery } from "./0008-recovery.js";
+import { values } from "./0008-values.js";
+import { recovery } from "./0009-recovery.js";
 
 export const MIGRATIONS: Migrations = {
   "0001-rating": rating,
@@ -17,6 +17,6 @@ export const MIGRATIONS: Migrations = {
   "0005-api": api,
   "0006-invoicing": invoicing,
   "0007-leases": leases,
-  "0007-values": values,
-  "0008-recovery": recovery,
+  "0008-values": values,
+  "0009-recovery": recovery,
 };

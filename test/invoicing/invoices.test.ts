@@ -111,14 +111,17 @@ test("finalizing counts what was just sent, can be repeated, and is refused befo
   expect((await books.post(`/invoices/${id}/finalize`, {}, { key: await books.keyWith("read") })).status).toBe(403);
 });
 
-test("the database refuses to change a final invoice", async () => {
+test("the database refuses to change a final invoice, or what it was built from", async () => {
   await subscribe("fixed", "floor");
   const { id } = await books.finalize("fixed", "01-01");
   const where = `where id = '${id}'`;
   for (const change of [
     `update invoices set document = '{}' ${where}`,
     `delete from invoices ${where}`,
-    "truncate invoices",
+    "update fact_contexts set sign = -1",
+    "delete from fact_contexts",
+    "update facts set total_cost = 0",
+    ...["invoices", "raw_events", "facts", "fact_contexts", "wallet_transactions"].map((table) => `truncate ${table}`),
   ]) {
     await expect(books.runtime.db.query(change)).rejects.toThrow("never changed");
   }

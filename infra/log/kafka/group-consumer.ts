@@ -57,8 +57,8 @@ export class GroupConsumer implements Consumer {
         await this.#stay(partitions);
         await this.#handOver();
       } catch (err) {
-        // Every 20th failure is about every ten seconds.
-        if (failures % 20 === 1 && !signal.aborted) this.logger.warn({ err }, "Cannot join the group yet; retrying");
+        // Every 20th failure is about every ten seconds. The first few are usual on a new cluster.
+        if (failures % 20 === 5 && !signal.aborted) this.logger.warn({ err }, "Cannot join the group yet; retrying");
         await sleep(retryDelayMs(failures++), signal);
       }
     }

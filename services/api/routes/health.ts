@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MeterlineError } from "../../../domain/values/error.js";
+import { codeOf, MeterlineError } from "../../../domain/values/error.js";
 import { readLag } from "../../../store/lag.js";
 import type { Runtime } from "../../../store/runtime.js";
 import { stoppedSources } from "../../../store/stopped-sources.js";
@@ -24,6 +24,7 @@ export function addHealthRoutes(app: App, runtime: Runtime): void {
       const [{ lag, lanes }, sources] = await withDeadline(runtime.clock, DEADLINE_MS, reading).catch((error) => {
         // The cause names servers, and this route needs no key.
         runtime.logger.warn({ err: error }, "The lag cannot be read");
+        if (codeOf(error) === "unknownTopic") throw new MeterlineError("unavailable", "The usage topic does not exist");
         throw new MeterlineError("unavailable", "The database or the log does not answer");
       });
       const stoppedLanes = lanes.filter(({ stopped }) => stopped !== null).map(({ lane }) => lane);

@@ -1,3 +1,5 @@
+import { immutable } from "./0001-rating.js";
+
 /** What an operator's recoveries leave behind. */
 export const recovery: readonly string[] = [
   // Why nothing may be written: set when a restore is detected, and cleared by a new epoch.
@@ -26,5 +28,5 @@ export const recovery: readonly string[] = [
      reason text not null,
      created_at timestamptz not null
    )`,
-  "create trigger immutable before update or delete on lane_gaps for each row execute function refuse_change()",
+  immutable("lane_gaps"),
 ];
