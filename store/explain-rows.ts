@@ -48,12 +48,21 @@ export async function readPublished(
     if (last === undefined) break;
     const factParams = new Parameters([ids, ...after, limit - rows.length]);
     const start = "(case when wanted.id = $2::bigint then $3::bigint else 0 end)";
+    const block = sequenceBlock("sequence");
+    const firstBlock = (condition: string): string =>
+      `select min(${block}) from facts where context_id = wanted.id and ${block} ${condition}`;
+    // A block at a time: the planner takes every context for a small one, and would sort all of its facts.
     const found = await tx.query<FactRow>(
       `select f.* from unnest($1::bigint[]) wanted(id), lateral (
-         select * from processed_usage_facts f
-         where context_id = wanted.id and ${sequenceBlock("sequence")} >= ${sequenceBlock(start)} and sequence > ${start}
-           and ${ofEvents(factParams, selection)}
-         order by ${sequenceBlock("sequence")}, sequence limit $4
+         with recursive blocks(number) as (
+           ${firstBlock(`>= ${sequenceBlock(start)}`)}
+           union all select (${firstBlock("> number")}) from blocks where number is not null)
+         select f.* from blocks, lateral (
+           select * from processed_usage_facts f
+           where context_id = wanted.id and ${block} = number and sequence > ${start}
+             and ${ofEvents(factParams, selection)}
+           order by sequence limit $4
+         ) f limit $4
        ) f order by context_id, sequence limit $4`,
       factParams.values,
     );

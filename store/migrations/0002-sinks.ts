@@ -29,7 +29,7 @@ export const FACT_QUANTITIES = `f.raw_quantity,
           coalesce(f.quota_consumed, 0) as quota_consumed,
           coalesce(f.billable_overflow, f.transformed_quantity, f.derived_quantity, f.raw_quantity) as billable_overflow`;
 
-/** The block of 16,384 that a sequence is in. To read a context's facts in order, sort by it first. */
+/** The block of 16,384 that a sequence is in. A context's facts are read in order a block at a time. */
 export function sequenceBlock(sequence: string): string {
   return `${sequence} >> 14`;
 }
