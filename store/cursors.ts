@@ -34,6 +34,15 @@ export async function advanceCursor(sql: Sql, name: CursorName, lane: number, po
   );
 }
 
+/** The lanes on which the fact sink is behind: the last sequence that it has stored, and the last that was issued. */
+export function readUnstored(sql: Sql): Promise<{ lane: number; stored: number; last: number }[]> {
+  return sql.query(
+    `select l.lane, coalesce(c.position, 0) as stored, l.last_sequence as last
+     from lanes l left join cursors c on c.name = 'stored' and c.lane = l.lane
+     where l.last_sequence > coalesce(c.position, 0)`,
+  );
+}
+
 export async function resetCursor(
   sql: Sql,
   name: CursorName,

@@ -6,7 +6,7 @@ import { decimal } from "../domain/values/decimal.js";
 import { formatInstant } from "../domain/values/instant.js";
 import type { Database, Sql } from "../infra/db/database.js";
 import { loadAccounts } from "./account-rows.js";
-import { lockCursor } from "./cursors.js";
+import { lockCursor, readUnstored } from "./cursors.js";
 import { laneCount } from "./lanes.js";
 import { readOutbox } from "./outbox.js";
 
@@ -32,7 +32,7 @@ export function findDrifting(db: Database, customers: readonly string[], fromUs:
 
 /** How many facts the fact sink has yet to store. A look for drifts reads every one of them. */
 export async function countUnstoredFacts(sql: Sql): Promise<number> {
-  return (await readStoredSequences(sql)).reduce((count, { stored, last }) => count + last - stored, 0);
+  return (await readUnstored(sql)).reduce((count, { stored, last }) => count + last - stored, 0);
 }
 
 /** Under the accounts' locks. It holds the fact sink still, so that each fact counts once: stored, or in the outbox. */
@@ -96,15 +96,8 @@ async function billedLines(sql: Sql, accounts: ReadonlyMap<string, Account>): Pr
   return lines.values();
 }
 
-function readStoredSequences(sql: Sql): Promise<{ lane: number; stored: number; last: number }[]> {
-  return sql.query(
-    `select l.lane, coalesce(c.position, 0) as stored, l.last_sequence as last
-     from lanes l left join cursors c on c.name = 'stored' and c.lane = l.lane`,
-  );
-}
-
 async function* unstoredFacts(sql: Sql): AsyncGenerator<Fact> {
-  for (const { lane, stored, last } of await readStoredSequences(sql)) {
+  for (const { lane, stored, last } of await readUnstored(sql)) {
     for (let after = stored; after < last; ) {
       const facts = await readOutbox(sql, lane, after, FACTS_PER_READ);
       yield* facts;

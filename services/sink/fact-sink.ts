@@ -4,7 +4,7 @@ import { schemaIdOf } from "../../infra/codecs/confluent-frame.js";
 import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.js";
 import { toFactLine } from "../../infra/codecs/fact-line.js";
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
-import { advanceCursor, lockCursor, resetCursor } from "../../store/cursors.js";
+import { advanceCursor, lockCursor, readUnstored, resetCursor } from "../../store/cursors.js";
 import { readOutboxLines } from "../../store/outbox.js";
 import { haltIfAhead } from "../../store/recovery/detect-restore.js";
 import { type Role, repeat, together } from "../../store/role.js";
@@ -106,11 +106,7 @@ class FactSink {
 
   /** Facts that Kafka lost, or that cannot be published, are followed by no later fact that would show the gap. */
   async fillStalled(): Promise<void> {
-    const rows = await this.runtime.db.query<{ lane: number; stored: number; last: number }>(
-      `select l.lane, coalesce(c.position, 0) as stored, l.last_sequence as last
-       from lanes l left join cursors c on c.name = 'stored' and c.lane = l.lane
-       where l.last_sequence > coalesce(c.position, 0)`,
-    );
+    const rows = await readUnstored(this.runtime.db);
     const stalled = rows.filter(({ lane, stored }) => this.#behind.get(lane) === stored);
     this.#behind = new Map(rows.map(({ lane, stored }) => [lane, stored]));
     for (const { lane, stored, last } of stalled)
