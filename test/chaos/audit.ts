@@ -20,7 +20,7 @@ export async function audit(deployment: Deployment, run: Run): Promise<Audit> {
     auditInvoices(deployment, run),
     db.query<{ facts: number; events: number }>(
       `select count(*) as facts, count(distinct substr(raw_event_id, 2)::int) as events
-       from processed_usage_facts where kind = 'usage' and raw_event_id like 'e%'`,
+       from processed_usage_facts where kind = 'usage' and raw_event_id not like 'stray-%'`,
     ),
     db.query<{ rows: number; offsets: number; rated: number }>(
       `select count(*) as rows, count(distinct "offset" * 1024 + partition) as offsets,
