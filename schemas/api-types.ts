@@ -4344,6 +4344,8 @@ export interface paths {
                         "application/json": {
                             readonly data: {
                                 id: string;
+                                /** @enum {string} */
+                                kind: "cycle" | "advance" | "threshold" | "oneOff" | "creditNote";
                                 customer: string;
                                 plan: string | null;
                                 subscriptionId: string | null;
@@ -4355,6 +4357,14 @@ export interface paths {
                                 number: number | null;
                                 finalizedAt: string | null;
                                 creditNote: boolean;
+                                /** @description On a credit note: the invoice that it is against */
+                                corrects?: {
+                                    invoiceId: string;
+                                    /** Format: date-time */
+                                    periodStart: string;
+                                    /** Format: date-time */
+                                    periodEnd: string;
+                                };
                                 /** Format: date-time */
                                 periodStart: string;
                                 /** Format: date-time */
@@ -4362,7 +4372,7 @@ export interface paths {
                                 readonly lines: {
                                     id: string;
                                     /** @enum {string} */
-                                    kind: "usage" | "fee" | "minimum" | "discount" | "adjustment" | "credit";
+                                    kind: "usage" | "fee" | "minimum" | "discount" | "credit" | "oneOff" | "trueUp" | "commitment" | "threshold" | "creditNote" | "adjustment";
                                     charge: string | null;
                                     meter: string | null;
                                     group: {
@@ -4403,6 +4413,12 @@ export interface paths {
                                         /** Format: date-time */
                                         periodEnd: string;
                                     };
+                                    /** @description In an account tree: the customer whose line it is */
+                                    customer?: string;
+                                    /** @description The earlier invoice whose amount it takes off */
+                                    deducts?: string;
+                                    /** @description The commitment that it buys, draws on or trues up */
+                                    commitment?: string;
                                 }[];
                                 /**
                                  * Format: decimal
@@ -8019,6 +8035,8 @@ export interface components {
         };
         Invoice: {
             id: string;
+            /** @enum {string} */
+            kind: "cycle" | "advance" | "threshold" | "oneOff" | "creditNote";
             customer: string;
             plan: string | null;
             subscriptionId: string | null;
@@ -8030,6 +8048,14 @@ export interface components {
             number: number | null;
             finalizedAt: string | null;
             creditNote: boolean;
+            /** @description On a credit note: the invoice that it is against */
+            corrects?: {
+                invoiceId: string;
+                /** Format: date-time */
+                periodStart: string;
+                /** Format: date-time */
+                periodEnd: string;
+            };
             /** Format: date-time */
             periodStart: string;
             /** Format: date-time */
@@ -8037,7 +8063,7 @@ export interface components {
             readonly lines: {
                 id: string;
                 /** @enum {string} */
-                kind: "usage" | "fee" | "minimum" | "discount" | "adjustment" | "credit";
+                kind: "usage" | "fee" | "minimum" | "discount" | "credit" | "oneOff" | "trueUp" | "commitment" | "threshold" | "creditNote" | "adjustment";
                 charge: string | null;
                 meter: string | null;
                 group: {
@@ -8078,6 +8104,12 @@ export interface components {
                     /** Format: date-time */
                     periodEnd: string;
                 };
+                /** @description In an account tree: the customer whose line it is */
+                customer?: string;
+                /** @description The earlier invoice whose amount it takes off */
+                deducts?: string;
+                /** @description The commitment that it buys, draws on or trues up */
+                commitment?: string;
             }[];
             /**
              * Format: decimal
@@ -8091,6 +8123,8 @@ export interface components {
         };
         InvoiceInput: {
             id: string;
+            /** @enum {string} */
+            kind: "cycle" | "advance" | "threshold" | "oneOff" | "creditNote";
             customer: string;
             plan: string | null;
             subscriptionId: string | null;
@@ -8102,6 +8136,14 @@ export interface components {
             number: number | null;
             finalizedAt: string | null;
             creditNote: boolean;
+            /** @description On a credit note: the invoice that it is against */
+            corrects?: {
+                invoiceId: string;
+                /** Format: date-time */
+                periodStart: string;
+                /** Format: date-time */
+                periodEnd: string;
+            };
             /** Format: date-time */
             periodStart: string;
             /** Format: date-time */
@@ -8109,7 +8151,7 @@ export interface components {
             readonly lines: {
                 id: string;
                 /** @enum {string} */
-                kind: "usage" | "fee" | "minimum" | "discount" | "adjustment" | "credit";
+                kind: "usage" | "fee" | "minimum" | "discount" | "credit" | "oneOff" | "trueUp" | "commitment" | "threshold" | "creditNote" | "adjustment";
                 charge: string | null;
                 meter: string | null;
                 group: {
@@ -8150,6 +8192,12 @@ export interface components {
                     /** Format: date-time */
                     periodEnd: string;
                 };
+                /** @description In an account tree: the customer whose line it is */
+                customer?: string;
+                /** @description The earlier invoice whose amount it takes off */
+                deducts?: string;
+                /** @description The commitment that it buys, draws on or trues up */
+                commitment?: string;
             }[];
             /**
              * Format: decimal

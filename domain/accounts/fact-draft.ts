@@ -4,7 +4,7 @@ import type { BillingMode, Group, QuotaOutcome } from "../facts/index.js";
 import type { Decimal } from "../values/index.js";
 import type { Movement } from "./draws.js";
 
-export type FactKind = "usage" | "fee" | "minimum" | "discount" | "credit" | "correction" | "periodClosed";
+export type FactKind = LineKind | "correction" | "periodClosed";
 
 /** What consecutive facts of a line share. It is one object while nothing in it changes, so it is encoded once. */
 export interface FactScope {

@@ -5,6 +5,9 @@ import { derivedId, invariant } from "../values/index.js";
 import type { Account } from "./account.js";
 import type { Line } from "./line.js";
 
+export const INVOICE_KINDS = ["cycle", "advance", "threshold", "oneOff", "creditNote"] as const;
+export type InvoiceKind = (typeof INVOICE_KINDS)[number];
+
 /** The books of one cycle: what has been counted and emitted for it. Its id is also its invoice's. */
 export interface Period extends Heading {
   readonly id: string;

@@ -2,7 +2,19 @@ import type { Group } from "../facts/index.js";
 import type { Tally } from "../metering/index.js";
 import type { Decimal } from "../values/index.js";
 
-export type LineKind = "usage" | "fee" | "minimum" | "discount" | "credit";
+export const LINE_KINDS = [
+  "usage",
+  "fee",
+  "minimum",
+  "discount",
+  "credit",
+  "oneOff",
+  "trueUp",
+  "commitment",
+  "threshold",
+  "creditNote",
+] as const;
+export type LineKind = (typeof LINE_KINDS)[number];
 
 export interface LineName {
   /** Unique within the cycle. */

@@ -48,6 +48,7 @@ function draftOf(period: Period, totals: ReadonlyMap<string, readonly LineTotal[
   const lines = invoiceLines(period, totals);
   return {
     id: period.id,
+    kind: "cycle",
     customer,
     plan: period.planId,
     subscriptionId: period.subscriptionId,

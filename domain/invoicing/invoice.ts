@@ -1,9 +1,11 @@
+import type { InvoiceKind } from "../accounts/index.js";
 import type { LineKind } from "../billing/index.js";
 import type { Group } from "../facts/index.js";
 
 /** The public form: decimals and instants are strings. */
 export interface Invoice {
   readonly id: string;
+  readonly kind: InvoiceKind;
   readonly customer: string;
   readonly plan: string | null;
   readonly subscriptionId: string | null;
@@ -15,6 +17,8 @@ export interface Invoice {
   readonly finalizedAt: string | null;
   /** A final invoice with a negative total. */
   readonly creditNote: boolean;
+  /** On a credit note: the invoice that it is against. */
+  readonly corrects?: Corrected;
   readonly periodStart: string;
   readonly periodEnd: string;
   readonly lines: readonly InvoiceLine[];
@@ -23,6 +27,11 @@ export interface Invoice {
   readonly unratedEvents: number;
   /** Until the close: why the draft will not be finalized by itself, or null. */
   readonly held?: string | null;
+}
+
+/** A final invoice never changes, and one of format 1 has no `kind`. */
+export function storedInvoice(document: Omit<Invoice, "kind"> & Partial<Invoice>): Invoice {
+  return { ...document, kind: document.kind ?? "cycle" };
 }
 
 export interface InvoiceLine {
@@ -45,5 +54,17 @@ export interface InvoiceLine {
   readonly from?: string;
   readonly to?: string;
   /** On an adjustment, and on the credit that pays it: the period that it corrects. */
-  readonly corrects?: { readonly invoiceId: string; readonly periodStart: string; readonly periodEnd: string };
+  readonly corrects?: Corrected;
+  /** In an account tree: the customer whose line it is. */
+  readonly customer?: string;
+  /** The earlier invoice whose amount it takes off. */
+  readonly deducts?: string;
+  /** The commitment that it buys, draws on or trues up. */
+  readonly commitment?: string;
+}
+
+export interface Corrected {
+  readonly invoiceId: string;
+  readonly periodStart: string;
+  readonly periodEnd: string;
 }

@@ -1,9 +1,13 @@
 import { z } from "zod";
+import { INVOICE_KINDS } from "../../domain/accounts/index.js";
+import { LINE_KINDS } from "../../domain/billing/index.js";
 import { decimalText, instantText } from "./schemas.js";
+
+const correctedSchema = z.object({ invoiceId: z.string(), periodStart: instantText, periodEnd: instantText });
 
 const lineSchema = z.object({
   id: z.string(),
-  kind: z.enum(["usage", "fee", "minimum", "discount", "adjustment", "credit"]),
+  kind: z.enum([...LINE_KINDS, "adjustment"]),
   charge: z.string().nullable(),
   meter: z.string().nullable(),
   group: z.record(z.string(), z.string().nullable()),
@@ -17,12 +21,16 @@ const lineSchema = z.object({
   priceFrom: instantText.optional(),
   from: instantText.optional().describe("Where a change of terms bounds the line"),
   to: instantText.optional(),
-  corrects: z.object({ invoiceId: z.string(), periodStart: instantText, periodEnd: instantText }).optional(),
+  corrects: correctedSchema.optional(),
+  customer: z.string().optional().describe("In an account tree: the customer whose line it is"),
+  deducts: z.string().optional().describe("The earlier invoice whose amount it takes off"),
+  commitment: z.string().optional().describe("The commitment that it buys, draws on or trues up"),
 });
 
 export const invoiceSchema = z
   .object({
     id: z.string(),
+    kind: z.enum(INVOICE_KINDS),
     customer: z.string(),
     plan: z.string().nullable(),
     subscriptionId: z.string().nullable(),
@@ -32,6 +40,7 @@ export const invoiceSchema = z
     number: z.int().nullable().describe("Gapless, and given when the invoice becomes final"),
     finalizedAt: instantText.nullable(),
     creditNote: z.boolean(),
+    corrects: correctedSchema.optional().describe("On a credit note: the invoice that it is against"),
     periodStart: instantText,
     periodEnd: instantText,
     lines: z.array(lineSchema).readonly(),

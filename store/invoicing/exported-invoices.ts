@@ -1,7 +1,7 @@
 import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { WrittenTime } from "../../domain/documents/index.js";
-import type { Invoice } from "../../domain/invoicing/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { formatInstant, type JsonObject } from "../../domain/values/index.js";
 import { builder, json, type Tables, type Timestamp } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -50,7 +50,8 @@ export async function* exportedInvoices({ db }: Needs<"db">, query: ExportQuery)
       .orderBy("number")
       .limit(PAGE)
       .execute();
-    for (const { document, metadata } of rows) yield { ...(document as Invoice), metadata: metadata ?? {} };
+    for (const { document, metadata } of rows)
+      yield { ...storedInvoice(document as Invoice), metadata: metadata ?? {} };
     after = rows[PAGE - 1]?.number;
   }
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Period, readingsIn } from "../../domain/accounts/index.js";
 import type { CycleEvents } from "../../domain/billing/index.js";
 import { instantSchema, nameSchema } from "../../domain/documents/index.js";
-import { draftInvoices, type Invoice, involvedIn, payInOrder } from "../../domain/invoicing/index.js";
+import { draftInvoices, type Invoice, involvedIn, payInOrder, storedInvoice } from "../../domain/invoicing/index.js";
 import { formatInstant, isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -86,7 +86,7 @@ async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly In
     tx,
     rows.filter((row) => row.document === null),
   );
-  return rows.map((row) => row.document ?? (drafts.get(row.id) as Invoice));
+  return rows.map((row) => (row.document ? storedInvoice(row.document) : (drafts.get(row.id) as Invoice)));
 }
 
 /** By id. Open periods need a snapshot; closed ones come from their stored facts, and are the same in any transaction. */

@@ -18,6 +18,8 @@ import { growth } from "./0016-growth.js";
 import { budgets } from "./0017-budgets.js";
 import { prices } from "./0018-prices.js";
 import { wallets } from "./0019-wallets.js";
+import { contracts } from "./0020-contracts.js";
+import { gauges } from "./0021-gauges.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -41,4 +43,6 @@ export const MIGRATIONS: Migrations = {
   "0017-budgets": budgets,
   "0018-prices": prices,
   "0019-wallets": wallets,
+  "0020-contracts": contracts,
+  "0021-gauges": gauges,
 };
