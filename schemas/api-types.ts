@@ -1326,7 +1326,7 @@ export interface paths {
                                 /** @description The type of the events that feed this meter */
                                 event: string | number;
                                 /** @enum {string} */
-                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum";
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
                                 /** @description The property that holds the number; by default the event's quantity */
                                 value?: string | number;
                                 /** @description Stands in for a missing number */
@@ -1335,6 +1335,13 @@ export interface paths {
                                 unique?: string | number;
                                 /** @description weightedSum: the property that each value is multiplied by */
                                 weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
                                 /** @description Scales the period's quantity */
                                 multiplier?: string | number;
                                 where?: {
@@ -2077,7 +2084,7 @@ export interface paths {
                                 /** @description The type of the events that feed this meter */
                                 event: string | number;
                                 /** @enum {string} */
-                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum";
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
                                 /** @description The property that holds the number; by default the event's quantity */
                                 value?: string | number;
                                 /** @description Stands in for a missing number */
@@ -2086,6 +2093,13 @@ export interface paths {
                                 unique?: string | number;
                                 /** @description weightedSum: the property that each value is multiplied by */
                                 weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
                                 /** @description Scales the period's quantity */
                                 multiplier?: string | number;
                                 where?: {

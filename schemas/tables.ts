@@ -216,6 +216,21 @@ export interface Tables {
     fired_at: Timestamp;
     times: Generated<number>;
   };
+  gauge_levels: {
+    book: number;
+    customer: string;
+    gauge: string;
+    resource: string;
+    set_at: Timestamp;
+    until_at: Timestamp;
+    value: string;
+    event: string;
+  };
+  gauge_seals: {
+    customer: string;
+    sealed_at: Timestamp;
+    digest: string;
+  };
   grants: {
     customer: string;
     id: string;

@@ -52,7 +52,7 @@ async function rate(files: readonly string[], options: RateOptions): Promise<voi
     const types = [...new Set(Object.values(catalog.spec.meters).map(({ event }) => event))];
     tell(`No meter matches any row. The meters read ${types.map(excerpt).join(", ")}: check --type, and their filters`);
   }
-  print(options, { events, invoices: books.invoices() }, ({ invoices }) => {
+  print(options, { events, invoices: await books.invoices() }, ({ invoices }) => {
     const { read, ...counts } = events;
     const summary = Object.entries(counts).map(([status, count]) => `${count.toLocaleString("en")} ${status}`);
     const reasons = [...unrated].map(([message, count]) => `\n  ${count.toLocaleString("en")} unrated: ${message}`);

@@ -25,6 +25,9 @@ export class Journal {
   readonly usedBefore = new Map<Grant, Decimal>();
   /** Closed periods that changed. They are billed again before the transaction ends. */
   readonly changedAfterClose = new Set<Period>();
+  /** New periods that have been given their gauges' levels, and stored ones that must be given them again. */
+  readonly measured = new Set<Period>();
+  readonly refitted = new Set<Period>();
   /** Empty in a replay: an event moves its lease once, when it is first rated. */
   readonly leaseUsage = new LeaseUsage();
   readonly budgetUsage = new BudgetUsage();

@@ -1,4 +1,12 @@
-import { type Draw, type LineName, NOTHING, type Valuation } from "../billing/index.js";
+import {
+  boundsOf,
+  type Draw,
+  type LineName,
+  NOTHING,
+  type Part,
+  type Series,
+  type Valuation,
+} from "../billing/index.js";
 import { emptyTally, type Tally } from "../metering/index.js";
 import { derivedId, type Interval } from "../values/index.js";
 import type { FactScope } from "./fact-draft.js";
@@ -44,6 +52,15 @@ export function lineOf(period: Period, { key, kind, charge, meter, group, priceF
       scope: undefined,
     };
     period.lines.set(key, line);
+  }
+  return line;
+}
+
+export function lineFor(period: Period, { run, group, groupKey }: Series, part: Part): Line {
+  let line = period.lines.get(run.keyOf(part, groupKey));
+  if (line === undefined) {
+    line = lineOf(period, run.nameOf(part, group, groupKey));
+    line.part = boundsOf(part);
   }
   return line;
 }

@@ -74,8 +74,10 @@ export class Credit {
   }
 
   add(event: AuditEvent): void {
-    if (event.timeUs !== this.#instantUs) this.#payInstant();
-    this.#instantUs = event.timeUs;
+    // The levels that a cycle opens with are used at its first instant.
+    const timeUs = Math.max(event.timeUs, this.#usage.cycle.startUs);
+    if (timeUs !== this.#instantUs) this.#payInstant();
+    this.#instantUs = timeUs;
     for (const tally of this.#usage.add(event)) this.#fed.add(tally);
   }
 
@@ -120,7 +122,10 @@ export class Credit {
     for (const charge of [...new Set([...this.#fed].map(({ run }) => run.charge))].sort()) {
       const accounts = this.#accounts.filter(({ cell }) => cell.charge === charge);
       for (const tally of [...this.#fed].filter(({ run }) => run.charge === charge)) {
-        const [before, now] = [this.#linesSoFar.get(tally) ?? [], usageLines(tally, this.#usage.cycle)];
+        const [before, now] = [
+          this.#linesSoFar.get(tally) ?? [],
+          tally.isFed ? usageLines(tally, this.#usage.cycle) : [],
+        ];
         this.#linesSoFar.set(tally, now);
         const kind = kindOf(this.#wheres, tally.group);
         for (const account of accounts.filter(({ cell }) => cell.kind === kind)) {

@@ -8,7 +8,10 @@ import type { Span } from "./spans.js";
 import { Usage } from "./usage.js";
 import { isPartlyFree, withWriteOff } from "./write-off.js";
 
-/** Goes through a cycle's rated events in order of time, and in the same order whenever it is called. */
+/**
+ * Goes through a cycle's rated events in order of time, and in the same order whenever it is called. Among them are
+ * those that only set a level, in the cycle or before it.
+ */
 export type EventPass = (visit: (event: AuditEvent) => void) => Promise<void>;
 
 export interface MeteredCycle {

@@ -3,7 +3,12 @@ import type { MeterSpec, Where } from "../metering/index.js";
 import { formatDecimal, type Json, lookup, parseDecimal, textOf } from "../values/index.js";
 import { type Exact, exact, greatest } from "./exact.js";
 
-export type AuditEvent = Pick<UsageEvent, "type" | "source" | "timeUs" | "quantity" | "properties">;
+export type AuditEvent = Pick<UsageEvent, "type" | "source" | "timeUs" | "quantity" | "properties"> & {
+  /** It breaks a tie between two levels. */
+  readonly id?: string;
+  /** No charge of this cycle took it, or it is from an earlier one. It counts only for the level that it sets. */
+  readonly onlyLevel?: boolean;
+};
 
 const ONE = exact(1);
 

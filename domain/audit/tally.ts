@@ -24,6 +24,8 @@ export interface Slice extends Interval {
   readonly span: Span;
   /** What a percentage has made of its events. */
   eventCosts: Exact;
+  /** Of a gauge: each level times the microseconds for which it holds here. */
+  held: Exact;
 }
 
 /** A stretch in which one group's terms are the same, and none of its prices has its date. */
@@ -36,7 +38,7 @@ export interface Part extends Interval {
 }
 
 /** How a meter's quantity is divided among parts. */
-export type Kind = "additive" | "distinct" | "windows" | "peak";
+export type Kind = "additive" | "distinct" | "windows" | "peak" | "gauge";
 
 /** The events that are aggregated together. */
 interface Bucket {
@@ -48,6 +50,7 @@ interface Bucket {
 }
 
 export function kindOf({ aggregation, window, rollup = "sum" }: Partial<MeterSpec> = {}): Kind {
+  if (aggregation === "timeWeighted") return "gauge";
   if (rollup === "max" || rollup === "percentile") return "peak";
   if (rollup === "average") return "windows";
   if (["sum", "count", "sumWithMultiplier", "weightedSum", undefined].includes(aggregation)) return "additive";
@@ -75,7 +78,7 @@ function partsOf({ charge, spans }: Run, group: Group): Part[] {
   );
   return parts.map((equal) => {
     const bySpan = joinNeighbours(equal, (a, b) => a.span === b.span);
-    const slices = bySpan.map((own) => ({ ...extent(own), span: own[0].span, eventCosts: ZERO }));
+    const slices = bySpan.map((own) => ({ ...extent(own), span: own[0].span, eventCosts: ZERO, held: ZERO }));
     return { ...extent(equal), slices, limits: equal[0].limits, priced: equal[0].priced, events: 0 };
   });
 }
@@ -101,6 +104,7 @@ export class Tally {
     const part = this.parts.find((each) => holds(each, event.timeUs));
     if (part?.priced === undefined) return false;
     part.events += 1;
+    if (this.kind === "gauge") return true;
     const slice = part.slices.find((each) => holds(each, event.timeUs)) as Slice;
     const { aggregation, unique, multiplier } = this.run.counts.meter as MeterSpec;
     const { price } = part.priced;
@@ -126,7 +130,32 @@ export class Tally {
     return true;
   }
 
-  /** For any kind but `peak`: the quantity of a part, from its start to the end of one of its slices. */
+  /** Raises a gauge by this much from a time on, wherever a price covers the group. */
+  raise(amount: Exact, fromUs: number): void {
+    for (const slice of this.#pricedSlices()) {
+      slice.held = slice.held.plus(amount.times(overlapOf(slice, { startUs: fromUs, endUs: Infinity })));
+    }
+  }
+
+  /** Whether some part has an event, or holds a level. */
+  get isFed(): boolean {
+    return this.parts.some(({ events, slices }) => events > 0 || !sum(slices.map(({ held }) => held)).isZero());
+  }
+
+  /** For a gauge: the quantity of the run from its start to a time at which a slice begins or ends. */
+  heldUpTo(timeUs: number, wholeUs: number): Exact {
+    const { unit = "cycle", multiplier } = this.run.counts.meter as MeterSpec;
+    const held = sum(this.#pricedSlices().flatMap((slice) => (slice.endUs <= timeUs ? slice.held : [])));
+    return to18(
+      held.times(exact(multiplier ?? 1)).div({ cycle: wholeUs, day: 8.64e10, hour: 3.6e9, second: 1e6 }[unit]),
+    );
+  }
+
+  #pricedSlices(): Slice[] {
+    return this.parts.flatMap(({ priced, slices }) => (priced ? slices : []));
+  }
+
+  /** For any kind but `peak` and `gauge`: the quantity of a part, from its start to the end of one of its slices. */
   quantityUpTo(part: Part, { endUs }: Slice): Exact {
     const [interval, { windows, counts }] = [{ startUs: part.startUs, endUs }, this.run];
     const averaged = counts.meter?.rollup === "average";
@@ -159,6 +188,7 @@ export class Tally {
       additive: last?.slice === slice,
       distinct: last?.slice === slice,
       windows: true,
+      gauge: false,
       peak: last?.part === part,
     };
     if (last && together[this.kind] && (last.window === undefined || holds(last.window, timeUs))) return last;

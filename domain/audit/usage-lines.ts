@@ -10,7 +10,7 @@ export interface UsageLine extends Interval {
   readonly charge: string;
   readonly group: Group;
   readonly events: number;
-  /** Whether any part of its group has an event, and the type of event that its meter reads. */
+  /** Whether any part of its group has an event or a level, and the type of event that its meter reads. */
   readonly fed: boolean;
   readonly eventType: string | undefined;
   readonly quantity: Exact;
@@ -44,11 +44,14 @@ function peaksOf(tally: Tally): Units[] {
 }
 
 /** A negative quantity takes back the latest units before it, and what is left of it those that follow. */
-function unitsOf(tally: Tally): Units[] {
+function unitsOf(tally: Tally, { wholeUs }: Cycle): Units[] {
   let total = ZERO;
   const counted = tally.parts.map((part) => {
     const before = total;
-    const totals = part.slices.map((slice) => (part.priced ? before.plus(tally.quantityUpTo(part, slice)) : before));
+    const totals = part.slices.map((slice) => {
+      if (tally.kind === "gauge") return tally.heldUpTo(slice.endUs, wholeUs);
+      return part.priced ? before.plus(tally.quantityUpTo(part, slice)) : before;
+    });
     total = totals.at(-1) as Exact;
     return { part, quantity: total.minus(before), totals, total };
   });
@@ -98,12 +101,12 @@ function coverFromPool(all: readonly Units[], cycle: Cycle, overUs: number): voi
 /** A line for each part that a price covers. */
 export function usageLines(tally: Tally, cycle: Cycle): UsageLine[] {
   const { kind, run, group } = tally;
-  const all = kind === "peak" ? peaksOf(tally) : unitsOf(tally);
-  const soldByTime = kind === "additive" || run.counts.meter?.rollup === "average";
+  const all = kind === "peak" ? peaksOf(tally) : unitsOf(tally, cycle);
+  const soldByTime = kind === "additive" || kind === "gauge" || run.counts.meter?.rollup === "average";
   if (kind === "distinct") coverDistinct(all);
   else if (kind !== "peak") coverFromPool(all, cycle, soldByTime ? cycle.wholeUs : lengthOf(cycle));
 
-  const fed = tally.parts.some(({ events }) => events > 0);
+  const fed = tally.isFed;
   const series = { charge: run.charge, group, fed, eventType: run.counts.meter?.event };
   const climbs = all.map((units) => (bills(units.part) ? standingOf(units).minus(units.covered) : ZERO));
   return all.flatMap((units, index) => {

@@ -2,6 +2,7 @@ import { invariant, textOf } from "../values/index.js";
 import type { ChargeTerms } from "./charge-terms.js";
 import { type Cycle, holds } from "./cycle.js";
 import type { IsFirst } from "./distinct.js";
+import { Levels } from "./levels.js";
 import { type AuditEvent, propertyOf, readEvent } from "./read-event.js";
 import { joinNeighbours, keyOf } from "./sameness.js";
 import type { Span } from "./spans.js";
@@ -25,10 +26,11 @@ function runsOf(cycle: Cycle, spans: readonly Span[]): Run[] {
   });
 }
 
-/** Meters one cycle. It takes the events in time order, and holds none of them. */
+/** Meters one cycle. It takes the events in time order, and holds only each resource's last. */
 export class Usage {
   /** By the name of the charge, then by group. */
   readonly #tallies: ReadonlyMap<Run, Map<string, Tally>>;
+  readonly #levels = new Map<Run, Levels>();
   #latestUs = -Infinity;
 
   constructor(
@@ -37,6 +39,10 @@ export class Usage {
     private readonly isFirst: IsFirst,
   ) {
     this.#tallies = new Map(runsOf(cycle, spans).map((run) => [run, new Map()]));
+    for (const run of this.#tallies.keys()) {
+      const { meter, groupBy } = run.counts;
+      if (meter && kindOf(meter) === "gauge") this.#levels.set(run, new Levels(meter, groupBy));
+    }
   }
 
   /** Returns the tallies that the event has fed, by the name of their charge. */
@@ -45,12 +51,16 @@ export class Usage {
     this.#latestUs = event.timeUs;
     const fed: Tally[] = [];
     for (const [run, groups] of this.#tallies) {
-      const span = run.spans.find((each) => holds(each, event.timeUs));
+      for (const { by, amount } of this.#levels.get(run)?.set(event) ?? []) {
+        const [key, tally] = this.#tallyOf(run, groups, by);
+        tally.raise(amount, event.timeUs);
+        groups.set(key, tally);
+        fed.push(tally);
+      }
+      const span = event.onlyLevel ? undefined : run.spans.find((each) => holds(each, event.timeUs));
       const reading = span && run.counts.meter && readEvent(run.counts.meter, event);
       if (span === undefined || reading === undefined || reading === "unreadable") continue;
-      const group = run.counts.groupBy.map((name) => [name, textOf(propertyOf(event, name))] as const);
-      const key = group.length === 0 ? "" : JSON.stringify(group);
-      const tally = groups.get(key) ?? new Tally(run, Object.fromEntries(group), this.isFirst);
+      const [key, tally] = this.#tallyOf(run, groups, event);
       if (!tally.add(event, reading)) continue;
       groups.set(key, tally);
       fed.push(tally);
@@ -58,12 +68,18 @@ export class Usage {
     return fed;
   }
 
+  #tallyOf(run: Run, groups: ReadonlyMap<string, Tally>, event: AuditEvent): [key: string, tally: Tally] {
+    const group = run.counts.groupBy.map((name) => [name, textOf(propertyOf(event, name))] as const);
+    const key = group.length === 0 ? "" : JSON.stringify(group);
+    return [key, groups.get(key) ?? new Tally(run, Object.fromEntries(group), this.isFirst)];
+  }
+
   /** A charge with no groups owes its fixed amounts with no event. */
   lines(): UsageLine[] {
     return [...this.#tallies].flatMap(([run, groups]) => {
-      const tallies =
-        groups.size === 0 && run.counts.groupBy.length === 0 ? [new Tally(run, {}, this.isFirst)] : groups.values();
-      return [...tallies].flatMap((tally) => usageLines(tally, this.cycle));
+      const fed = [...groups.values()].filter(({ isFed }) => isFed);
+      const tallies = fed.length === 0 && run.counts.groupBy.length === 0 ? [new Tally(run, {}, this.isFirst)] : fed;
+      return tallies.flatMap((tally) => usageLines(tally, this.cycle));
     });
   }
 }

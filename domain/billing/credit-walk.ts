@@ -55,7 +55,7 @@ export class CreditWalk {
   #revalue(key: string, series: Series, usage: Usage): void {
     const costs = new Map<number, Decimal>();
     for (const line of valueSeries(series, talliesOf(series, usage))) {
-      for (const [span, cost] of line.costs) costs.set(span, (costs.get(span) ?? 0n) + cost);
+      for (const [span, cost] of line.fed ? line.costs : []) costs.set(span, (costs.get(span) ?? 0n) + cost);
     }
     const lot = this.credit.lotOf(series.group);
     for (const cell of this.#cellsOf.get(series.run.name) ?? []) {

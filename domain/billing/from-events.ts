@@ -4,7 +4,10 @@ import { emptyTally, type Tally } from "../metering/index.js";
 import { digest, ONE } from "../values/index.js";
 import { Credit, type Fund, type Payment } from "./credit.js";
 import { CreditWalk } from "./credit-walk.js";
+import type { Level } from "./gauge.js";
+import { gaugesOf } from "./held.js";
 import { noPriceFor, notRated } from "./holds.js";
+import { LevelWalk } from "./level-walk.js";
 import type { LineName, Usage } from "./line-name.js";
 import { addSample, keeperOf, readEvent, type Series, type TallyOf, type Target, windowOf } from "./measure.js";
 import { reckon } from "./reckon.js";
@@ -23,6 +26,9 @@ export interface StoredEvent {
 /** Goes through one cycle's events, as often as it is called. `inOrder` asks for them by time, lane and offset. */
 export type EventPass = (visit: (stored: StoredEvent) => void, inOrder: boolean) => Promise<void>;
 
+/** Goes through the levels that hold as a cycle begins, one for each resource. */
+export type OpeningPass = (visit: (level: Level) => void) => Promise<void>;
+
 export interface Measured {
   readonly usage: Usage;
   /** Why the cycle's usage is not all in it, if it is not. */
@@ -32,7 +38,7 @@ export interface Measured {
 /** About 60 MB. With more distinct values than this, the events are gone through once for each share of them. */
 const MAX_VALUES = 1_000_000;
 
-/** A cycle's figures from its events alone, apart from any counter, and in memory that does not grow with them. */
+/** A cycle's figures from its events alone, apart from any counter, and in memory that grows only with its resources. */
 export class CycleEvents {
   /** A bit for each reading of a distinct value, in order: whether it is the first of its kind. */
   #firsts: Uint8Array | undefined;
@@ -40,6 +46,7 @@ export class CycleEvents {
   constructor(
     private readonly terms: Terms,
     private readonly pass: EventPass,
+    private readonly opening?: OpeningPass,
     private readonly maxValues = MAX_VALUES,
   ) {}
 
@@ -59,8 +66,14 @@ export class CycleEvents {
     let unpriced: Series | undefined;
     let unrated: Series | undefined;
     let place = 0;
+    const levels =
+      gaugesOf(this.terms).length > 0
+        ? new LevelWalk(this.terms, tallyOf, (series, timeUs) => onSample?.(series, timeUs, usage))
+        : undefined;
+    if (levels) await this.opening?.((level) => levels.set(level));
     await this.pass(
       ({ event, arrivedUs, lane, offset, rated }) => {
+        levels?.add(event);
         const readings = readEvent(this.terms, event);
         if (readings instanceof Rejection) return;
         unpriced ??= readings.unpriced;
@@ -73,8 +86,9 @@ export class CycleEvents {
           addSample(target, { value, weight, order: [event.timeUs, arrivedUs, lane, offset] }, tallyOf);
         }
       },
-      onSample !== undefined || firsts.length > 0,
+      onSample !== undefined || firsts.length > 0 || levels !== undefined,
     );
+    unpriced ??= levels?.unpriced;
     if (unpriced) return { usage, held: noPriceFor(unpriced) };
     return { usage, held: unrated ? notRated(unrated) : null };
   }

@@ -2,6 +2,8 @@ export * from "./bill.js";
 export * from "./credit.js";
 export * from "./discounts.js";
 export * from "./from-events.js";
+export * from "./gauge.js";
+export * from "./held.js";
 export * from "./holds.js";
 export * from "./line-name.js";
 export * from "./measure.js";

@@ -65,7 +65,7 @@ export function readEvent(terms: Terms, event: UsageEvent): Readings | Rejection
   return { targets, metered, unpriced };
 }
 
-function groupOf({ groupBy }: Run, event: UsageEvent): Group {
+export function groupOf({ groupBy }: Run, event: UsageEvent): Group {
   if (groupBy.length === 0) return NO_GROUP;
   return Object.fromEntries(groupBy.map((name) => [name, textOf(propertyOf(event, name))]));
 }
@@ -120,7 +120,7 @@ export function uncount(series: Series, countedUs: number, tallyOf: TallyOf): vo
 }
 
 /** Undefined for a part's first slice, whose share is what the others leave. */
-function sliceOf(tally: Tally, part: Part, timeUs: number): Subtotal | undefined {
+export function sliceOf(tally: Tally, part: Part, timeUs: number): Subtotal | undefined {
   const { fromUs } = intervalAt(part.slices, timeUs);
   if (fromUs === part.fromUs) return undefined;
   tally.slices ??= new Map();

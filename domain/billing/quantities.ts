@@ -1,5 +1,6 @@
 import { type Meter, type Subtotal, scale, type Tally } from "../metering/index.js";
-import { type Decimal, divideHalfEven, portion } from "../values/index.js";
+import { type Decimal, divideHalfEven, portion, sumOf } from "../values/index.js";
+import { heldQuantity } from "./held.js";
 import type { Part, Run } from "./run.js";
 import type { WindowGrid } from "./window-grid.js";
 
@@ -16,6 +17,12 @@ export function quantityOf(run: Run, part: Part, tallies: Tallies, index: number
   }
   const tally = tallies[index];
   if (tally === undefined) return 0n;
+  if (meter.sharing === "held") {
+    // Differences of the running quantity, so that the parts add up to what the cycle would have in one piece.
+    const before = sumOf(tallies.slice(0, index), (earlier) => earlier?.value ?? 0n);
+    const own = tally.value - sumOf(slicesFrom(tally, untilUs), ({ value }) => value);
+    return heldQuantity(meter, run.cycle, before + own) - heldQuantity(meter, run.cycle, before);
+  }
   const { spec, strategy } = meter;
   if (grid && meter.sharing === "level") {
     const count = grid.indexAt(part.toUs - 1) - grid.indexAt(part.fromUs) + 1;

@@ -4,6 +4,7 @@ import type { Group } from "../facts/index.js";
 import type { Meter } from "../metering/index.js";
 import type { Price } from "../rating/index.js";
 import { type Decimal, grouped, type Interval, pooled } from "../values/index.js";
+import { type Gauge, gaugeOf } from "./gauge.js";
 import { type LineName, usageKey } from "./line-name.js";
 import { isFree, type Stretch } from "./stretches.js";
 import { conditionsText, measureText } from "./terms-text.js";
@@ -49,6 +50,7 @@ export class Run implements Interval {
   readonly fromUs: number;
   readonly toUs: number;
   readonly grid: WindowGrid | undefined;
+  readonly gauge: Gauge | undefined;
   /** Groups that have the same prices have the same parts. The keys are those prices, one piece after another. */
   readonly #known: KnownParts = { next: new Map() };
 
@@ -64,6 +66,7 @@ export class Run implements Interval {
     this.toUs = (pieces.at(-1) as Piece).toUs;
     const { window, rollup } = charge.meter?.spec ?? {};
     this.grid = window && new WindowGrid(cycle, window, rollup === "average");
+    this.gauge = charge.meter?.sharing === "held" ? gaugeOf(charge.meter, charge.groupBy) : undefined;
   }
 
   partsFor(group: Group, groupKey: string): readonly Part[] {
@@ -142,7 +145,8 @@ export class Run implements Interval {
       .filter((piece) => piece.fromUs < fromUs)
       .map((piece) => ({ ...piece, toUs: Math.min(piece.toUs, fromUs) }));
     const pieces = charge.overage === "block" ? [...earlier, { charge, fromUs, toUs: cycle.endUs }] : this.pieces;
-    const overUs = meter.additive || meter.spec.rollup === "average" ? cycle.wholeUs : cycle.endUs - cycle.startUs;
+    const isSoldByTime = meter.additive || meter.sharing === "held" || meter.spec.rollup === "average";
+    const overUs = isSoldByTime ? cycle.wholeUs : cycle.endUs - cycle.startUs;
     return pooled<Omit<Piece, "span">>(pieces, (piece) => ownAllowance(piece.charge), overUs);
   }
 }

@@ -1,3 +1,4 @@
+import { isFed } from "../metering/index.js";
 import type { Decimal, Interval } from "../values/index.js";
 import { groupKeyOf, type LineName, NO_GROUP, NOTHING, type Usage, type Valuation } from "./line-name.js";
 import type { Series } from "./measure.js";
@@ -12,7 +13,7 @@ export interface BilledLine {
   readonly unitCost: Decimal;
   /** Where it is for less than the whole cycle. */
   readonly part: Interval | null;
-  /** On a usage line: false where its group has no event, and it bills only what is due at zero. */
+  /** On a usage line: false where its group has no event or level, and it bills only what is due at zero. */
   readonly fed?: boolean;
 }
 
@@ -32,7 +33,7 @@ export function valueUsage(terms: Terms, usage: Usage): UsageLine[] {
     for (const line of valueSeries(series, talliesOf(series, usage))) lines.push(line);
   }
   for (const { key, charge, group, tally } of usage.values()) {
-    if (tally.count === 0 || valued.has(key)) continue;
+    if (!isFed(tally) || valued.has(key)) continue;
     const groupKey = groupKeyOf(group);
     for (const run of terms.runs.get(charge ?? "") ?? []) {
       const parts = run.partsFor(group, groupKey);
@@ -53,7 +54,7 @@ export function talliesOf({ run, parts, groupKey }: Series, usage: Usage): Talli
 
 /** A line for each part that has a price, and an event or something to show. */
 export function valueSeries({ run, parts, group, groupKey }: Series, tallies: Tallies): UsageLine[] {
-  const fed = tallies.some((tally) => tally?.count);
+  const fed = tallies.some(isFed);
   return valueGroup(run, parts, tallies).flatMap((rated: Rated, index): UsageLine[] => {
     const part = parts[index] as Part;
     if (!hasLine(part, tallies[index]?.count ?? 0, rated)) return [];

@@ -39,7 +39,7 @@ export async function recount(
       if (changes) into.addCost(budgets, terms, stored.event, changes);
     }, inOrder);
   await new CycleEvents(terms, watched).measure((series, _, usage) => {
-    fed?.push({ series, usage, before: costOf(series, usage) });
+    if (series.run.gauge === undefined) fed?.push({ series, usage, before: costOf(series, usage) });
   });
 }
 

@@ -71,7 +71,7 @@ export function* checkSubscription(catalog: Catalog, spec: SubscriptionSpec, pat
 /** The names of the properties that the catalog reads. */
 export function propertyNames(catalog: Catalog): string[] {
   const ofMeters = [...catalog.meters.values()].flatMap(({ spec }) => {
-    return [spec.value, spec.unique, spec.weight, ...Object.keys(spec.where ?? {})];
+    return [spec.value, spec.unique, spec.weight, spec.resource, ...Object.keys(spec.where ?? {})];
   });
   const charges = [...catalog.plans.values()].flatMap((plan) => [...plan.charges.values()]);
   return [...new Set([...ofMeters, ...charges.flatMap((charge) => charge.groupBy)])].filter(

@@ -26,11 +26,21 @@ export function* checkNegotiated(
     const charge = overridden.charges.get(name);
     if (charge) yield* checkCharge(plan, charge, stated, setting, place);
     else yield { path: place, message: `the plan ${plan.name} has no such charge` };
+    if (charge && regroupsLevels(plan.charges.get(name) as Charge, charge)) {
+      const message = `cannot change the groups of ${charge.meter?.name}, whose levels are kept by group: give the meter a resource`;
+      yield { path: [...place, "groupBy"], message };
+    }
   }
   for (const [index, discount] of discounts.entries()) {
     yield* checkChargeNames(plan, discount.charges, [...path, "discounts", index, "charges"]);
     yield* checkReach(overridden, discount, [...path, "discounts", index, "where"]);
   }
+}
+
+/** Levels are kept for the groups that plans name, and no subscription can add to those. */
+function regroupsLevels(listed: Charge, { meter, groupBy }: Charge): boolean {
+  if (meter?.sharing !== "held" || meter.spec.resource !== undefined || groupBy.length === 0) return false;
+  return meter !== listed.meter || groupBy.toSorted().join() !== listed.groupBy.toSorted().join();
 }
 
 function* checkChargeNames(plan: Plan, names: readonly string[] | undefined, path: Path): Generator<Problem> {

@@ -36,7 +36,7 @@ export function* checkPrices(
   if (list.pricesEvents && (meter.spec.aggregation !== "sum" || !meter.additive)) {
     yield at(["meter"], "a percentage prices each event's own value, so it needs a sum meter, with no rollup but sum");
   }
-  if (list.dates.length > 0 && !meter.additive) {
+  if (list.dates.length > 0 && !meter.additive && meter.sharing !== "held") {
     yield at(["prices"], `from needs an additive meter: the quantity of ${meter.name} cannot be split at a date`);
   }
   if (list.layers.some(datesOtherModels)) {

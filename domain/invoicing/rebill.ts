@@ -10,6 +10,7 @@ import {
   termsOf,
 } from "../accounts/index.js";
 import { type BilledLine, netCosts } from "../billing/index.js";
+import { isFed } from "../metering/index.js";
 import { max } from "../values/index.js";
 import { Purse } from "../wallet/index.js";
 import { billOf } from "./bills-of.js";
@@ -28,10 +29,15 @@ export function rebill(journal: Journal, period: Period): void {
   }
   followTerms(journal, period);
   for (const change of differences(journal, period, usageLinesOf(journal, period))) {
-    correct(journal, change, change.line.tally.latestEventUs || undefined);
+    correct(journal, change, drawTimeOf(change.line));
   }
   reclaim(journal, period.account);
   if (!period.retired && period.account.grants.length > 0) followDiscounts(journal, period);
+}
+
+/** That of its latest event. A level from an earlier one draws as the line begins. */
+function drawTimeOf({ tally, part, period }: Line): number | undefined {
+  return tally.latestEventUs || (isFed(tally) ? (part?.fromUs ?? period.startUs) : undefined);
 }
 
 /**
@@ -41,7 +47,7 @@ export function rebill(journal: Journal, period: Period): void {
 export function markReset(journal: Journal, lines: readonly Line[]): void {
   const corrected = new Set(journal.facts.filter(({ kind }) => kind === "correction").map(({ scope }) => scope.lineId));
   for (const line of lines) {
-    if (line.period.closedUs === null && line.tally.count > 0 && !corrected.has(line.id))
+    if (line.period.closedUs === null && isFed(line.tally) && !corrected.has(line.id))
       emit(journal, line, line.emitted, { kind: "correction", movements: [] });
   }
 }
@@ -50,11 +56,11 @@ export function markReset(journal: Journal, lines: readonly Line[]): void {
 function followDiscounts(journal: Journal, period: Period): void {
   const netOf = netCosts(termsOf(journal.catalogs, period), period.lines);
   const gaps = [...period.lines.values()]
-    .filter(({ kind, tally }) => kind === "usage" && tally.count > 0)
+    .filter(({ kind, tally }) => kind === "usage" && isFed(tally))
     .map((line) => ({ line, gap: max(netOf(line, line.emitted.cost), 0n) - drawnBy(line) }));
   // Refunds come first, since they free money.
   for (const { line, gap } of gaps.sort((a, b) => Number(a.gap > 0n) - Number(b.gap > 0n))) {
-    const movements = gap < 0n ? refund(journal, line, -gap) : drawAt(journal, line, gap, line.tally.latestEventUs);
+    const movements = gap < 0n ? refund(journal, line, -gap) : drawAt(journal, line, gap, drawTimeOf(line) as number);
     if (movements.length > 0) emit(journal, line, line.emitted, { kind: "credit", movements });
   }
 }

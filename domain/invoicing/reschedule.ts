@@ -22,7 +22,10 @@ export function movesEvents(catalogs: CatalogHistory, account: Account, next: re
 
 /** Gives the account subscriptions that move no event, and bills what they change. */
 export function reschedule(journal: Journal, account: Account, subscriptions: readonly Subscription[]): void {
-  for (const period of refit(journal, account, subscriptions)) rebill(journal, period);
+  for (const period of refit(journal, account, subscriptions)) {
+    rebill(journal, period);
+    journal.refitted.add(period);
+  }
 }
 
 /**

@@ -8,6 +8,7 @@ import { latest } from "./aggregations/latest.js";
 import { max } from "./aggregations/max.js";
 import { min } from "./aggregations/min.js";
 import { sum } from "./aggregations/sum.js";
+import { timeWeighted } from "./aggregations/time-weighted.js";
 import { weightedSum } from "./aggregations/weighted-sum.js";
 import { filterSchema } from "./filter.js";
 
@@ -22,6 +23,7 @@ export const AGGREGATIONS = {
   countUnique,
   sumWithMultiplier: sum,
   weightedSum,
+  timeWeighted,
 } as const satisfies Record<string, Aggregation>;
 
 export type AggregationName = keyof typeof AGGREGATIONS;
@@ -34,6 +36,11 @@ export const meterSchema = z
     default: decimalSchema.optional().describe("Stands in for a missing number"),
     unique: nameSchema.optional().describe("countUnique: the property whose distinct values are counted"),
     weight: nameSchema.optional().describe("weightedSum: the property that each value is multiplied by"),
+    resource: nameSchema.optional().describe("timeWeighted: the property that names what has a level of its own"),
+    unit: z
+      .enum(["cycle", "day", "hour", "second"])
+      .optional()
+      .describe("timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle"),
     multiplier: decimalSchema.optional().describe("Scales the period's quantity"),
     where: filterSchema.optional(),
     round: z.strictObject({ to: positiveSchema, mode: z.enum(["up", "down", "nearest"]) }).optional(),
@@ -53,6 +60,11 @@ export const meterSchema = z
     exactlyWhen("weight", meter.aggregation === "weightedSum", "aggregation: weightedSum");
     exactlyWhen("percentile", meter.rollup === "percentile", "rollup: percentile");
     if (meter.aggregation === "sumWithMultiplier") exactlyWhen("multiplier", true, "aggregation: sumWithMultiplier");
+    if (meter.aggregation !== "timeWeighted") {
+      for (const field of ["resource", "unit"] as const) exactlyWhen(field, false, "aggregation: timeWeighted");
+    } else if (meter.window !== undefined) {
+      fault("window", "cannot go with aggregation: timeWeighted, which counts time by its unit");
+    }
     if (meter.window === undefined) exactlyWhen("rollup", false, "a window");
   });
 

@@ -19,9 +19,10 @@ import { AGGREGATIONS, type MeterSpec } from "./meter-schema.js";
 
 /**
  * How a quantity is shared among the parts of a cycle: by each event's time, by where a value first occurs, by the
- * time that each window spends in them, or not at all, since a level is measured in each part.
+ * time that each window spends in them, by the time that a gauge's levels are held in them, or not at all, since a
+ * level such as a peak is measured in each part.
  */
-export type Sharing = "additive" | "distinct" | "windows" | "level";
+export type Sharing = "additive" | "distinct" | "windows" | "held" | "level";
 
 export interface Meter {
   readonly name: string;
@@ -51,7 +52,8 @@ export function compileMeter(name: string, spec: MeterSpec): Meter {
   return { name, spec, strategy, additive, sharing, filter: spec.where && compileFilter(spec.where) };
 }
 
-function sharingOf({ window, rollup = "sum", unique }: MeterSpec): Sharing {
+function sharingOf({ aggregation, window, rollup = "sum", unique }: MeterSpec): Sharing {
+  if (aggregation === "timeWeighted") return "held";
   if (window === undefined) return unique === undefined ? "level" : "distinct";
   return rollup === "sum" || rollup === "average" ? "windows" : "level";
 }

@@ -19,6 +19,11 @@ export function emptyTally(): Tally {
   return { value: 0n, count: 0, order: undefined, windows: undefined, priced: 0n, latestEventUs: 0, slices: undefined };
 }
 
+/** Whether it has had an event, or holds a level that an earlier one set. */
+export function isFed(tally: Tally | undefined): boolean {
+  return tally !== undefined && (tally.count > 0 || tally.value !== 0n);
+}
+
 export function isSameTally(a: Tally, b: Tally): boolean {
   return (
     isSame(a, b) &&

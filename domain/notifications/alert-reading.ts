@@ -2,6 +2,7 @@ import { type Account, type Line, type Period, termsOf } from "../accounts/index
 import { groupKeyOf, Terms } from "../billing/index.js";
 import type { Alert, CatalogHistory } from "../catalog/index.js";
 import { cycleAt } from "../cycles/index.js";
+import { isFed } from "../metering/index.js";
 import { type Decimal, formatDecimal, grouped, max, sumOf } from "../values/index.js";
 import { balanceOf, hasStarted } from "../wallet/index.js";
 
@@ -27,7 +28,7 @@ export function isReached({ on }: Pick<Alert, "on">, value: Decimal, threshold: 
 /** Undefined where the period has no usage of the meter. */
 export function usageWatched(catalogs: CatalogHistory, { on, meter }: Alert, period: Period): Decimal | undefined {
   const own = [...period.lines.values()].filter((line) => line.meter !== null && (meter ?? line.meter) === line.meter);
-  if (own.every(({ tally }) => tally.count === 0)) return undefined;
+  if (!own.some(({ tally }) => isFed(tally))) return undefined;
   if (on === "spend") return sumOf(own, ({ emitted }) => emitted.cost);
   const stretches = period.retired ? [] : termsOf(catalogs, period).stretches;
   const isLevel = stretches.some(({ metering }) => metering.meters.get(meter as string)?.sharing === "level");

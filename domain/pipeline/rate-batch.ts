@@ -1,4 +1,5 @@
 import { type Account, type FactCause, type Journal, termsOf } from "../accounts/index.js";
+import { gaugesIn, type Level, levelsOf } from "../billing/index.js";
 import {
   contentChecksum,
   identityKey,
@@ -8,6 +9,7 @@ import {
   unrated,
   type Verdict,
 } from "../events/index.js";
+import { followLevels, type LevelBook, LevelChanges } from "../gauges/index.js";
 import { rebill } from "../invoicing/index.js";
 import { alertWatchOf } from "../notifications/index.js";
 import { invariant, messageOf } from "../values/index.js";
@@ -30,6 +32,7 @@ export interface Batch {
   /** By customer: the account of every valid event, loaded from its earliest. */
   readonly accounts: ReadonlyMap<string, Account>;
   readonly claims: Claims;
+  readonly levels: LevelBook;
   readonly dedupWindowUs?: number;
   /** For a replay: each of these records won its identity when it was first rated. */
   readonly claimed?: boolean;
@@ -74,10 +77,13 @@ export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict
   const repeats = await deduplicate(batch.claimed ? [] : valid, batch.claims);
   const billable: Candidate[] = [];
   const uniques = new UniqueValues();
+  const gauges = gaugesIn(journal.catalogs.versions);
+  const setting = new Map<Candidate, Level[]>();
   for (const candidate of valid) {
     const { index, event, resolved } = candidate;
     const verdict = repeats.get(candidate) ?? ("status" in resolved ? resolved : admit(journal, resolved));
     if (!repeats.has(candidate)) countOnLimits(journal, candidate);
+    if (gauges.has(event.type) && setsLevels(verdict)) setting.set(candidate, levelsOf(gauges, event));
     if (verdict !== RATED) {
       verdicts[index] = verdict;
       continue;
@@ -87,23 +93,52 @@ export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict
   }
 
   await uniques.claim(batch.claims);
+  const levels = gauges.size === 0 ? undefined : await beginLevels(journal, batch, setting, billable);
   const alerts = alertWatchOf(journal);
   for (const candidate of billable) {
     blame(candidate.event.customer, () => {
       const { period, targets } = candidate.resolved as Resolved;
       const first = journal.facts.length;
       alerts?.before(period);
+      const own = levels && setting.get(candidate);
+      if (own) levels.set(period.account, own, { cause: candidate, period, targets });
       for (const target of targets) rateEvent(journal, candidate, period, target, uniques);
       alerts?.after(period, journal.facts, first);
       const { budgets } = period.account;
       if (budgets === undefined || journal.rebuild !== undefined) return;
       const terms = termsOf(journal.catalogs, period);
-      journal.budgetUsage.addCost(budgets, terms, candidate.event, journal.facts.slice(first));
+      const { meters } = terms.at(candidate.event.timeUs).metering;
+      const facts = journal.facts.slice(first).filter(({ scope }) => meters.get(scope.meter ?? "")?.sharing !== "held");
+      journal.budgetUsage.addCost(budgets, terms, candidate.event, facts);
     });
     batch.onFacts?.();
   }
+  await levels?.finish();
   for (const period of journal.changedAfterClose) blame(period.account.customer, () => rebill(journal, period));
+  await followLevels(journal, batch.levels);
   return verdicts;
+}
+
+/** A level holds whether or not a charge takes its event, since a later plan may bill it. */
+function setsLevels({ status, code }: Verdict): boolean {
+  return status === "rated" || (status === "unrated" && code !== TOO_OLD.code && code !== "setAside");
+}
+
+/** Sets the levels of the events that no charge takes. */
+async function beginLevels(
+  journal: Journal,
+  { accounts, levels: book }: Batch,
+  setting: ReadonlyMap<Candidate, Level[]>,
+  billable: readonly Candidate[],
+): Promise<LevelChanges> {
+  const periods = new Set(billable.map(({ resolved }) => (resolved as Resolved).period));
+  const levels = await LevelChanges.begin(journal, book, [...setting.values()].flat(), periods);
+  const rated = new Set(billable);
+  for (const [candidate, own] of setting) {
+    const { customer } = candidate.event;
+    if (!rated.has(candidate)) blame(customer, () => levels.set(accounts.get(customer) as Account, own, undefined));
+  }
+  return levels;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { emit, type FactCause, type Journal, openPeriod, type Period, settle } from "../accounts/index.js";
+import { emit, type FactCause, type Journal, lineFor, openPeriod, type Period, settle } from "../accounts/index.js";
 import {
   addSample,
   derivedOf,
@@ -17,7 +17,6 @@ import type { QuotaOutcome } from "../facts/index.js";
 import { worthOf } from "../invoicing/index.js";
 import type { Sample } from "../metering/index.js";
 import { type Decimal, ONE } from "../values/index.js";
-import { lineFor } from "./resolve.js";
 import type { UniqueValues } from "./unique-values.js";
 
 export interface RatedRecord extends FactCause {

@@ -1,24 +1,5 @@
-import {
-  type Account,
-  type Journal,
-  type Line,
-  lineOf,
-  openPeriod,
-  type Period,
-  periodAt,
-  termsOf,
-} from "../accounts/index.js";
-import {
-  boundsOf,
-  MAX_LINES,
-  noPriceFor,
-  type Part,
-  type Readings,
-  readEvent,
-  type Series,
-  setAsideFor,
-  TOO_MANY_GROUPS,
-} from "../billing/index.js";
+import { type Account, type Journal, lineFor, openPeriod, type Period, periodAt, termsOf } from "../accounts/index.js";
+import { MAX_LINES, noPriceFor, type Readings, readEvent, setAsideFor, TOO_MANY_GROUPS } from "../billing/index.js";
 import { RATED, Rejection, type UsageEvent, unrated, type Verdict } from "../events/index.js";
 import { readMeter } from "../metering/index.js";
 
@@ -65,13 +46,4 @@ function hold(journal: Journal, period: Period, reason: string): void {
   openPeriod(journal, period);
   period.held = reason;
   journal.periods.add(period);
-}
-
-export function lineFor(period: Period, { run, group, groupKey }: Series, part: Part): Line {
-  let line = period.lines.get(run.keyOf(part, groupKey));
-  if (line === undefined) {
-    line = lineOf(period, run.nameOf(part, group, groupKey));
-    line.part = boundsOf(part);
-  }
-  return line;
 }

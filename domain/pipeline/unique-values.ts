@@ -1,7 +1,8 @@
+import { lineFor } from "../accounts/index.js";
 import { keeperOf, type Target, windowOf } from "../billing/index.js";
 import { digest, intervalAt } from "../values/index.js";
 import type { Claims, UniqueClaim } from "./claims.js";
-import { lineFor, type Resolved } from "./resolve.js";
+import type { Resolved } from "./resolve.js";
 
 /** Decides which of a batch's events count a distinct value: the first to arrive in the earliest slice that has it. */
 export class UniqueValues {

@@ -2,6 +2,7 @@ export * from "./diff.js";
 export * from "./drift.js";
 export * from "./job.js";
 export * from "./promote.js";
+export * from "./promote-levels.js";
 export * from "./replay-batch.js";
 export * from "./request.js";
 export * from "./selection.js";

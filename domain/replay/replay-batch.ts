@@ -1,5 +1,6 @@
 import { type Journal, periodAt } from "../accounts/index.js";
 import { identityKey, type UsageEvent, unrated, type Verdict } from "../events/index.js";
+import type { LevelBook } from "../gauges/index.js";
 import { type Arrival, blame, type Claims, type IdentityClaim, rateBatch } from "../pipeline/index.js";
 import { type Pricing, pinningJournal, type Shadow } from "./shadow.js";
 
@@ -35,6 +36,7 @@ export interface ReplayBatch {
   /** As `Claims.identities`, against the live books and the job's earlier batches. */
   contend(claims: readonly Contention[]): Promise<ReadonlyMap<string, number>>;
   readonly uniques: Claims["uniques"];
+  readonly levels: LevelBook;
 }
 
 /** Whether a verdict is one that no replay changes. */
@@ -44,7 +46,7 @@ export function isBeyondReplay(status: string, code: string | null | undefined):
 
 /** Rates records again, into their shadows. Returns the verdicts that differ from the live ones. */
 export async function replayBatch(journal: Journal, batch: ReplayBatch): Promise<VerdictChange[]> {
-  const { shadows, voids } = batch;
+  const { shadows, voids, levels } = batch;
   const changes: VerdictChange[] = [];
   const holders: ReplayedRecord[] = [];
   const contenders: ReplayedRecord[] = [];
@@ -65,7 +67,7 @@ export async function replayBatch(journal: Journal, batch: ReplayBatch): Promise
   async function rate(records: readonly ReplayedRecord[], identities?: Claims["identities"]): Promise<void> {
     if (records.length === 0) return;
     const claims = { identities: identities ?? (async () => new Map()), uniques: batch.uniques };
-    const verdicts = await rateBatch(journal, { arrivals: records, accounts, claims, claimed: !identities });
+    const verdicts = await rateBatch(journal, { arrivals: records, accounts, claims, levels, claimed: !identities });
     for (const [index, verdict] of verdicts.entries()) {
       const record = records[index] as ReplayedRecord;
       if (verdict.status !== record.was.status || verdict.code !== record.was.code) changes.push({ record, verdict });

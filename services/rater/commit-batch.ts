@@ -4,6 +4,7 @@ import { DAY_US, MeterlineError } from "../../domain/values/index.js";
 import type { Mark } from "../../infra/log/log.js";
 import { accountsOf, createAccounts, lockAccounts, markSetAside, saveState } from "../../store/accounts/index.js";
 import { needsOf } from "../../store/events/index.js";
+import { storedLevels } from "../../store/gauges/index.js";
 import { advanceLane, type FactBatch, lockLane, nextFacts, writeFacts } from "../../store/lanes/index.js";
 import type { Needs } from "../../store/needs.js";
 import { type Judged, saveVerdicts, storedClaims, WrongGuess } from "../../store/pipeline/index.js";
@@ -67,6 +68,7 @@ async function rateInTransaction(
       arrivals,
       accounts: accountsOf(held),
       claims: storedClaims(tx, cache.recentKeys),
+      levels: storedLevels(tx),
       onFacts() {
         facts.takeFrom(journal);
         if (facts.customers.length > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");

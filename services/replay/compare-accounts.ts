@@ -6,10 +6,11 @@ import {
   loadFromUs,
   mendCounters,
   type PeriodDiff,
-  promote,
+  promoteWithLevels,
   rebuiltPeriods,
 } from "../../domain/replay/index.js";
 import { loadAccounts } from "../../store/accounts/index.js";
+import { replayedLevels } from "../../store/gauges/index.js";
 import { horizonOf, readProgress } from "../../store/history/index.js";
 import { firstOpenStarts, readDrifts, type StagedAccount, saveDiffs, setStage } from "../../store/replay/index.js";
 import type { JobRun } from "./job-run.js";
@@ -56,13 +57,17 @@ export async function compareAccounts(run: JobRun, staged: readonly StagedAccoun
       if (live.lanes.some(({ lane, rated }) => (shadow.positions[lane] ?? 0) !== rated)) continue;
       const [before, after] = [live.before.get(customer) as Account, live.after.get(customer) as Account];
       const subscriptions = withSubscriptions(after.subscriptions, live.pending);
+      const rebuilt = blame(customer, () => rebuiltPeriods(pricing, shadow, after, subscriptions));
+      (rebuilt ? compared : stale).push(customer);
+      if (rebuilt === undefined) continue;
+      const { spans, revision } = shadow;
       blame(customer, () => {
-        const rebuilt = rebuiltPeriods(pricing, shadow, after, subscriptions);
-        (rebuilt ? compared : stale).push(customer);
-        if (rebuilt === undefined) return;
-        for (const account of [before, after]) mendCounters(account, shadow.spans, live.drifts.get(customer));
-        const journal = new Journal(pricing.catalogs, clock.nowUs());
-        promote(journal, after, { subscriptions, rebuilt, revision: shadow.revision });
+        for (const account of [before, after]) mendCounters(account, spans, live.drifts.get(customer));
+      });
+      const journal = new Journal(pricing.catalogs, clock.nowUs());
+      const levels = replayedLevels(tx, book, new Map([[customer, shadow]]));
+      await promoteWithLevels(journal, after, { subscriptions, rebuilt, revision, spans }, levels);
+      blame(customer, () => {
         for (const diff of diffAccounts(pricing.catalogs, before, after, journal.periods)) diffs.push(diff);
       });
     }

@@ -1,10 +1,11 @@
 import type { Account, Period } from "../../domain/accounts/index.js";
 import { withSubscriptions } from "../../domain/cycles/index.js";
 import { blame } from "../../domain/pipeline/index.js";
-import { loadFromUs, mendCounters, promote, rebuiltPeriods, type Shadow } from "../../domain/replay/index.js";
+import { loadFromUs, mendCounters, promoteWithLevels, rebuiltPeriods, type Shadow } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../../store/accounts/index.js";
 import { placeChange, storeSubscriptions } from "../../store/cycles/index.js";
+import { publishLevels, replayedLevels } from "../../store/gauges/index.js";
 import { horizonOf, type LaneProgress, readProgress } from "../../store/history/index.js";
 import {
   countUnstoredFacts,
@@ -96,8 +97,9 @@ async function promoteLocked(
       if (rebuilt === undefined) continue;
       blame(customer, () => {
         for (const line of mendCounters(account, shadow.spans, drifts.get(customer))) journal.lines.add(line);
-        promote(journal, account, { subscriptions, rebuilt, revision: shadow.revision });
       });
+      const promotion = { subscriptions, rebuilt, revision: shadow.revision, spans: shadow.spans };
+      await promoteWithLevels(journal, account, promotion, replayedLevels(tx, book, shadows));
       for (const period of rebuilt) periods.push(period);
       if (pending.length === 0) continue;
       await storeSubscriptions(
@@ -107,6 +109,7 @@ async function promoteLocked(
       const ids = pending.map((each) => each.id);
       await placeChange(tx, ids, change);
     }
+    await publishLevels(tx, journal.catalogs, book, new Map([...shadows].filter(([each]) => promoted.includes(each))));
     await revealReplayFacts(tx, journal, id, periods);
   });
   await publishVerdicts(tx, book, promoted);

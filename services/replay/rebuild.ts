@@ -10,6 +10,7 @@ import {
 } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { saveState } from "../../store/accounts/index.js";
+import { replayedLevels } from "../../store/gauges/index.js";
 import { historyIn, type Stretch } from "../../store/history/index.js";
 import { storedClaims } from "../../store/pipeline/index.js";
 import {
@@ -46,6 +47,7 @@ export async function rebuild(
     voids: { selects: voidedBy(job, run.voidedKeys), reason: job.request.reason },
     contend: (claims) => contend(runtime, tx, job.book, claims),
     uniques: storedClaims(tx).uniques,
+    levels: replayedLevels(tx, job.book, shadows),
   });
   run.batchSize.learn(selected.length, journal.facts.length);
   await saveState(tx, journal, job.book);

@@ -1,6 +1,8 @@
 import { type Account, Journal } from "../../domain/accounts/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
+import { followLevels } from "../../domain/gauges/index.js";
 import type { Sql } from "../../infra/db/database.js";
+import { storedLevels } from "../gauges/index.js";
 import { homeLane, lockLane, writeFacts } from "../lanes/index.js";
 import type { Needs } from "../needs.js";
 import { type AccountLimits, type AccountNeeds, saveState } from "./account-rows.js";
@@ -32,6 +34,7 @@ export async function changeAccounts<Result>(
   const held = await lockAccounts(runtime, tx, needs, undefined, limits);
   const journal = new Journal(history, runtime.clock.nowUs());
   const result = await work(journal, accountsOf(held));
+  await followLevels(journal, storedLevels(tx));
   await saveState(tx, journal);
   await writeFacts(runtime, tx, lane, journal);
   return result;

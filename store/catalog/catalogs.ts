@@ -18,6 +18,7 @@ import { loadSubscriptions } from "../accounts/index.js";
 import { customerNames } from "../events/index.js";
 import type { Needs } from "../needs.js";
 import { replayEarlyEvents } from "./early-events.js";
+import { followGauges } from "./follow-gauges.js";
 import { importSubscriptions } from "./import-subscriptions.js";
 
 export interface AppliedCatalog {
@@ -80,6 +81,7 @@ export async function applyCatalogIn(
     if (!rated) await forgetEmptyPeriods(tx);
     history = await addVersion(runtime, tx, before, catalog, datedUs ?? (rated ? nowUs : 0));
     if (rated) await replayEarlyEvents(tx, before, history, nowUs);
+    await followGauges(tx, before, history, nowUs);
   }
   const { version, effectiveUs } = (changed ? history.current : standing) as CatalogVersion;
   const subscriptions = await importSubscriptions(runtime, tx, history, catalog);

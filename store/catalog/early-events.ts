@@ -5,6 +5,7 @@ import { measuresDiffer } from "../../domain/invoicing/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { LATEST_EVENT_US, loadAccounts } from "../accounts/index.js";
+import { holdersFrom } from "../gauges/index.js";
 import { queueJob } from "../replay/index.js";
 
 /**
@@ -35,8 +36,10 @@ export async function replayEarlyEvents(
     .selectFrom("periods")
     .select(["customer", sql<number>`(extract(epoch from start_at) * 1e6)::bigint`.as("us")])
     .where(sql<boolean>`book = 0 and closed_at is null and not retired and start_at >= ${instant(fromUs)}`);
+  // A level that is held is usage of the time to come.
+  const holding = holdersFrom(tx, fromUs).select(sql<number>`${Math.max(fromUs, nowUs)}::bigint`.as("us"));
   const early = await builder(tx)
-    .selectFrom(rated.unionAll(unrated).unionAll(begun).as("dated"))
+    .selectFrom(rated.unionAll(unrated).unionAll(begun).unionAll(holding).as("dated"))
     .select((eb) => ["customer", eb.fn.max("us").as("latestUs")])
     .where("us", ">=", fromUs)
     .groupBy("customer")

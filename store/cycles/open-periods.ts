@@ -1,9 +1,11 @@
 import { type NotNull, type SelectQueryBuilder, sql } from "kysely";
 import { type Account, openBegunPeriods } from "../../domain/accounts/index.js";
+import { openHeldPeriods } from "../../domain/gauges/index.js";
 import { formatOptionalInstant } from "../../domain/values/index.js";
 import { anyOf, builder, instant, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
+import { storedLevels } from "../gauges/index.js";
 import type { Needs } from "../needs.js";
 
 export interface Opening {
@@ -13,7 +15,7 @@ export interface Opening {
 
 const PERIODS_PER_TRANSACTION = 1000;
 
-/** The subscribers who may have a period that has begun and is not open, longest overdue first. */
+/** The subscribers and holders of levels who may have a period that has begun and is not open, longest overdue first. */
 export function findOpenings(
   { db, clock }: Needs<"clock" | "db">,
   except: readonly string[],
@@ -42,9 +44,13 @@ export function openPeriods(
         .where("customer", "=", anyOf(customers))
         .where("opens_at", ">=", instant(fromUs))
         .execute();
-      const nextTimes = current.map(({ customer, opensUs }) =>
-        formatOptionalInstant(openBegunPeriods(journal, accounts.get(customer) as Account, opensUs, limit)),
-      );
+      const from = new Map(current.map(({ customer, opensUs }) => [accounts.get(customer) as Account, opensUs]));
+      const subscribed = [...from].map(([account, opensUs]) => openBegunPeriods(journal, account, opensUs, limit));
+      const held = await openHeldPeriods(journal, storedLevels(tx), { from, lastUs: journal.nowUs, limit });
+      const nextTimes = [...from.keys()].map((account, index) => {
+        const us = Math.min(subscribed[index] ?? Infinity, held.get(account) ?? Infinity);
+        return formatOptionalInstant(us === Infinity ? null : us);
+      });
       await sql`update accounts a set opens_at = n.next_at
         from unnest(${current.map(({ customer }) => customer)}::text[], ${nextTimes}::timestamptz[]) n (customer, next_at)
         where a.customer = n.customer`.execute(builder(tx));

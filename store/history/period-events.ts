@@ -2,6 +2,7 @@ import { type Period, readingsIn, termsOf } from "../../domain/accounts/index.js
 import { CycleEvents, type EventPass } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import type { Database, Sql } from "../../infra/db/database.js";
+import { openingOf } from "../gauges/index.js";
 import { historyIn } from "./back-end.js";
 import type { CustomerSpan, LaneOffsets, Search } from "./events.js";
 
@@ -25,7 +26,7 @@ export function streamedEvents(
 ): CycleEvents {
   const pass: EventPass = (visit, inOrder) =>
     within((tx) => historyIn(tx).events.eachBillable(spanOf(period), horizon, inOrder, visit, search));
-  return new CycleEvents(termsOf(catalogs, period), pass);
+  return new CycleEvents(termsOf(catalogs, period), pass, openingOf(within, catalogs, period));
 }
 
 /** The events of many periods, none of which is retired. Memory is bounded, whatever their counters say. */
@@ -50,7 +51,7 @@ export async function eventsOfPeriods(
   const passes = await historyIn(db).events.billable(small, horizon);
   for (const [index, { period }] of small.entries()) {
     const pass = passes[index];
-    if (pass) events.set(period, new CycleEvents(termsOf(catalogs, period), pass));
+    if (pass) events.set(period, new CycleEvents(termsOf(catalogs, period), pass, openingOf(within, catalogs, period)));
   }
   return events;
 }

@@ -8,6 +8,7 @@ import { type AccountLimits, loadForBills } from "../accounts/index.js";
 import { eventsOfPeriods, type LaneProgress, readProgress } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { findBilledInGap } from "../recovery/index.js";
+import { findWrongLevels } from "./check-levels.js";
 import type { InvoiceRef } from "./invoices.js";
 import { RecordedDraws, RecordedFacts } from "./recorded.js";
 
@@ -27,6 +28,8 @@ export interface Check {
   readonly usage: ReadonlyMap<string, Usage>;
   /** Whether a sum of facts or of wallet transactions differs from the record. */
   readonly miscounted: boolean;
+  /** Where the stored levels differ from the events: the time up to which they are to be read again. */
+  readonly wrongLevelsUs: number | undefined;
   /** By period id. */
   readonly held: ReadonlyMap<string, string | null>;
   readonly paid: PaidInOrder;
@@ -57,11 +60,11 @@ export function stateOf(catalogs: CatalogHistory, account: Account, involved: re
   };
 }
 
-export function isDamaged({ usage, miscounted }: Pick<Check, "usage" | "miscounted">): boolean {
-  return miscounted || usage.size > 0;
+export function isDamaged(found: Pick<Check, "usage" | "miscounted" | "wrongLevelsUs">): boolean {
+  return found.miscounted || found.usage.size > 0 || found.wrongLevelsUs !== undefined;
 }
 
-/** It takes no lock, and changes nothing. */
+/** It takes no lock, and changes no account. */
 export async function checkBooks(
   runtime: Needs<"catalogs" | "clock" | "db">,
   refs: readonly InvoiceRef[],
@@ -79,6 +82,7 @@ export async function checkBooks(
   );
   const periods = [...involved.values()].flat().filter(({ retired }) => !retired);
   const horizon = lanes.map(({ rated }) => rated);
+  const wrongLevels = await findWrongLevels(db, catalogs, periods, horizon, () => awaitEventSink(runtime, lanes));
   const events = await eventsOfPeriods(db, catalogs, periods, horizon);
   const measured = await measure(events);
   // The counters may be ahead of the event sink, by late events. Only those that seem wrong wait for it, and
@@ -105,6 +109,7 @@ export async function checkBooks(
         own.filter((each) => differing.has(each)).map((each) => [each.id, (measured.get(each) as Measured).usage]),
       ),
       miscounted: miscounted.has(account),
+      wrongLevelsUs: wrongLevels.get(account),
     };
     checks.push({
       customer: account.customer,

@@ -11,6 +11,7 @@ import { billedFactCount, billsOf, markReset, rebill } from "../../domain/invoic
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
+import { rereadLevels } from "../gauges/index.js";
 import { agree, historyIn, holdFactSink } from "../history/index.js";
 import type { Facilities } from "../needs.js";
 import { type Check, involvedBy, stateOf } from "./check-books.js";
@@ -21,7 +22,8 @@ import { ofPeriods, RecordedDraws, RecordedFacts } from "./recorded.js";
  * facts then need. It does nothing if usage has come in since the check.
  */
 export async function mendBooks(runtime: Facilities, check: Check): Promise<void> {
-  const { customer, fromUs, usage, miscounted } = check;
+  const { customer, fromUs, usage, miscounted, wrongLevelsUs } = check;
+  if (wrongLevelsUs !== undefined) return mendLevels(runtime, customer, wrongLevelsUs);
   const corrections = await runtime.db.transaction((tx) =>
     changeAccounts(runtime, tx, { customers: [customer], fromUs }, async (journal, accounts) => {
       const account = accounts.get(customer) as Account;
@@ -53,6 +55,16 @@ export async function mendBooks(runtime: Facilities, check: Check): Promise<void
     found,
     "The close found counters that differ from the stored events or facts, and corrected them",
   );
+}
+
+/** The tallies were measured against the wrong levels, so they wait for the next check. */
+async function mendLevels(runtime: Facilities, customer: string, untilUs: number): Promise<void> {
+  await runtime.db.transaction((tx) =>
+    changeAccounts(runtime, tx, { customers: [customer], fromUs: untilUs }, ({ catalogs }) =>
+      rereadLevels(tx, catalogs, customer, untilUs),
+    ),
+  );
+  runtime.logger.warn({ customer }, "The close found levels that differ from the stored events, and read them again");
 }
 
 /** Returns the lines whose counters were wrong. */

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Journal, Period } from "../../domain/accounts/index.js";
+import { isFed } from "../../domain/metering/index.js";
 import { type AlertReading, alertWatchOf } from "../../domain/notifications/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -18,7 +19,7 @@ export async function queueAlertChecks(tx: Sql, journal: Journal): Promise<void>
   const alerts = alertWatchOf(journal);
   if (alerts === undefined) return;
   const used = new Set<Period>();
-  for (const line of lines) if (line.tally.count > 0) used.add(line.period);
+  for (const line of lines) if (isFed(line.tally)) used.add(line.period);
   for (const period of used) alerts.look(period, false);
   for (const period of periods) if (!used.has(period) && period.closedUs === null) alerts.look(period, true);
   const rows: AlertReading[][] = [];

@@ -14,6 +14,7 @@ import { type Decimal, formatInstant, roundMoney, sumOf } from "../../domain/val
 import type { Books } from "./books.js";
 import type { CheckedLine } from "./check-lines.js";
 import type { Findings, Place } from "./discrepancy.js";
+import type { LevelEvents } from "./level-events.js";
 import type { Standing } from "./standing.js";
 
 /** What `domain/audit/` makes of a period. A retired one has nothing, and must cost nothing. */
@@ -51,6 +52,7 @@ export async function auditPeriod(
   agreement: Agreement,
   period: Period,
   pass: EventPass,
+  levels: LevelEvents,
 ): Promise<Audited | undefined> {
   const pin = period.pin ?? undefined;
   const cycle = cycleAt(agreement, period.startUs, pin);
@@ -58,7 +60,8 @@ export async function auditPeriod(
   const nameOf = ({ startUs, endUs, currency }: Pick<Period, "startUs" | "endUs" | "currency">): string =>
     `${formatInstant(startUs)} to ${formatInstant(endUs)} in ${currency}`;
   const [agreed, stored] = [cycle && spans.length > 0 ? nameOf(cycle) : "no cycle", nameOf(period)];
-  if (cycle && agreed === stored) return { metered: await meterCycle(cycle, spans, pass) };
+  if (cycle && agreed === stored)
+    return { metered: await meterCycle(cycle, spans, await levels.among(pass, period, spans)) };
   const place = { customer: period.account.customer, period };
   findings.add("cycleMismatch", place, `The subscriptions give ${agreed}; the period is ${stored}`, agreed, stored);
   return undefined;

@@ -8,6 +8,7 @@ import { findLostBilledEvents } from "./check-events.js";
 import { checkLines } from "./check-lines.js";
 import { sumTransactions } from "./check-wallets.js";
 import type { Findings } from "./discrepancy.js";
+import { LevelEvents } from "./level-events.js";
 import { RatedEvents } from "./rated-events.js";
 import { standingOf } from "./standing.js";
 
@@ -20,12 +21,13 @@ export async function checkPeriods(page: Page, findings: Findings): Promise<Peri
   const skipped: Period[] = [];
   for (const [account, periods] of grouped(page.periods, (period) => period.account)) {
     const agreement = agreementOf(page.catalogs, account);
+    const levels = new LevelEvents(page, account.customer);
     for (const period of periods) {
       const contexts = byPeriod.get(period.id) ?? [];
       byPeriod.delete(period.id);
       const standing = standingOf(page.horizon, period, contexts);
       const pass = period.retired ? undefined : await events.passOver(period);
-      const audited = pass && standing.comparable ? await auditPeriod(findings, agreement, period, pass) : {};
+      const audited = pass && standing.comparable ? await auditPeriod(findings, agreement, period, pass, levels) : {};
       const lines = checkLines(page, findings, {
         period,
         standing,

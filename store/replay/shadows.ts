@@ -159,6 +159,7 @@ export async function dropBuildingState(tx: Sql, book: number, customers: readon
   await builder(tx)
     .with("gone", (db) => db.deleteFrom("periods").where(rowsOf(book, customers)).returning("id"))
     .with("claims", (db) => db.deleteFrom("replay_claims").where(rowsOf(book, customers)))
+    .with("levels", (db) => db.deleteFrom("gauge_levels").where(rowsOf(book, customers)))
     .deleteFrom("lines")
     .where("book", "=", book)
     .where("period_id", "=", sql<string>`any(array(select id from gone))`)

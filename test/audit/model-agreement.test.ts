@@ -104,7 +104,7 @@ async function expectAgreement(catalog, { sent, shuffled, batchSize, lanes }, gr
   const books = new MemoryBooks(compileCatalog(catalog), "test", NOW_US);
   await books.rate(arrivalsOf(sent));
   const hasLatest = Object.values(catalog.meters).some(({ aggregation }) => aggregation === "latest");
-  expectInvoices(books.invoices(), hasLatest ? computeBooks({ catalog, events: sent, arrival: ARRIVAL }) : model);
+  expectInvoices(await books.invoices(), hasLatest ? computeBooks({ catalog, events: sent, arrival: ARRIVAL }) : model);
 }
 
 const holds = (catalogs, count) =>

@@ -42,7 +42,7 @@ export function eventLogContract(database: () => Database): void {
     expect(results).toEqual(verdicts.map(({ code }) => code ?? "appended"));
     expect(new Set(results)).toEqual(new Set(["appended", "duplicate", "conflict", "missingNumber"]));
 
-    const invoices = books.invoices();
+    const invoices = await books.invoices();
     expect(invoices).toHaveLength(7);
     const comparable = (lines) =>
       lines

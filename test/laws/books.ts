@@ -11,7 +11,7 @@ import { LAST, type Request } from "./agreed.js";
 /** The product, as a story meets it. */
 export interface Books {
   /** The clock never goes back. */
-  moveTo(timeUs: number): void;
+  moveTo(timeUs: number): Promise<void> | void;
   /** From that time, which may be still to come. */
   apply(document: CatalogDocument, atUs: number): Promise<unknown>;
   request(request: Request): Promise<void>;
@@ -42,9 +42,9 @@ export class RulesAlone implements Books {
     this.ledger = new Ledger(catalog, [], nowUs);
   }
 
-  moveTo(timeUs: number): void {
+  async moveTo(timeUs: number): Promise<void> {
     this.ledger.nowUs = Math.max(this.ledger.nowUs, timeUs);
-    this.ledger.openPeriods();
+    await this.ledger.openPeriods();
   }
 
   apply(document: CatalogDocument, atUs: number): Promise<unknown> {
@@ -64,7 +64,7 @@ export class RulesAlone implements Books {
       cancel: () => cancelling(standing, target, { us: microsOf(at), isDate: false }),
     }[kind]();
     await this.ledger.changeSubscriptions(changed, microsOf(at));
-    this.ledger.openPeriods();
+    await this.ledger.openPeriods();
   }
 
   grant(grant: GrantDocument): void {
@@ -93,7 +93,7 @@ export class RulesAlone implements Books {
   }
 
   async close(): Promise<void> {
-    this.moveTo(microsOf(LAST));
+    await this.moveTo(microsOf(LAST));
     await this.ledger.close();
   }
 

@@ -19,6 +19,7 @@ const SOLD_BY_TIME = {
   "flat price": (amount) => ({ kind: "usage", charge: { price: { model: "flat", amount } } }),
   "plan's credit": (amount) => ({ kind: "credit", plan: { credit: { amount } }, charge: { price: unit("1e9") } }),
   "average over hours": (amount) => ({ kind: "usage", window: "hour", charge: { price: unit(amount) } }),
+  gauge: (amount) => ({ kind: "usage", aggregation: "timeWeighted", charge: { price: unit(amount) } }),
   "average over days": (amount) => ({ kind: "usage", window: "day", charge: { price: unit(amount) } }),
 };
 
@@ -49,7 +50,7 @@ export const part = law(
   "Part: what is sold by time costs in proportion to it, and two parts cost one whole",
   cases,
   async (open: OpenBooks, { term, amount, period, zone, cut }) => {
-    const { kind, plan, charge = { price: unit("0") }, window } = SOLD_BY_TIME[term](amount);
+    const { kind, plan, charge = { price: unit("0") }, window, aggregation = "max" } = SOLD_BY_TIME[term](amount);
     const start = Temporal.PlainDateTime.from(STARTS[period]).toZonedDateTime(zone);
     const [startUs, endUs] = [microsIn(start), microsIn(start.add(LENGTHS[period]))];
     const cutUs = startUs + Math.floor(((endUs - startUs) / 1e6) * cut);
@@ -57,7 +58,7 @@ export const part = law(
     while (window && windowsUs.at(-1) !== endUs)
       windowsUs.push(microsIn(start.add({ [`${window}s`]: windowsUs.length })));
 
-    const meter = { event: "use", aggregation: "max", ...(window && { window, rollup: "average" }) };
+    const meter = { event: "use", aggregation, ...(window && { window, rollup: "average" }) };
     const plans = {
       p: { period, ...plan, charges: { a: charge } },
       free: { period, charges: { a: { price: unit("0") } } },

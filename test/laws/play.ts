@@ -56,7 +56,7 @@ export async function play(
     .sort((a, b) => a.late - b.late);
 
   for (const [index, { us, act }] of moments.entries()) {
-    books.moveTo(us - 3_600_000_000);
+    await books.moveTo(us - 3_600_000_000);
     const arriving = waiting.filter(
       ({ event, late }) =>
         late <= (index + 1) / moments.length && (!event || microsOf(event.time) < us + DAY_US * 0.95),
@@ -73,7 +73,7 @@ export async function play(
         if (revoked) await books.revoke(grant.id);
       }
     }
-    books.moveTo(us);
+    await books.moveTo(us);
     await act();
   }
   return books;

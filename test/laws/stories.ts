@@ -59,7 +59,26 @@ const someCharges = maybe(one(["a"], ["b"], ["a", "b"]));
 export const isAdditive = ({ aggregation, rollup = "sum" }: MeterDocument) =>
   ADDITIVE.includes(aggregation) && rollup === "sum";
 
-const anyMeter = one("sum", "sum", "sum", ...AGGREGATIONS).chain((name) => fc.oneof(meter(name), meter(name, true)));
+const eventMeter = one("sum", "sum", "sum", ...AGGREGATIONS).chain((name) => fc.oneof(meter(name), meter(name, true)));
+
+/** A resource may move between groups. With none, each group has a level. */
+const gauge = fc
+  .tuple(
+    fc.oneof(meter("timeWeighted"), meter("timeWeighted", true)),
+    fc.record({
+      resource: one("user", "user", "region", undefined),
+      unit: maybe(one("cycle", "day", "hour", "second")),
+    }),
+  )
+  .map(([{ window, rollup, percentile, ...rest }, own]): MeterDocument => ({ ...rest, ...own }));
+
+const anyMeter = fc.oneof({ weight: 3, arbitrary: eventMeter }, { weight: 1, arbitrary: gauge });
+
+const takesDates = (meter: MeterDocument) => isAdditive(meter) || meter.aggregation === "timeWeighted";
+
+/** Overrides regroup the charge `a`, which a gauge allows only where it names a resource. */
+const regroupable = (meter: MeterDocument): MeterDocument =>
+  meter.aggregation === "timeWeighted" ? { ...meter, resource: meter.resource ?? "user" } : meter;
 
 /** A charge for whichever meter it is given, less the terms that the catalog would refuse with that meter. */
 const anyCharge = fc.record({
@@ -71,7 +90,7 @@ const anyCharge = fc.record({
 
 function chargeFor(meter: MeterDocument, { drawn, unit, dated, priceless }): ChargeDocument {
   if (priceless === 15) return { ...drawn, price: undefined, prices: undefined };
-  if (dated && isAdditive(meter))
+  if (dated && takesDates(meter))
     return { ...drawn, price: drawn.price && unit, prices: [...(drawn.prices ?? []), dated] };
   const suits = drawn.price?.model !== "percentage" || (meter.aggregation === "sum" && isAdditive(meter));
   return suits ? drawn : { ...drawn, price: unit };
@@ -102,7 +121,8 @@ export const catalogs: fc.Arbitrary<CatalogDocument> = fc
     defaultPlan: maybe(one("q")),
     lists: priceLists,
   })
-  .map(({ currency, period, meters, p, q, r, defaultPlan, lists }) => {
+  .map(({ currency, period, meters: drawn, p, q, r, defaultPlan, lists }) => {
+    const meters = { a: regroupable(drawn.a), b: q.swaps === 9 ? regroupable(drawn.b) : drawn.b };
     const [a, b] = [chargeFor(meters.a, p.a), chargeFor(meters.b, p.b)];
     // A charge runs on only under one meter and grouping, so most changes keep them.
     const other = q.swaps === 9 ? { ...chargeFor(meters.b, q.a), meter: "b" } : chargeFor(meters.a, q.a);
@@ -138,7 +158,7 @@ export function edited(
     if (withdrawn) b.enabled = false;
     if (added) plan.charges.c ??= chargeFor(next.meters.c, added.charge);
     if (a.prices) a.price ??= filled;
-    if (dated && isAdditive(next.meters[a.meter ?? "a"]) && (a.price?.model ?? "unit") === "unit") {
+    if (dated && takesDates(next.meters[a.meter ?? "a"]) && (a.price?.model ?? "unit") === "unit") {
       const where = dated.inEurope && a.groupBy ? { region: "eu" } : undefined;
       a.prices = [...(a.prices ?? []), { where, from: dated.from, price: dated.price }];
     }

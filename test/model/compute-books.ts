@@ -63,8 +63,13 @@ const purseOf = ({ id, amount, priority = 0, charges, where, start, expires }: G
   left: exact(amount),
 });
 
-function invoiceOf(customer: string, { cycle, spans, events }: BilledCycle, purses: Purse[]): ModelInvoice {
-  const inTimeOrder = events.toSorted((a, b) => a.timeUs - b.timeUs);
+function invoiceOf({ name: customer, standing }: Customer, billed: BilledCycle, purses: Purse[]): ModelInvoice {
+  const { cycle, spans, events } = billed;
+  const rated = new Set(events);
+  const inTimeOrder = standing
+    .filter(({ timeUs }) => timeUs < cycle.endUs)
+    .map((event) => (rated.has(event) ? event : { ...event, onlyLevel: true }))
+    .sort((a, b) => a.timeUs - b.timeUs);
   const usage = new Usage(cycle, spans, remembering());
   for (const event of inTimeOrder) usage.add(event);
   const costs = costsOf(usage);
@@ -136,7 +141,7 @@ export function computeBooks(inputs: ModelInputs): ModelBooks {
         !grant.revoked && (grant.currency ?? catalog.currency) === currency && !inputs.cameTooLate?.(grant, startUs);
       books.invoices.push(
         invoiceOf(
-          name,
+          customerNamed(name),
           billed,
           purses.filter((_, index) => pays(own[index])),
         ),

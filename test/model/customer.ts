@@ -43,6 +43,8 @@ const rowOf = ({
 export class Customer {
   readonly agreement: Agreement;
   readonly cycles: BilledCycle[] = [];
+  /** Its events that hold their identity, rated or not. Any of them may set a level. */
+  readonly standing: AuditEvent[] = [];
 
   constructor(
     readonly name: string,
@@ -62,12 +64,20 @@ export class Customer {
     return this.cycles.at(-1);
   }
 
-  /** Those with a rated event, and the subscribed ones that start before the limit, in order. */
+  /** Those with a rated event, and those before the limit that are subscribed or may hold a level, in order. */
   invoiced(limitUs: number): BilledCycle[] {
     const owed = new Set(this.cycles.filter(({ events }) => events.length > 0));
     for (const { startUs } of this.agreement.subscriptions) {
       let next = this.cycleAt(startUs);
       for (; next?.cycle.stretches[0].row && next.cycle.startUs < limitUs; next = this.cycleAt(next.cycle.endUs))
+        owed.add(next);
+    }
+    const hasGauge = this.agreement.versions.some(({ spec }) =>
+      Object.values(spec.meters).some(({ aggregation }) => aggregation === "timeWeighted"),
+    );
+    const ends = this.agreement.subscriptions.flatMap(({ endUs }) => endUs ?? []);
+    for (const fromUs of hasGauge ? [...this.standing.map(({ timeUs }) => timeUs), ...ends] : []) {
+      for (let next = this.cycleAt(fromUs); next?.cycle.startUs < limitUs; next = this.cycleAt(next.cycle.endUs))
         owed.add(next);
     }
     return [...owed].sort((a, b) => a.cycle.startUs - b.cycle.startUs);

@@ -10,6 +10,8 @@ export interface MeterDocument {
   default?: Numeric;
   unique?: string;
   weight?: string;
+  resource?: string;
+  unit?: string;
   multiplier?: Numeric;
   where?: Where;
   round?: { to: Numeric; mode: string };

@@ -66,7 +66,9 @@ export function judgeEvents(inputs: ModelInputs, customerNamed: (name: string) =
     const [identity, content] = [identityOf(event), contentOf(event)];
     if (seen.has(identity)) return seen.get(identity) === content ? "duplicate" : "rejected";
     seen.set(identity, content);
-    if (!billed || !span || !feedsCharge(span, event)) return "unrated";
+    const isRated = billed && span && feedsCharge(span, event);
+    if (!voided.has(identity)) customer.standing.push(event);
+    if (!isRated) return "unrated";
     if (!voided.has(identity)) billed.events.push(event);
     return "rated";
   });

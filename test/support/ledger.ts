@@ -8,10 +8,11 @@ import {
   type Period,
   termsOf,
 } from "../../domain/accounts/index.js";
-import { CycleEvents } from "../../domain/billing/index.js";
+import { CycleEvents, gaugesOf } from "../../domain/billing/index.js";
 import { CatalogHistory, compileCatalog, type Pin } from "../../domain/catalog/index.js";
 import { type Subscription, subscriptionsIn, withSubscriptions } from "../../domain/cycles/index.js";
 import { parseEvent, type UsageEvent, type Verdict } from "../../domain/events/index.js";
+import { followLevels, MemoryLevels, openHeldPeriods } from "../../domain/gauges/index.js";
 import {
   billsOf,
   closeInOrder,
@@ -25,7 +26,13 @@ import {
 } from "../../domain/invoicing/index.js";
 import { type Arrival, rateBatch } from "../../domain/pipeline/index.js";
 import { MemoryClaims } from "../../domain/pipeline/memory-claims.js";
-import { END_OF_TIME_US, pinningJournal, promote, rebuiltPeriods, type Shadow } from "../../domain/replay/index.js";
+import {
+  END_OF_TIME_US,
+  pinningJournal,
+  promoteWithLevels,
+  rebuiltPeriods,
+  type Shadow,
+} from "../../domain/replay/index.js";
 import { decimal, type Json, parseInstant } from "../../domain/values/index.js";
 import type { CatalogDocument, GrantDocument } from "../model/inputs.js";
 
@@ -50,6 +57,7 @@ export class Ledger {
   /** Of the arrivals, as the last replay left them. */
   verdicts: Verdict[] = [];
   #claims = new MemoryClaims();
+  #levels = new MemoryLevels();
 
   constructor(
     private readonly document: CatalogDocument,
@@ -88,6 +96,7 @@ export class Ledger {
       arrivals,
       accounts: new Map([["acme", this.account]]),
       claims: this.#claims,
+      levels: this.#levels,
     });
     this.arrivals.push(...arrivals);
     this.verdicts.push(...verdicts);
@@ -102,7 +111,8 @@ export class Ledger {
       ...this.catalogs.versions,
       { version, effectiveUs, catalog: compile(document) },
     ]);
-    if (effectiveUs !== null && this.#hasRecord(effectiveUs, () => true)) await this.replay();
+    const fromUs = JSON.stringify(document.meters).includes("timeWeighted") ? 0 : effectiveUs;
+    if (effectiveUs !== null && this.#hasRecord(fromUs, () => true)) await this.replay();
     return version;
   }
 
@@ -113,6 +123,7 @@ export class Ledger {
       return this.replay(null, next);
     const journal = this.#journal();
     reschedule(journal, this.account, next);
+    await followLevels(journal, this.#levels);
     this.#store(journal);
   }
 
@@ -132,24 +143,28 @@ export class Ledger {
     // Periods that nothing is billed in are not stored, so a promotion would not load them.
     account.periods.splice(0, Infinity, ...account.periods.filter(({ stored }) => stored));
     const building = pinningJournal(pricing, shadow);
-    this.#claims = new MemoryClaims();
+    [this.#claims, this.#levels] = [new MemoryClaims(), new MemoryLevels()];
     this.verdicts = await rateBatch(building, {
       arrivals,
       accounts: new Map([["acme", shadow.account]]),
       claims: this.#claims,
+      levels: this.#levels,
     });
     for (const period of building.periods) period.stored = true;
     const rebuilt = rebuiltPeriods(pricing, shadow, account, subscriptions);
     if (rebuilt === undefined) throw new Error("The rebuilt periods do not fit the account");
     const journal = this.#journal();
-    promote(journal, account, { subscriptions, rebuilt, revision: shadow.revision });
+    await promoteWithLevels(journal, account, { ...shadow, rebuilt }, this.#levels);
     this.#store(journal);
   }
 
-  /** As the invoicer does for a subscriber, up to the present. */
-  openPeriods(): void {
+  /** As the invoicer does for a subscriber or the holder of a level, up to the present. */
+  async openPeriods(): Promise<void> {
     const journal = this.#journal();
     openBegunPeriods(journal, this.account, 0, Infinity);
+    const search = { from: new Map([[this.account, 0]]), lastUs: this.nowUs, limit: Infinity };
+    await openHeldPeriods(journal, this.#levels, search);
+    await followLevels(journal, this.#levels);
     this.#store(journal);
   }
 
@@ -172,11 +187,19 @@ export class Ledger {
   #eventsOf(period: Period): CycleEvents | undefined {
     if (period.retired) return undefined;
     const events = this.arrivals
-      .filter((_, index) => this.verdicts[index].status === "rated")
-      .map((arrival) => ({ ...arrival, event: arrival.event as UsageEvent, rated: true }))
+      .map((arrival, index) => ({ ...arrival, event: arrival.event as UsageEvent, ...this.verdicts[index] }))
+      .filter(({ status }) => status === "rated" || status === "unrated")
+      .map((stored) => ({ ...stored, rated: stored.status === "rated" }))
       .filter(({ event }) => period.startUs <= event.timeUs && event.timeUs < period.endUs)
       .sort((a, b) => a.event.timeUs - b.event.timeUs);
-    return new CycleEvents(termsOf(this.catalogs, period), async (visit) => events.forEach(visit));
+    const terms = termsOf(this.catalogs, period);
+    const gauges = gaugesOf(terms).map(({ key }) => key);
+    const opening = { customer: "acme", gauges, fromUs: period.startUs - 1, toUs: period.startUs };
+    return new CycleEvents(
+      terms,
+      async (visit) => events.forEach(visit),
+      (visit) => this.#levels.over([opening], (_, level) => visit(level)),
+    );
   }
 
   #hasRecord(fromUs: number, test: (verdict: Verdict) => boolean): boolean {

@@ -1,5 +1,13 @@
 import type { Period } from "../../../domain/accounts/index.js";
-import { type BilledLine, NO_GROUP, type Part, quantityOf, Run } from "../../../domain/billing/index.js";
+import {
+  type BilledLine,
+  gaugeOf,
+  heldQuantity,
+  NO_GROUP,
+  type Part,
+  quantityOf,
+  Run,
+} from "../../../domain/billing/index.js";
 import { type Catalog, Charge } from "../../../domain/catalog/index.js";
 import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
 import { excerpt } from "../../../domain/events/index.js";
@@ -14,6 +22,7 @@ import {
 } from "../../../domain/values/index.js";
 import type { EventInput } from "../../producer/event-input.js";
 import { CatalogVersions } from "./catalog-versions.js";
+import { heldOver } from "./earlier-levels.js";
 import type { ChargeAmount, ChargeLine, ChargeQuantity, EventLog, Time } from "./event-log.js";
 import type { EventStore, Span } from "./event-store.js";
 import { type MoreRows, Recorder } from "./recorder.js";
@@ -73,6 +82,10 @@ export class CatalogLog implements EventLog {
     const span = readSpan(from, to);
     const cycle = await this.schedules.cycleOver(readCustomer(customer), span);
     if (span.fromUs === span.toUs) return "0";
+    if (series.meter.sharing === "held") {
+      const held = await heldOver(this.recorder, readCustomer(customer), gaugeOf(series.meter, []), span);
+      return formatDecimal(heldQuantity(series.meter, cycle, held));
+    }
     const run = new Run(cycle, [{ ...span, span: 0, charge: new Charge(meter, {}, series.meter) }]);
     const tally = emptyTally();
     for (const cell of await this.recorder.cells(readCustomer(customer), series, slicingOf(run)))

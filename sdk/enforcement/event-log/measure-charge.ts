@@ -1,9 +1,17 @@
 import { lineOf } from "../../../domain/accounts/index.js";
-import { CycleEvents, groupKeyOf, type Run, valueUsage } from "../../../domain/billing/index.js";
+import {
+  CycleEvents,
+  type EventPass,
+  groupKeyOf,
+  type LineName,
+  type Run,
+  valueUsage,
+} from "../../../domain/billing/index.js";
 import { datesOf } from "../../../domain/enforcement/index.js";
 import type { Group } from "../../../domain/facts/index.js";
 import type { Meter } from "../../../domain/metering/index.js";
 import { grouped, intervalAt } from "../../../domain/values/index.js";
+import { earlierLevels } from "./earlier-levels.js";
 import type { Recorder } from "./recorder.js";
 import type { PricedPeriod } from "./schedules.js";
 import { Series } from "./series.js";
@@ -15,7 +23,8 @@ export async function measureCharges(recorder: Recorder, priced: PricedPeriod, n
   // The database cannot share a peak, a window or a distinct value among parts.
   const isWhole = terms.spans.length === 1 && terms.cycle.endUs <= terms.cycle.nominal.toUs;
   for (const run of [...names].flatMap((name) => terms.runs.get(name) ?? [])) {
-    if (run.meter) await (run.meter.additive || isWhole ? addCells : addEvents)(recorder, priced, run, run.meter);
+    const addsCells = run.gauge === undefined && (run.meter?.additive || isWhole);
+    if (run.meter) await (addsCells ? addCells : addEvents)(recorder, priced, run, run.meter);
   }
   for (const { name, valuation, part, fed } of valueUsage(terms, period.lines)) {
     if (fed) Object.assign(lineOf(period, name), { emitted: valuation, part });
@@ -46,12 +55,15 @@ async function addCells(recorder: Recorder, { period, terms }: PricedPeriod, run
 }
 
 async function addEvents(recorder: Recorder, { period, terms }: PricedPeriod, run: Run, meter: Meter): Promise<void> {
-  const events = new CycleEvents(terms, (visit) =>
-    recorder.visit(period.account.customer, new Series(meter), run, (event, offset) =>
+  const { customer } = period.account;
+  const pass: EventPass = (visit) =>
+    recorder.visit(customer, new Series(meter), run, (event, offset) =>
       visit({ event, arrivedUs: 0, lane: 0, offset, rated: true }),
-    ),
-  );
+    );
+  const events = new CycleEvents(terms, pass, run.gauge && earlierLevels(recorder, customer, run.gauge, run.fromUs));
+  const isOwn = ({ key, group }: LineName): boolean =>
+    run.partsFor(group, groupKeyOf(group)).some((part) => run.keyOf(part, groupKeyOf(group)) === key);
   for (const line of (await events.measure()).usage.values()) {
-    if (line.charge === run.name) lineOf(period, line).tally = line.tally;
+    if (line.charge === run.name && isOwn(line)) lineOf(period, line).tally = line.tally;
   }
 }

@@ -70,6 +70,8 @@ export class Series {
         return valueIn(greatestMark as string);
       case "min":
         return -valueIn(greatestMark as string);
+      case "timeWeighted":
+        throw new Error("A gauge is measured from its events, and not from cells");
     }
   }
 }

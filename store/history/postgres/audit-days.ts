@@ -1,7 +1,7 @@
 import { DAY_US, decimal } from "../../../domain/values/index.js";
+import { forEachRow } from "../../../infra/db/cursor.js";
 import type { AuditScope, DifferingDay } from "../audit.js";
 import { type Audited, windowOf } from "./audit-conditions.js";
-import { forEachRow } from "./cursor.js";
 
 export const DAILY_KEY = "day, lane, currency, meter, plan, catalog_version, charge, caused";
 export const DAILY_FIGURES = ["facts", "quantity", "cost"] as const;

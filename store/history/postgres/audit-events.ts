@@ -1,4 +1,5 @@
 import { decimal, formatInstant } from "../../../domain/values/index.js";
+import { Cursor, forEachRow } from "../../../infra/db/cursor.js";
 import type {
   AuditScope,
   Context,
@@ -11,7 +12,6 @@ import type {
   Repeat,
 } from "../audit.js";
 import { type Audited, beforeHorizon, inScope } from "./audit-conditions.js";
-import { Cursor, forEachRow } from "./cursor.js";
 import { Parameters } from "./parameters.js";
 
 interface RatedRow extends Omit<RatedEvent, "quantity" | "properties"> {
@@ -28,7 +28,7 @@ export async function ratedEvents(
   window: AuditScope,
 ): Promise<Reader<RatedEvent>> {
   const params = new Parameters();
-  const query = `select customer, type, source, event_time as "timeUs", quantity, properties from judged_events u
+  const query = `select customer, id, type, source, event_time as "timeUs", quantity, properties from judged_events u
     where status = 'rated' and customer = any(${params.add(customers, "text[]")})
       and ${inScope(params, "u", { ...window, eventCode: scope.eventCode })}
       and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
@@ -37,9 +37,9 @@ export async function ratedEvents(
   return { read: (visit) => cursor.read((row) => visit(ratedEventOf(row))) };
 }
 
-function ratedEventOf({ customer, type, source, timeUs, quantity, properties }: RatedRow): RatedEvent {
+function ratedEventOf({ customer, id, type, source, timeUs, quantity, properties }: RatedRow): RatedEvent {
   const amount = quantity === null ? undefined : decimal(quantity);
-  return { customer, type, source, timeUs, quantity: amount, properties: properties ?? {} };
+  return { customer, id, type, source, timeUs, quantity: amount, properties: properties ?? {} };
 }
 
 export async function countEvents({ tx, horizon, scope }: Audited): Promise<EventCount[]> {

@@ -1,7 +1,7 @@
 import { decimal } from "../../../domain/values/index.js";
+import { Cursor } from "../../../infra/db/cursor.js";
 import type { Context, Reader } from "../audit.js";
 import { type Audited, beforeHorizon, inScope, windowOf } from "./audit-conditions.js";
-import { Cursor } from "./cursor.js";
 import { type KeptRow, keptOf, SUMMED } from "./fact-rows.js";
 import { Parameters } from "./parameters.js";
 

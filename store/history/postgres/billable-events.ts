@@ -1,8 +1,8 @@
 import type { EventPass, StoredEvent } from "../../../domain/billing/index.js";
 import { decimal, formatInstant, grouped, type JsonObject } from "../../../domain/values/index.js";
+import { forEachRow } from "../../../infra/db/cursor.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { CustomerSpan, LaneOffsets, LimitedSpan, Search } from "../events.js";
-import { forEachRow } from "./cursor.js";
 import { offsetsWithin } from "./event-offsets.js";
 
 /** An event crosses as one JSON array, which the driver reads in a fraction of the time of as many columns. */

@@ -1,10 +1,9 @@
-import type { Sql } from "../../../infra/db/database.js";
-import type { Reader } from "../audit.js";
+import type { Sql } from "./database.js";
 
 const ROWS_PER_READ = 5000;
 
 /** A query's rows, of which only one batch is in memory. Cursors that are open at once need different names. */
-export class Cursor<Row> implements Reader<Row> {
+export class Cursor<Row> {
   #rows: Row[] = [];
   #place = 0;
   #isLast = false;

@@ -1,0 +1,38 @@
+import { gaugesIn, type Level, levelsOf } from "../../domain/billing/index.js";
+import type { CatalogHistory } from "../../domain/catalog/index.js";
+import { type HeldLevel, Timelines } from "../../domain/gauges/index.js";
+import { builder, instant } from "../../infra/db/builder.js";
+import type { Sql } from "../../infra/db/database.js";
+import { historyIn } from "../history/index.js";
+import { relink, saveLevels } from "./level-rows.js";
+import { breakSeals } from "./seals.js";
+import { remind } from "./stored-levels.js";
+
+const ROWS_PER_WRITE = 10_000;
+
+/** Under the account's lock: replaces the customer's levels before this time with those of its stored events. */
+export async function rereadLevels(tx: Sql, catalogs: CatalogHistory, customer: string, toUs: number): Promise<void> {
+  const gauges = gaugesIn(catalogs.versions);
+  const timelines = new Timelines();
+  const read: Level[] = [];
+  await historyIn(tx).events.eachBillable(
+    { customer, fromUs: 0, toUs },
+    null,
+    false,
+    ({ event }) => read.push(...levelsOf(gauges, event)),
+    "exhaustive",
+  );
+  for (const level of read) timelines.of(level).add(level);
+  const standing = read.flatMap((level) => {
+    const held = timelines.of(level).at(level.event.timeUs) as HeldLevel;
+    return held.event === level.event ? held : [];
+  });
+
+  const live = builder(tx).deleteFrom("gauge_levels").where("book", "=", 0).where("customer", "=", customer);
+  await live.where("set_at", "<", instant(toUs)).execute();
+  while (standing.length > 0) await saveLevels(tx, 0, standing.splice(0, ROWS_PER_WRITE));
+  const always = new Map([[customer, 0]]);
+  await relink(tx, always);
+  await breakSeals(tx, always);
+  await remind(tx, always);
+}

@@ -1,0 +1,54 @@
+import type { Period } from "../../domain/accounts/index.js";
+import { type AuditEvent, type EventPass, Levels, type Span } from "../../domain/audit/index.js";
+import { historyIn } from "../history/index.js";
+import type { Books } from "./books.js";
+
+/** The events of one customer that set levels and are not rated in the period at hand. Ask for periods in order. */
+export class LevelEvents {
+  /** By the meter and its charge's groups: the levels as they stood at `reachedUs`. */
+  readonly #earlier = new Map<string, { readonly levels: Levels; reachedUs: number }>();
+
+  constructor(
+    private readonly books: Books,
+    private readonly customer: string,
+  ) {}
+
+  /** Adds them to a pass over the period's rated events. */
+  async among(rated: EventPass, { startUs, endUs }: Period, spans: readonly Span[]): Promise<EventPass> {
+    const counted = spans.flatMap(({ charges }) => [...charges.values()].map(({ counts }) => counts));
+    const carried = new Set<AuditEvent>();
+    const types = new Set<string>();
+    for (const { meter, groupBy } of counted) {
+      if (meter?.aggregation !== "timeWeighted") continue;
+      types.add(meter.event);
+      const key = JSON.stringify([meter, groupBy], (_, value) => (typeof value === "bigint" ? `${value}` : value));
+      const earlier = this.#earlier.get(key) ?? { levels: new Levels(meter, groupBy), reachedUs: 0 };
+      await this.#read(earlier.reachedUs, startUs, (event) => earlier.levels.set(event));
+      this.#earlier.set(key, Object.assign(earlier, { reachedUs: startUs }));
+      for (const event of earlier.levels.standing()) carried.add(event);
+    }
+    if (types.size === 0) return rated;
+    const others = [...carried].sort((a, b) => a.timeUs - b.timeUs);
+    await this.#read(startUs, endUs, (event, isRated) => !isRated && types.has(event.type) && others.push(event));
+    return async (visit) => {
+      let next = 0;
+      const visitUpTo = (timeUs: number): void => {
+        while ((others[next]?.timeUs ?? Infinity) < timeUs) visit(others[next++] as AuditEvent);
+      };
+      await rated((event) => {
+        visitUpTo(event.timeUs);
+        visit(event);
+      });
+      visitUpTo(endUs);
+    };
+  }
+
+  async #read(fromUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {
+    if (fromUs >= toUs) return;
+    const { tx, horizon } = this.books;
+    const offsets = horizon.lanes.map(({ offset }) => offset);
+    await historyIn(tx).events.eachBillable({ customer: this.customer, fromUs, toUs }, offsets, true, (stored) =>
+      visit({ ...stored.event, onlyLevel: true }, stored.rated),
+    );
+  }
+}
