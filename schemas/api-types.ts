@@ -7805,6 +7805,17 @@ export interface components {
                 status: string;
                 reason: string | null;
             } | null;
+            /** @description On a page's first fact with no event of a gauge's line: the levels that were set before the line began */
+            carried?: {
+                count: number;
+                /** @description The events that set them, up to 100 */
+                levels: {
+                    id: string;
+                    source: string;
+                    time: string;
+                    level: string;
+                }[];
+            };
         };
         ExplainedFactInput: {
             factId: string;
@@ -7888,6 +7899,17 @@ export interface components {
                 status: string;
                 reason: string | null;
             } | null;
+            /** @description On a page's first fact with no event of a gauge's line: the levels that were set before the line began */
+            carried?: {
+                count: number;
+                /** @description The events that set them, up to 100 */
+                levels: {
+                    id: string;
+                    source: string;
+                    time: string;
+                    level: string;
+                }[];
+            };
         };
         Fact: {
             factId: string;

@@ -3,7 +3,7 @@ import { codeOf, isUuid, MeterlineError } from "../../domain/values/index.js";
 import type { Page } from "../../infra/db/page.js";
 import type { Client, Schemas } from "../../sdk/client/index.js";
 import { EXIT } from "../exit-status.js";
-import { print, printable, table } from "../output.js";
+import { plural, print, printable, table } from "../output.js";
 import { type ApiOptions, apiCommand, withApi } from "../with-api.js";
 
 type ExplainedFact = Schemas["ExplainedFact"];
@@ -100,6 +100,14 @@ function explanationText({ invoice, events, data, next }: Explanation): string {
   }
   const [published, replayed] = [data.filter((fact) => fact.published), data.filter((fact) => !fact.published)];
   parts.push(published.length > 0 ? factTable(published) : "No fact on this page is billed.");
+  for (const { lineId, carried } of published) {
+    if (carried === undefined) continue;
+    const rows = carried.levels.map(({ id, time, level }) => [id, time, level]);
+    parts.push(
+      `The line ${lineId} begins with ${plural(carried.count, "level")}:`,
+      table(["Event", "Time", "Level>"], rows),
+    );
+  }
   if (replayed.length > 0)
     parts.push("As a replay rated each event. Its corrections bill the sum:", factTable(replayed));
   const hints = published.filter(({ kind, replayed, sign }) => kind === "correction" && replayed && sign === 1);
@@ -132,6 +140,7 @@ function factTable(facts: readonly ExplainedFact[]): string {
 
 /** Says why a rated event cost nothing, and what a fact with no event is. */
 function noteOn(fact: ExplainedFact): string {
+  if (fact.carried) return "levels that were set earlier";
   if (fact.kind === "correction") return `${fact.sign === 1 ? "correction" : "reversal"}, revision ${fact.revision}`;
   if (fact.creditAmount !== "0") return `credit of ${fact.creditAmount}`;
   if (fact.kind === "credit") return "moved credit between grants or lines";

@@ -8,6 +8,7 @@ import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/
 import { selectRows } from "../../infra/db/rows.js";
 import { historyIn, type Placed, type PublishedPlace, type ReplayedPlace } from "../history/index.js";
 import type { Needs } from "../needs.js";
+import { carriedLevels, carriedSchema } from "./carried-levels.js";
 import { type FactFilter, select } from "./explain-selection.js";
 
 const id = z.string().toLowerCase().refine(isUuid, "must be a UUID");
@@ -49,6 +50,9 @@ export const evidenceSchema = z.object({
     })
     .nullable()
     .describe("Null where no event caused the fact, or the event is not stored"),
+  carried: carriedSchema
+    .optional()
+    .describe("On a page's first fact with no event of a gauge's line: the levels that were set before the line began"),
 });
 
 type Evidence = z.output<typeof evidenceSchema>;
@@ -64,7 +68,7 @@ const FIRST_REPLAYED: ReplayedPlace = ["00000000-0000-0000-0000-000000000000", 0
  * follow them. Otherwise they are left out, so that the list adds up to what was billed.
  */
 export function explainFacts(
-  runtime: Needs<"config" | "db" | "environment">,
+  runtime: Needs<"catalogs" | "config" | "db" | "environment">,
   query: FactFilter & PageRequest,
 ): Promise<Page<ExplainedFact>> {
   const after = readCursor(query.cursor, cursorSchema) ?? ([0, 0] as const);
@@ -94,7 +98,7 @@ function replayedFactOf({ config, environment }: Needs<"config" | "environment">
 }
 
 async function withEvidence(
-  runtime: Needs<"config" | "environment">,
+  runtime: Needs<"catalogs" | "config" | "environment">,
   tx: Sql,
   rows: readonly PlacedFact[],
 ): Promise<ExplainedFact[]> {
@@ -137,5 +141,7 @@ async function withEvidence(
     }),
   );
   for (const [index, fact] of caused.entries()) fact.rawEvent = events[index] ?? null;
+  for (const [fact, carried] of await carriedLevels(tx, await runtime.catalogs.load(tx), facts))
+    Object.assign(fact, { carried });
   return facts;
 }

@@ -19,11 +19,16 @@ const edgeOf = (book: number, column: "from_at" | "to_at", customer: string): st
 /** The levels as they will be once a job is promoted: its own within its spans, and the live ones outside them. */
 export function replayedLevels(tx: Sql, book: number, bases: ReadonlyMap<string, Basis>): LevelBook {
   const isOwn = ({ event }: Level): boolean => covers(bases.get(event.customer)?.spans ?? [], event.timeUs);
+  // A live row ends where the live books have its next, which the job may have voided or put another before.
   const rows = `select * from (
       select customer, gauge, resource, set_at, value, event, ${NEXT_AT} as until_at from (
-        select * from gauge_levels where book = ${book} and customer = q.customer
+        select * from gauge_levels where book = ${book} and customer = q.customer and until_at >= q.from_at
         union all select * from gauge_levels l where book = 0 and customer = q.customer
-          and until_at >= least(q.from_at, ${edgeOf(book, "from_at", "q.customer")}) and not ${inSpans(book)}) merged
+          and until_at >= least(q.from_at, ${edgeOf(book, "from_at", "q.customer")}) and not ${inSpans(book)}
+          and not exists (
+            select from gauge_levels n where n.book = ${book} and n.customer = l.customer and n.gauge = l.gauge
+              and n.resource = l.resource and n.set_at > l.set_at and n.set_at < q.from_at)) merged
+      where set_at < q.to_at
     ) linked where until_at > q.from_at`;
   // These decide only the facts of single events, so live levels between two spans are not searched for.
   const near = [

@@ -1,6 +1,7 @@
 import { gaugesIn, type Level, levelsOf } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { type HeldLevel, Timelines } from "../../domain/gauges/index.js";
+import { END_OF_TIME_US } from "../../domain/replay/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { historyIn } from "../history/index.js";
@@ -10,13 +11,16 @@ import { remind } from "./stored-levels.js";
 
 const ROWS_PER_WRITE = 10_000;
 
-/** Under the account's lock: replaces the customer's levels before this time with those of its stored events. */
+/**
+ * Under the account's lock: gives the customer the levels of its stored events. Others are deleted only before `toUs`,
+ * since the event sink may not have the latest.
+ */
 export async function rereadLevels(tx: Sql, catalogs: CatalogHistory, customer: string, toUs: number): Promise<void> {
   const gauges = gaugesIn(catalogs.versions);
   const timelines = new Timelines();
   const read: Level[] = [];
   await historyIn(tx).events.eachBillable(
-    { customer, fromUs: 0, toUs },
+    { customer, fromUs: 0, toUs: END_OF_TIME_US },
     null,
     false,
     ({ event }) => read.push(...levelsOf(gauges, event)),

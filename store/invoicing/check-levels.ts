@@ -10,13 +10,13 @@ import { findBilledInGap } from "../recovery/index.js";
 interface Inquiry {
   readonly customer: string;
   readonly gauges: Gauges;
-  /** In order. */
-  readonly startsUs: readonly number[];
+  /** Where the periods begin and end, in order. */
+  readonly edgesUs: readonly number[];
   readonly horizon: LaneOffsets;
 }
 
 /**
- * Holds the stored levels that these periods open with to the events. Returns the accounts for which they differ, each
+ * Holds the stored levels that these periods begin and end with to the events. Returns the accounts for which they differ, each
  * with the end of its last period. It reads the events since the last seal, and seals what it finds right.
  */
 export async function findWrongLevels(
@@ -34,21 +34,22 @@ export async function findWrongLevels(
     const pinned = new Set(own.map(({ pin }) => pin?.version));
     // Levels are complete only for the versions that were applied, or that a replay rebuilt these periods under.
     const gauges = gaugesIn(catalogs.versions.filter((each) => each.effectiveUs !== null || pinned.has(each.version)));
-    const inquiry = { customer, gauges, startsUs: own.map(({ startUs }) => startUs).sort((a, b) => a - b), horizon };
+    const edgesUs = [...new Set(own.flatMap(({ startUs, endUs }) => [startUs, endUs]))].sort((a, b) => a - b);
+    const inquiry = { customer, gauges, edgesUs, horizon };
     const verify = (search: Search): Promise<Seal[] | undefined> =>
       db.transaction((tx) => sealsOf(tx, inquiry, search), { snapshot: true });
     const seals = (await verify("quick")) ?? (await awaitEventSink().then(() => verify("exhaustive")));
     for (const seal of seals ?? []) await saveSeal(db, customer, seal);
-    const toUs = own.reduce((us, { endUs }) => Math.max(us, endUs), 0);
+    const toUs = edgesUs.at(-1) as number;
     // Where an operator has accepted the loss of raw events that were billed, the levels are the only record.
     if (seals === undefined && !(await findBilledInGap(db, [{ customer, fromUs: 0, toUs }]))) wrong.set(account, toUs);
   }
   return wrong;
 }
 
-/** One for each start, or undefined where the stored levels differ from the events at any of them. */
+/** One for each edge, or undefined where the stored levels differ from the events at any of them. */
 async function sealsOf(tx: Sql, inquiry: Inquiry, search: Search): Promise<Seal[] | undefined> {
-  const { customer, gauges, startsUs, horizon } = inquiry;
+  const { customer, gauges, edgesUs, horizon } = inquiry;
   const keys = [...gauges.values()].flat().map(({ key }) => key);
   async function storedAt(timeUs: number): Promise<Level[]> {
     const levels: Level[] = [];
@@ -57,7 +58,7 @@ async function sealsOf(tx: Sql, inquiry: Inquiry, search: Search): Promise<Seal[
   }
   const last = new LastLevels();
   let fromUs = 0;
-  const seal = search === "quick" ? await readSeal(tx, customer, startsUs[0] as number) : undefined;
+  const seal = search === "quick" ? await readSeal(tx, customer, edgesUs[0] as number) : undefined;
   const sealed = seal ? await storedAt(seal.atUs) : [];
   if (seal?.digest === digestOf(keys, sealed)) {
     for (const level of sealed) last.set(level);
@@ -65,7 +66,7 @@ async function sealsOf(tx: Sql, inquiry: Inquiry, search: Search): Promise<Seal[
   }
 
   const seals: Seal[] = [];
-  for (const toUs of startsUs.filter((us) => us > fromUs)) {
+  for (const toUs of edgesUs.filter((us) => us > fromUs)) {
     await historyIn(tx).events.eachBillable(
       { customer, fromUs, toUs },
       horizon,

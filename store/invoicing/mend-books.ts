@@ -57,12 +57,13 @@ export async function mendBooks(runtime: Facilities, check: Check): Promise<void
   );
 }
 
-/** The tallies were measured against the wrong levels, so they wait for the next check. */
+/** Any other finding rests on the wrong levels, so it waits for the next check. */
 async function mendLevels(runtime: Facilities, customer: string, untilUs: number): Promise<void> {
   await runtime.db.transaction((tx) =>
-    changeAccounts(runtime, tx, { customers: [customer], fromUs: untilUs }, ({ catalogs }) =>
-      rereadLevels(tx, catalogs, customer, untilUs),
-    ),
+    changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
+      await rereadLevels(tx, journal.catalogs, customer, untilUs);
+      for (const period of accounts.get(customer)?.periods ?? []) journal.refitted.add(period);
+    }),
   );
   runtime.logger.warn({ customer }, "The close found levels that differ from the stored events, and read them again");
 }
