@@ -1,4 +1,6 @@
-import { unit } from "../cycles/cycle-fixtures.js";
+import { expect } from "vitest";
+import { openAllPeriods } from "../../services/invoicer/index.js";
+import { type Cycles, unit } from "../cycles/cycle-fixtures.js";
 
 export const METERS = {
   seats: { event: "seats", aggregation: "timeWeighted" },
@@ -23,4 +25,15 @@ export function seats(day: string, quantity: number, customer = "acme") {
 export function machine(name: string, day: string, quantity: number, region = "eu", customer = "acme") {
   const id = `${name} ${day} ${quantity} ${region}`;
   return { ...seats(day, quantity, customer), id, type: "machine", properties: { machine: name, region } };
+}
+
+export async function totalsOf(books: Cycles, customer: string) {
+  await openAllPeriods(books.runtime);
+  await books.caughtUp();
+  return (await books.invoices(customer)).map(({ total }) => total);
+}
+
+export async function expectBalanced(books: Cycles, customer: string) {
+  await books.settled();
+  expect((await books.get(`/reconciliation?customer=${customer}`)).body).toMatchObject({ discrepancies: [] });
 }

@@ -1,22 +1,10 @@
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { parseInstant } from "../../domain/values/index.js";
-import { openAllPeriods } from "../../services/invoicer/index.js";
 import * as billableEvents from "../../store/history/postgres/billable-events.js";
 import { type Cycles, startCycles, unit } from "../cycles/cycle-fixtures.js";
 import { linesOf } from "../invoicing/invoicing-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
-import { gaugeCatalog, METERS, machine, seats, TEAM } from "./gauge-fixtures.js";
-
-async function totalsOf(books: Cycles, customer: string) {
-  await openAllPeriods(books.runtime);
-  await books.caughtUp();
-  return (await books.invoices(customer)).map(({ total }) => total);
-}
-
-async function expectBalanced(books: Cycles, customer: string) {
-  await books.settled();
-  expect((await books.get(`/reconciliation?customer=${customer}`)).body).toMatchObject({ discrepancies: [] });
-}
+import { expectBalanced, gaugeCatalog, machine, seats, totalsOf } from "./gauge-fixtures.js";
 
 describeOnStack("gauges on the stream", () => {
   let books: Cycles;
@@ -93,9 +81,10 @@ describeOnStack("gauges on the stream", () => {
     expect(new Set(reads.mock.calls.map(([, { fromUs }]) => fromUs))).toEqual(new Set([parseInstant("2026-07-01")]));
   });
 
-  it("counts a level against the spend limit from the cycle's start, and reserves none", async () => {
+  it("counts a level against the spend limit in a cycle with no event, and reserves none", async () => {
     await books.subscribe("capped", "team", { start: "2026-07-01", spendLimit: "60" });
     await books.send([seats("07-01", 10, "capped")]);
+    expect(await totalsOf(books, "capped")).toEqual(["50.00", "50.00"]);
     const reserve = async (meter: string, estimate: number) =>
       (
         await books.post("/reservations", {
@@ -107,19 +96,5 @@ describeOnStack("gauges on the stream", () => {
     expect(await reserve("calls", 11)).toMatchObject({ reason: "spendLimitReached" });
     expect(await reserve("calls", 10)).toMatchObject({ outcome: "allowed" });
     expect(await reserve("seats", 1)).toMatchObject({ reason: "unsupportedMeter" });
-  });
-
-  it("gives a gauge that a later catalog adds the levels of earlier events", async () => {
-    const own = await startCycles(gaugeCatalog());
-    onTestFinished(own.stop);
-    await own.subscribe("acme", "team");
-    await own.send([seats("06-01", 1), { ...seats("06-02", 100), type: "disk" }]);
-    const meters = { ...METERS, disk: { event: "disk", aggregation: "timeWeighted" } };
-    const team = { charges: { ...TEAM.charges, disk: unit(1) } };
-    await own.ask("PUT", "/catalog?effective=2026-06-16", gaugeCatalog({ team }, { meters }));
-    own.on("07-02");
-    expect(await totalsOf(own, "acme")).toEqual(["55.00", "105.00"]);
-    expect((await own.finalize("acme", "06-01")).total).toBe("55.00");
-    await expectBalanced(own, "acme");
   });
 });
