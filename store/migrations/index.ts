@@ -20,6 +20,9 @@ import { prices } from "./0018-prices.js";
 import { wallets } from "./0019-wallets.js";
 import { contracts } from "./0020-contracts.js";
 import { gauges } from "./0021-gauges.js";
+import { billingDetails } from "./0022-billing-details.js";
+import { payments } from "./0023-payments.js";
+import { journal } from "./0024-journal.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -45,4 +48,7 @@ export const MIGRATIONS: Migrations = {
   "0019-wallets": wallets,
   "0020-contracts": contracts,
   "0021-gauges": gauges,
+  "0022-billing-details": billingDetails,
+  "0023-payments": payments,
+  "0024-journal": journal,
 };

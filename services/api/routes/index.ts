@@ -4,6 +4,7 @@ import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addConsoleRoutes } from "./console.js";
 import { addCustomerRoutes } from "./customers.js";
+import { addDocumentRoutes } from "./documents.js";
 import { addEventRoutes } from "./events.js";
 import { addExportRoutes } from "./exports.js";
 import { addFactRoutes } from "./facts.js";
@@ -11,6 +12,7 @@ import { addFinalizeRoutes } from "./finalize.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
+import { addJournalRoutes } from "./journal.js";
 import { addKeyRoutes } from "./keys.js";
 import { addLaneRoutes } from "./lanes.js";
 import { addLeaseRoutes } from "./leases.js";
@@ -18,6 +20,7 @@ import { addMarginRoutes } from "./margin.js";
 import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
 import { addOverviewRoutes } from "./overview.js";
+import { addPaymentRoutes } from "./payments.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
@@ -46,6 +49,9 @@ export const ROUTES: readonly AddRoutes[] = [
   addSubscriptionRoutes,
   addInvoiceRoutes,
   addFinalizeRoutes,
+  addDocumentRoutes,
+  addPaymentRoutes,
+  addJournalRoutes,
   addExportRoutes,
   addWalletRoutes,
   addBudgetRoutes,

@@ -1,0 +1,4 @@
+import type { Runtime } from "../../runtime/index.js";
+import type { App } from "../app.js";
+
+export function addJournalRoutes(_app: App, _runtime: Runtime): void {}
