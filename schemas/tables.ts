@@ -416,6 +416,16 @@ export interface Tables {
     reader: string;
     holder: string;
   };
+  payments: {
+    invoice_id: string;
+    id: string;
+    kind: string;
+    customer: string;
+    currency: string;
+    amount: string;
+    occurred_at: Timestamp;
+    created_at: Timestamp;
+  };
   periods: {
     book: number;
     id: string;

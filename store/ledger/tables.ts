@@ -46,4 +46,5 @@ export const RECORDED_TABLES: readonly RecordedTable[] = [
   { name: "finalize_requests" },
   { name: "periods", where: (row) => `${row}.book = 0 and ${row}.closed_at is not null`, once: true, redone: true },
   { name: "numbered_invoices", on: "insert", redone: true },
+  { name: "payments", on: "insert" },
 ];
