@@ -1383,6 +1383,8 @@ export interface paths {
                         };
                         plans?: {
                             [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
                                 currency?: string;
                                 /**
                                  * @default month
@@ -1428,6 +1430,8 @@ export interface paths {
                                 };
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -1705,6 +1709,38 @@ export interface paths {
                              * @enum {string}
                              */
                             finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG or JPEG of at most 256 KB, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
                         };
                         /** @default [] */
                         webhooks?: {
@@ -1774,6 +1810,8 @@ export interface paths {
                                 minimum?: string | number;
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -2134,6 +2172,8 @@ export interface paths {
                         };
                         plans?: {
                             [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
                                 currency?: string;
                                 /**
                                  * @default month
@@ -2179,6 +2219,8 @@ export interface paths {
                                 };
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -2456,6 +2498,38 @@ export interface paths {
                              * @enum {string}
                              */
                             finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG or JPEG of at most 256 KB, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
                         };
                         /** @default [] */
                         webhooks?: {
@@ -2525,6 +2599,8 @@ export interface paths {
                                 minimum?: string | number;
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -3109,6 +3185,31 @@ export interface paths {
                              */
                             onOutage?: "admit" | "refuse";
                         };
+                        /** @description Replaced as a whole. It is kept if left out, and null clears it */
+                        billing?: {
+                            /** @description By default the customer's `name`, or else its id */
+                            legalName?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            taxId?: string | number;
+                            purchaseOrder?: string | number;
+                            /** @description Codes from the catalog's `taxes` */
+                            taxes?: (string | number)[];
+                            /**
+                             * @description By default standard. With the others, no tax is charged
+                             * @enum {string}
+                             */
+                            taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                            /** @description Printed where the treatment is exempt, such as the law that says so */
+                            exemptionReason?: string | number;
+                            stripeCustomerId?: string | number;
+                        } | null;
                         /** @description Ignored, so that what GET gave can be sent back */
                         id?: string;
                         /** @description Ignored, so that what GET gave can be sent back */
@@ -3294,6 +3395,8 @@ export interface paths {
                             minimum?: string | number;
                             charges?: {
                                 [key: string]: {
+                                    /** @description What invoices call it. No bill depends on it */
+                                    displayName?: string | number;
                                     /** @description By default the charge's name */
                                     meter?: string | number;
                                     enabled?: boolean;
@@ -3694,6 +3797,8 @@ export interface paths {
                             minimum?: string | number;
                             charges?: {
                                 [key: string]: {
+                                    /** @description What invoices call it. No bill depends on it */
+                                    displayName?: string | number;
                                     /** @description By default the charge's name */
                                     meter?: string | number;
                                     enabled?: boolean;
@@ -4419,12 +4524,72 @@ export interface paths {
                                     deducts?: string;
                                     /** @description The commitment that it buys, draws on or trues up */
                                     commitment?: string;
+                                    /** @description Of its charge */
+                                    displayName?: string;
+                                    /** @description Its price's place in the invoice's `prices` */
+                                    priceIndex?: number;
                                 }[];
                                 /**
                                  * Format: decimal
-                                 * @description The sum of the rounded lines
+                                 * @description The sum of the rounded lines, before tax
                                  */
                                 total: string;
+                                readonly taxes: {
+                                    code: string;
+                                    /** Format: decimal */
+                                    percent: string;
+                                    /** Format: decimal */
+                                    base: string;
+                                    /** Format: decimal */
+                                    amount: string;
+                                }[];
+                                /** Format: decimal */
+                                totalWithTax: string;
+                                /** @description The parts of `total` that are taxed alike */
+                                readonly taxGroups: {
+                                    /** @enum {string} */
+                                    treatment: "standard" | "exempt" | "reverseCharge";
+                                    readonly rates: {
+                                        code: string;
+                                        name: string;
+                                        /** Format: decimal */
+                                        percent: string;
+                                    }[];
+                                    exemptionReason?: string;
+                                    /** Format: decimal */
+                                    base: string;
+                                    /** @description The first group has the lines that no other lists */
+                                    readonly lineIds?: string[];
+                                }[];
+                                /** @description Null on a draft */
+                                issuedAt: string | null;
+                                /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+                                dueAt: string | null;
+                                /** @description Of the dates on its documents */
+                                timezone: string | null;
+                                seller: {
+                                    name: string;
+                                    taxId?: string;
+                                    address?: components["schemas"]["Address"];
+                                    note?: string;
+                                    /** @description The catalog version that has the logo */
+                                    logoVersion?: number;
+                                } | null;
+                                buyer: {
+                                    name: string;
+                                    taxId?: string;
+                                    address?: components["schemas"]["Address"];
+                                    purchaseOrder?: string;
+                                    /** @description In an account tree: the names of the customers that have lines */
+                                    readonly accounts?: {
+                                        customer: string;
+                                        name: string;
+                                    }[];
+                                };
+                                /** @description The plan's `displayName` */
+                                planName?: string;
+                                /** @description Those of its lines, as the price list states them */
+                                readonly prices: components["schemas"]["StatedPrice"][];
                                 /** @description The period's events that no charge priced */
                                 unratedEvents: number;
                                 /** @description Until the close: why the draft will not be finalized by itself */
@@ -7551,6 +7716,22 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Address: {
+            line1?: string;
+            line2?: string;
+            city?: string;
+            postalCode?: string;
+            region?: string;
+            country?: string;
+        };
+        AddressInput: {
+            line1?: string;
+            line2?: string;
+            city?: string;
+            postalCode?: string;
+            region?: string;
+            country?: string;
+        };
         Budget: {
             name: string;
             where: {
@@ -7647,6 +7828,17 @@ export interface components {
                  */
                 onOutage?: "admit" | "refuse";
             };
+            billing: {
+                legalName?: string;
+                address?: components["schemas"]["Address"];
+                taxId?: string;
+                purchaseOrder?: string;
+                taxes?: string[];
+                /** @enum {string} */
+                taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                exemptionReason?: string;
+                stripeCustomerId?: string;
+            };
             /** Format: date-time */
             createdAt: string;
         };
@@ -7663,6 +7855,17 @@ export interface components {
                  * @enum {string}
                  */
                 onOutage?: "admit" | "refuse";
+            };
+            billing: {
+                legalName?: string;
+                address?: components["schemas"]["AddressInput"];
+                taxId?: string;
+                purchaseOrder?: string;
+                taxes?: string[];
+                /** @enum {string} */
+                taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                exemptionReason?: string;
+                stripeCustomerId?: string;
             };
             /** Format: date-time */
             createdAt: string;
@@ -8110,12 +8313,72 @@ export interface components {
                 deducts?: string;
                 /** @description The commitment that it buys, draws on or trues up */
                 commitment?: string;
+                /** @description Of its charge */
+                displayName?: string;
+                /** @description Its price's place in the invoice's `prices` */
+                priceIndex?: number;
             }[];
             /**
              * Format: decimal
-             * @description The sum of the rounded lines
+             * @description The sum of the rounded lines, before tax
              */
             total: string;
+            readonly taxes: {
+                code: string;
+                /** Format: decimal */
+                percent: string;
+                /** Format: decimal */
+                base: string;
+                /** Format: decimal */
+                amount: string;
+            }[];
+            /** Format: decimal */
+            totalWithTax: string;
+            /** @description The parts of `total` that are taxed alike */
+            readonly taxGroups: {
+                /** @enum {string} */
+                treatment: "standard" | "exempt" | "reverseCharge";
+                readonly rates: {
+                    code: string;
+                    name: string;
+                    /** Format: decimal */
+                    percent: string;
+                }[];
+                exemptionReason?: string;
+                /** Format: decimal */
+                base: string;
+                /** @description The first group has the lines that no other lists */
+                readonly lineIds?: string[];
+            }[];
+            /** @description Null on a draft */
+            issuedAt: string | null;
+            /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+            dueAt: string | null;
+            /** @description Of the dates on its documents */
+            timezone: string | null;
+            seller: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["Address"];
+                note?: string;
+                /** @description The catalog version that has the logo */
+                logoVersion?: number;
+            } | null;
+            buyer: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["Address"];
+                purchaseOrder?: string;
+                /** @description In an account tree: the names of the customers that have lines */
+                readonly accounts?: {
+                    customer: string;
+                    name: string;
+                }[];
+            };
+            /** @description The plan's `displayName` */
+            planName?: string;
+            /** @description Those of its lines, as the price list states them */
+            readonly prices: components["schemas"]["StatedPrice"][];
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
@@ -8198,12 +8461,72 @@ export interface components {
                 deducts?: string;
                 /** @description The commitment that it buys, draws on or trues up */
                 commitment?: string;
+                /** @description Of its charge */
+                displayName?: string;
+                /** @description Its price's place in the invoice's `prices` */
+                priceIndex?: number;
             }[];
             /**
              * Format: decimal
-             * @description The sum of the rounded lines
+             * @description The sum of the rounded lines, before tax
              */
             total: string;
+            readonly taxes: {
+                code: string;
+                /** Format: decimal */
+                percent: string;
+                /** Format: decimal */
+                base: string;
+                /** Format: decimal */
+                amount: string;
+            }[];
+            /** Format: decimal */
+            totalWithTax: string;
+            /** @description The parts of `total` that are taxed alike */
+            readonly taxGroups: {
+                /** @enum {string} */
+                treatment: "standard" | "exempt" | "reverseCharge";
+                readonly rates: {
+                    code: string;
+                    name: string;
+                    /** Format: decimal */
+                    percent: string;
+                }[];
+                exemptionReason?: string;
+                /** Format: decimal */
+                base: string;
+                /** @description The first group has the lines that no other lists */
+                readonly lineIds?: string[];
+            }[];
+            /** @description Null on a draft */
+            issuedAt: string | null;
+            /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+            dueAt: string | null;
+            /** @description Of the dates on its documents */
+            timezone: string | null;
+            seller: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["AddressInput"];
+                note?: string;
+                /** @description The catalog version that has the logo */
+                logoVersion?: number;
+            } | null;
+            buyer: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["AddressInput"];
+                purchaseOrder?: string;
+                /** @description In an account tree: the names of the customers that have lines */
+                readonly accounts?: {
+                    customer: string;
+                    name: string;
+                }[];
+            };
+            /** @description The plan's `displayName` */
+            planName?: string;
+            /** @description Those of its lines, as the price list states them */
+            readonly prices: components["schemas"]["StatedPriceInput"][];
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
@@ -8732,6 +9055,120 @@ export interface components {
             resetsAt?: string | null;
             /** @description The name of the budget that is exhausted */
             budget?: string | null;
+        };
+        StatedPrice: {
+            /** @constant */
+            model: "flat";
+            /** Format: decimal */
+            amount: string;
+        } | {
+            /** @constant */
+            model: "unit";
+            /** Format: decimal */
+            unitAmount: string;
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "graduated";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "volume";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "package";
+            /** Format: decimal */
+            size: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: decimal */
+            freeUnits?: string;
+        } | {
+            /** @constant */
+            model: "percentage";
+            /** Format: decimal */
+            rate: string;
+            /** Format: decimal */
+            perEvent?: string;
+            /** Format: decimal */
+            eventMinimum?: string;
+            /** Format: decimal */
+            eventMaximum?: string;
+        };
+        StatedPriceInput: {
+            /** @constant */
+            model: "flat";
+            /** Format: decimal */
+            amount: string;
+        } | {
+            /** @constant */
+            model: "unit";
+            /** Format: decimal */
+            unitAmount: string;
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "graduated";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "volume";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "package";
+            /** Format: decimal */
+            size: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: decimal */
+            freeUnits?: string;
+        } | {
+            /** @constant */
+            model: "percentage";
+            /** Format: decimal */
+            rate: string;
+            /** Format: decimal */
+            perEvent?: string;
+            /** Format: decimal */
+            eventMinimum?: string;
+            /** Format: decimal */
+            eventMaximum?: string;
         };
         StoredEvent: {
             partition: number;

@@ -5,9 +5,9 @@ export function measureText({ meter, groupBy }: Charge): string {
   return JSON.stringify([meter?.name, termsText(meter?.spec), groupBy.toSorted()]);
 }
 
-/** Every term of a charge but its cost and its prices, which may differ by group. */
+/** Every term of a charge but its display name, its cost and its prices, which may differ by group. */
 export function conditionsText(charge: Charge): string {
-  const { price, prices, table, factors, cost, meter, groupBy, enabled, overage, ...rest } = charge.spec;
+  const { price, prices, table, factors, cost, meter, groupBy, enabled, overage, displayName, ...rest } = charge.spec;
   return measureText(charge) + termsText({ ...rest, overage: charge.overage });
 }
 

@@ -114,7 +114,7 @@ function sharedIn(catalogs: CatalogHistory): LRUCache<string, Terms> {
 }
 
 function moneyText({ plan, discounts }: Stretch): string {
-  const { charges, credit, currency, enforcement, ...rest } = plan.spec;
+  const { charges, credit, currency, enforcement, displayName, ...rest } = plan.spec;
   const enabled = [...plan.charges.values()].filter((charge) => charge.enabled);
   return JSON.stringify([
     termsText({ ...rest, credit: credit && [credit.amount, reachText(credit)] }),

@@ -2,7 +2,9 @@ import { Temporal } from "temporal-polyfill";
 import { z } from "zod";
 import { currencySchema, nameSchema } from "../documents/index.js";
 import { meterSchema } from "../metering/index.js";
+import { sellerSchema } from "../parties/index.js";
 import { alertsSchema } from "./alert-schema.js";
+import { DEFAULT_DUE_IN, dueInSchema, taxSchema } from "./invoicing-schemas.js";
 import { planSchema } from "./plan-schema.js";
 import { priceTableSchema } from "./price-table.js";
 import { sourceSchema } from "./source-schema.js";
@@ -29,8 +31,14 @@ export const catalogSchema = z.strictObject({
   plans: z.record(nameSchema, planSchema).default({}),
   defaultPlan: nameSchema.optional().describe("For usage outside any subscription"),
   invoicing: z
-    .strictObject({ grace: graceUsSchema.prefault("PT24H"), finalize: z.enum(["auto", "manual"]).default("auto") })
+    .strictObject({
+      grace: graceUsSchema.prefault("PT24H"),
+      finalize: z.enum(["auto", "manual"]).default("auto"),
+      dueIn: dueInSchema.default(DEFAULT_DUE_IN),
+    })
     .prefault({}),
+  seller: sellerSchema.optional().describe("You, as your invoices name you"),
+  taxes: z.record(nameSchema, taxSchema).default({}).describe("By code. A customer's `billing` chooses among them"),
   webhooks: webhooksSchema.default([]),
   alerts: alertsSchema.default([]),
   sources: z.record(nameSchema, sourceSchema).default({}),

@@ -7,6 +7,7 @@ export * from "./catalog-schema.js";
 export * from "./charge.js";
 export * from "./check-plan.js";
 export * from "./dated-price.js";
+export * from "./invoicing-schemas.js";
 export * from "./plan.js";
 export * from "./plan-schema.js";
 export * from "./price-layer.js";

@@ -2,9 +2,12 @@ import { z } from "zod";
 import { CADENCES } from "../calendar/index.js";
 import { currencySchema, instantSchema, nameSchema, nonNegativeSchema } from "../documents/index.js";
 import { filterSchema } from "../metering/index.js";
+import { wordingSchema } from "../parties/index.js";
 import { priceSchema } from "../rating/index.js";
 import { isJsonObject } from "../values/index.js";
 import { outageSchema } from "./outage-schema.js";
+
+const displayNameSchema = wordingSchema.describe("What invoices call it. No bill depends on it");
 
 const priceListSchema = z
   .strictObject({
@@ -30,6 +33,7 @@ function asPriceList(written: unknown): unknown {
 /** It has no defaults, so that a subscription's override replaces only the fields that it names. */
 export const chargeSchema = z
   .strictObject({
+    displayName: displayNameSchema,
     meter: nameSchema.describe("By default the charge's name"),
     enabled: z.boolean(),
     unlimited: z.boolean(),
@@ -46,6 +50,7 @@ export const chargeSchema = z
   .partial();
 
 export const planSchema = z.strictObject({
+  displayName: displayNameSchema.optional(),
   currency: currencySchema.optional(),
   period: z.enum(CADENCES).default("month"),
   fee: nonNegativeSchema.optional().describe("Per period"),

@@ -3,7 +3,7 @@ import type { CatalogHistory } from "./catalog-history.js";
 import type { CatalogVersion } from "./timeline.js";
 
 /** These hold from the moment that a version is applied, whatever its date. */
-const SETTINGS = ["invoicing", "webhooks", "alerts", "sources"];
+const SETTINGS = ["invoicing", "seller", "webhooks", "alerts", "sources"];
 
 /** The catalog as it stands while a version is in effect: with the settings that were applied last. */
 export function standingDocument({ current }: CatalogHistory, priced: CatalogVersion): JsonObject {

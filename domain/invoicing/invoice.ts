@@ -29,11 +29,6 @@ export interface Invoice {
   readonly held?: string | null;
 }
 
-/** A final invoice never changes, and one of format 1 has no `kind`. */
-export function storedInvoice(document: Omit<Invoice, "kind"> & Partial<Invoice>): Invoice {
-  return { ...document, kind: document.kind ?? "cycle" };
-}
-
 export interface InvoiceLine {
   readonly id: string;
   readonly kind: LineKind | "adjustment";

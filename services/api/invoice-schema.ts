@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { INVOICE_KINDS } from "../../domain/accounts/index.js";
 import { LINE_KINDS } from "../../domain/billing/index.js";
+import { describedLineFields, legalInvoiceFields } from "./legal-schemas.js";
 import { decimalText, instantText } from "./schemas.js";
 
 const correctedSchema = z.object({ invoiceId: z.string(), periodStart: instantText, periodEnd: instantText });
@@ -25,6 +26,7 @@ const lineSchema = z.object({
   customer: z.string().optional().describe("In an account tree: the customer whose line it is"),
   deducts: z.string().optional().describe("The earlier invoice whose amount it takes off"),
   commitment: z.string().optional().describe("The commitment that it buys, draws on or trues up"),
+  ...describedLineFields,
 });
 
 export const invoiceSchema = z
@@ -44,7 +46,8 @@ export const invoiceSchema = z
     periodStart: instantText,
     periodEnd: instantText,
     lines: z.array(lineSchema).readonly(),
-    total: decimalText.describe("The sum of the rounded lines"),
+    total: decimalText.describe("The sum of the rounded lines, before tax"),
+    ...legalInvoiceFields,
     unratedEvents: z.int().describe("The period's events that no charge priced"),
     held: z.string().nullable().optional().describe("Until the close: why the draft will not be finalized by itself"),
   })

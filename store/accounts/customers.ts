@@ -1,18 +1,22 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { nameSchema } from "../../domain/documents/index.js";
+import type { Billing } from "../../domain/parties/index.js";
 import { formatInstant, type JsonObject, MeterlineError } from "../../domain/values/index.js";
 import { builder, json, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import type { Needs } from "../needs.js";
 import { createAccounts } from "./account-rows.js";
+import { checkTaxes } from "./billing-details.js";
 
 /** What `accounts.profile` holds. No bill depends on it. */
 export interface Profile {
   readonly name?: string | null;
   readonly metadata?: JsonObject;
   readonly enforcement?: { readonly onOutage?: "admit" | "refuse" };
+  /** Its invoices' buyer and tax. */
+  readonly billing?: Billing;
 }
 
 export interface Customer extends Required<Profile> {
@@ -44,17 +48,20 @@ export async function getCustomer(db: Sql, id: string): Promise<Customer> {
   return customerOf(row);
 }
 
-/** Creates the account if need be, and replaces its profile. It takes one lock only, so it needs no lane's first. */
+/** Creates the account if need be, and replaces its profile, except a `billing` that is not given. It takes one lock only, so it needs no lane's first. */
 export function putCustomer(
-  { db, environment, clock }: Needs<"clock" | "db" | "environment">,
+  { db, environment, clock, catalogs }: Needs<"catalogs" | "clock" | "db" | "environment">,
   id: string,
   profile: Profile,
 ): Promise<Customer> {
   return db.transaction(async (tx) => {
     await createAccounts(tx, environment.key, [id], clock.nowUs());
+    if (profile.billing) {
+      checkTaxes(profile.billing, (await getCustomer(tx, id)).billing, await catalogs.load(tx), clock.nowUs());
+    }
     await builder(tx)
       .updateTable("accounts")
-      .set({ profile: json(profile) })
+      .set({ profile: sql`(profile - '{name,metadata,enforcement}'::text[]) || ${json(profile)}::jsonb` })
       .where("customer", "=", id)
       .execute();
     return getCustomer(tx, id);
@@ -66,6 +73,6 @@ export function noSuchCustomer(id: string): MeterlineError {
 }
 
 function customerOf({ customer, created_at, profile }: Row<"accounts">): Customer {
-  const { name = null, metadata = {}, enforcement = {} } = profile as Profile;
-  return { id: customer, name, metadata, enforcement, createdAt: formatInstant(created_at) };
+  const { name = null, metadata = {}, enforcement = {}, billing = {} } = profile as Profile;
+  return { id: customer, name, metadata, enforcement, billing, createdAt: formatInstant(created_at) };
 }

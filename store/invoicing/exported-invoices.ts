@@ -1,7 +1,7 @@
 import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { WrittenTime } from "../../domain/documents/index.js";
-import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
+import { type Invoice, type LegalInvoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { formatInstant, type JsonObject } from "../../domain/values/index.js";
 import { builder, json, type Tables, type Timestamp } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -16,7 +16,7 @@ export interface ExportQuery {
 }
 
 /** With the customer's metadata as it is now. */
-export type ExportedInvoice = Invoice & { readonly metadata: JsonObject };
+export type ExportedInvoice = LegalInvoice & { readonly metadata: JsonObject };
 
 const PAGE = 1000;
 

@@ -8,6 +8,7 @@ import { publishLedger } from "../ledger/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { queueWebhooks } from "../notifications/index.js";
 import { buildDrafts, type InvoiceRef } from "./invoices.js";
+import { legalInvoices } from "./legal-invoices.js";
 
 const INVOICES_PER_RELEASE = 500;
 
@@ -92,11 +93,12 @@ async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs:
       .executeTakeFirst();
     invariant(counter, "there is an invoice counter");
     const finalizedAt = formatInstant(clock.nowUs());
-    const invoices = (await unnumbered(tx, refs)).map(({ id }, index): Invoice => {
+    const numbered = (await unnumbered(tx, refs)).map(({ id }, index): Invoice => {
       const draft = drafts.get(id) as Invoice;
       const creditNote = decimal(draft.total) < 0n;
       return { ...draft, status: "final", number: counter.last + index + 1, finalizedAt, creditNote };
     });
+    const invoices = await legalInvoices(runtime, tx, numbered);
     await insertRows(tx, "numbered_invoices", invoices, {
       id: ["uuid", (invoice) => invoice.id],
       number: ["bigint", (invoice) => invoice.number],

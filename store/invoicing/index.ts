@@ -5,6 +5,7 @@ export * from "./due-periods.js";
 export * from "./exported-invoices.js";
 export * from "./finalize-invoices.js";
 export * from "./invoices.js";
+export * from "./legal-invoices.js";
 export * from "./recorded.js";
 export * from "./redo.js";
 export * from "./request-finalize.js";

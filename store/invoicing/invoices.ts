@@ -3,7 +3,15 @@ import { z } from "zod";
 import { type Period, readingsIn } from "../../domain/accounts/index.js";
 import type { CycleEvents } from "../../domain/billing/index.js";
 import { instantSchema, nameSchema } from "../../domain/documents/index.js";
-import { draftInvoices, type Invoice, involvedIn, payInOrder, storedInvoice } from "../../domain/invoicing/index.js";
+import {
+  describerOf,
+  draftInvoices,
+  type Invoice,
+  involvedIn,
+  type LegalInvoice,
+  payInOrder,
+  storedInvoice,
+} from "../../domain/invoicing/index.js";
 import { formatInstant, isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -12,6 +20,7 @@ import { loadForBills } from "../accounts/index.js";
 import { loadTotals, streamedEvents } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { countUnrated } from "../pipeline/index.js";
+import { legalInvoices } from "./legal-invoices.js";
 
 export interface InvoiceQuery extends PageRequest {
   readonly customer?: string;
@@ -32,7 +41,7 @@ const MAX_DRAFT_READINGS = 50_000;
 const cursorSchema = z.tuple([nameSchema, instantSchema, z.string().refine(isUuid)]);
 
 /** By customer, then period. */
-export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<Invoice>> {
+export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<LegalInvoice>> {
   const [customer = "", startUs = 0, id = "00000000-0000-0000-0000-000000000000"] =
     readCursor(query.cursor, cursorSchema) ?? [];
   return runtime.db.transaction(
@@ -58,7 +67,7 @@ export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQu
   );
 }
 
-export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promise<Invoice> {
+export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promise<LegalInvoice> {
   return runtime.db.transaction(
     async (tx) => {
       const rows = isUuid(id) ? await invoiceRows(tx).where("periods.id", "=", id).execute() : [];
@@ -80,13 +89,14 @@ function invoiceRows(tx: Sql): SelectQueryBuilder<Tables, "periods" | "invoices"
     .$narrowType<{ document: Invoice | null }>();
 }
 
-async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly InvoiceRow[]): Promise<Invoice[]> {
+async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly InvoiceRow[]): Promise<LegalInvoice[]> {
   const drafts = await buildDrafts(
     runtime,
     tx,
     rows.filter((row) => row.document === null),
   );
-  return rows.map((row) => (row.document ? storedInvoice(row.document) : (drafts.get(row.id) as Invoice)));
+  const legal = new Map((await legalInvoices(runtime, tx, [...drafts.values()])).map((draft) => [draft.id, draft]));
+  return rows.map((row) => (row.document ? storedInvoice(row.document) : (legal.get(row.id) as LegalInvoice)));
 }
 
 /** By id. Open periods need a snapshot; closed ones come from their stored facts, and are the same in any transaction. */
@@ -116,5 +126,9 @@ export async function buildDrafts(
       drafts.set(draft.id, { ...draft, unratedEvents: unrated.get(draft.id) ?? 0 });
     }
   }
-  return drafts;
+  const describe = describerOf(
+    catalogs,
+    [...accounts.values()].flatMap((account) => account.periods),
+  );
+  return new Map([...drafts].map(([id, draft]) => [id, describe(draft)]));
 }

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Period } from "../../domain/accounts/index.js";
-import { checkRequestable, type Invoice } from "../../domain/invoicing/index.js";
+import { checkRequestable, type LegalInvoice } from "../../domain/invoicing/index.js";
 import { isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -25,7 +25,11 @@ interface Standing extends Pick<Period, "endUs" | "retired" | "carriedFacts"> {
  * Asks for an invoice to be finalized without waiting out the grace time, and takes the invoicer's steps for it until
  * the wait is over. It returns the draft if the rater or the fact sink is still behind; the request then stands.
  */
-export async function requestFinalize(runtime: Facilities, id: string, waitMs = FINALIZE_WAIT_MS): Promise<Invoice> {
+export async function requestFinalize(
+  runtime: Facilities,
+  id: string,
+  waitMs = FINALIZE_WAIT_MS,
+): Promise<LegalInvoice> {
   const { db, clock } = runtime;
   const deadlineUs = clock.nowUs() + waitMs * 1000;
   let standing = await readStanding(db, id);

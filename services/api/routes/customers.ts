@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { instantSchema } from "../../../domain/documents/index.js";
+import { billingSchema } from "../../../domain/parties/index.js";
 import { type JsonObject, LATEST_US } from "../../../domain/values/index.js";
 import { getCustomer, listCustomers, putCustomer, readUsage } from "../../../store/accounts/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
+import { storedBillingSchema } from "../legal-schemas.js";
 import { decimalText, idParams, instantText, listOf, pageQuery } from "../schemas.js";
 
 const MAX_METADATA_BYTES = 16 * 1024;
@@ -19,6 +21,7 @@ const customerSchema = z
     name: z.string().nullable(),
     metadata: metadataSchema,
     enforcement: enforcementSchema,
+    billing: storedBillingSchema,
     createdAt: instantText,
   })
   .meta({ id: "Customer" });
@@ -30,6 +33,7 @@ const profileSchema = z.strictObject({
     .refine((metadata) => Buffer.byteLength(JSON.stringify(metadata)) <= MAX_METADATA_BYTES, "must be at most 16 KB")
     .optional(),
   enforcement: enforcementSchema.optional(),
+  billing: billingSchema.nullish().describe("Replaced as a whole. It is kept if left out, and null clears it"),
   id: ignored,
   createdAt: ignored,
 });
@@ -109,8 +113,13 @@ export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" 
         response: { 200: customerSchema },
       },
     },
-    ({ params, body: { name, metadata, enforcement } }) =>
-      putCustomer(runtime, params.id, { name, metadata: metadata as JsonObject | undefined, enforcement }),
+    ({ params, body: { name, metadata, enforcement, billing } }) =>
+      putCustomer(runtime, params.id, {
+        name,
+        metadata: metadata as JsonObject | undefined,
+        enforcement,
+        billing: billing === null ? {} : billing,
+      }),
   );
 
   app.get(
