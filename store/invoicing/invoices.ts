@@ -1,6 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { type Period, readingsIn } from "../../domain/accounts/index.js";
+import { type Account, type Period, readingsIn } from "../../domain/accounts/index.js";
 import type { CycleEvents } from "../../domain/billing/index.js";
 import { instantSchema, nameSchema } from "../../domain/documents/index.js";
 import {
@@ -99,11 +99,15 @@ async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly In
   return rows.map((row) => (row.document ? storedInvoice(row.document) : (legal.get(row.id) as LegalInvoice)));
 }
 
-/** By id. Open periods need a snapshot; closed ones come from their stored facts, and are the same in any transaction. */
+/**
+ * By id. Open periods need a snapshot; closed ones come from their stored facts, and are the same in any transaction.
+ * `onPosted` gets each account with its drafts' bills posted, and so with their draws.
+ */
 export async function buildDrafts(
   runtime: Needs<"catalogs">,
   tx: Sql,
   refs: readonly InvoiceRef[],
+  onPosted?: (account: Account) => void,
 ): Promise<Map<string, Invoice>> {
   if (refs.length === 0) return new Map();
   const ids = new Set(refs.map(({ id }) => id));
@@ -125,6 +129,7 @@ export async function buildDrafts(
     for (const draft of draftInvoices(catalogs, account, wanted, totals.get(customer) ?? [], paid)) {
       drafts.set(draft.id, { ...draft, unratedEvents: unrated.get(draft.id) ?? 0 });
     }
+    onPosted?.(account);
   }
   const describe = describerOf(
     catalogs,
