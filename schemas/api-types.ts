@@ -1714,6 +1714,14 @@ export interface paths {
                              * @default P30D
                              */
                             dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
                         };
                         /** @description You, as your invoices name you */
                         seller?: {
@@ -1730,7 +1738,7 @@ export interface paths {
                             };
                             /** @description Printed under the totals, such as how to pay and your register entry */
                             note?: string;
-                            /** @description A PNG or JPEG of at most 256 KB, as a data URL */
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
                             logo?: string;
                         };
                         /** @description By code. A customer's `billing` chooses among them */
@@ -1750,10 +1758,12 @@ export interface paths {
                              * @default [
                              *       "invoice.finalized",
                              *       "alert.triggered",
-                             *       "wallet.topUpDue"
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
                              *     ]
                              */
-                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue")[];
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
                             /**
                              * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
                              * @default METERLINE_WEBHOOK_SECRET
@@ -2503,6 +2513,14 @@ export interface paths {
                              * @default P30D
                              */
                             dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
                         };
                         /** @description You, as your invoices name you */
                         seller?: {
@@ -2519,7 +2537,7 @@ export interface paths {
                             };
                             /** @description Printed under the totals, such as how to pay and your register entry */
                             note?: string;
-                            /** @description A PNG or JPEG of at most 256 KB, as a data URL */
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
                             logo?: string;
                         };
                         /** @description By code. A customer's `billing` chooses among them */
@@ -2539,10 +2557,12 @@ export interface paths {
                              * @default [
                              *       "invoice.finalized",
                              *       "alert.triggered",
-                             *       "wallet.topUpDue"
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
                              *     ]
                              */
-                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue")[];
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
                             /**
                              * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
                              * @default METERLINE_WEBHOOK_SECRET
@@ -4410,6 +4430,634 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/invoices/{id}/pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An invoice as a PDF, with Factur-X inside */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The document */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/pdf": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/ubl": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A final invoice as an EN 16931 e-invoice in UBL */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The document */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/xml": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/payments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What is due on a final invoice, and why */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["Payment"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                            /** @enum {string} */
+                            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
+                            /**
+                             * Format: decimal
+                             * @description With tax. Negative where the customer is owed
+                             */
+                            amountDue: string;
+                            stripe: components["schemas"]["StripePush"] | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Record a payment or a refund that did not go through Stripe */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description A repeat with the same key and request gets the first answer */
+                    "idempotency-key"?: string;
+                };
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        /** @description Unique among the invoice's payments */
+                        id: string | number;
+                        /** @description With tax. Negative for money that went back to the customer */
+                        amount: string | number;
+                        /** @description When it was paid; by default now */
+                        time?: string | number | null;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            id: string;
+                            invoiceId: string;
+                            /** @enum {string} */
+                            kind: "payment" | "credit" | "void" | "failure";
+                            /**
+                             * Format: decimal
+                             * @description What it takes off the amount due
+                             */
+                            amount: string;
+                            currency: string;
+                            /** Format: date-time */
+                            time: string;
+                            /** @description Of a credit: the invoice that it came from or went to */
+                            otherInvoiceId: string | null;
+                            /** @enum {string} */
+                            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
+                            /**
+                             * Format: decimal
+                             * @description With tax. Negative where the customer is owed
+                             */
+                            amountDue: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send an invoice to Stripe that was left out or refused
+         * @description The invoicer does it soon after. Repeating it is safe.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StripePush"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/stripe/pushes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what is sent to Stripe, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    status?: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+                    customer?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["StripePush"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/stripe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** For Stripe: take a signed event */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    "stripe-signature"?: string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": string;
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description It is about something that Meterline sent */
+                            known: boolean;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Compare another system's invoices with ours, by customer, period and line
+         * @description It stores nothing. The body may have 20 MB.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        invoices: {
+                            /** @description Our id, or the customer's `stripeCustomerId` */
+                            customer: string | number;
+                            /** @description A month, a date or a time */
+                            periodStart: string;
+                            /** @description With it, a part of one of our cycles counts in that cycle */
+                            periodEnd?: string | number;
+                            currency?: string;
+                            /** @description Before tax */
+                            total: string | number;
+                            /** @description Its number there */
+                            reference?: string;
+                            lines?: {
+                                name: string;
+                                /** @description Our charge, meter or line kind, where it is known */
+                                code?: string;
+                                quantity?: string | number;
+                                amount: string | number;
+                            }[];
+                        }[];
+                        /**
+                         * @description The largest difference that agrees, in each currency
+                         * @default 0.01
+                         */
+                        tolerance?: string | number;
+                        /**
+                         * @description Leaves out our invoices that have no counterpart
+                         * @default false
+                         */
+                        onlyListed?: boolean;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comparison"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/journal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A month of the double-entry journal, by customer and date
+         * @description The whole month is streamed in one answer.
+         */
+        get: {
+            parameters: {
+                query: {
+                    /** @description Such as 2026-03 */
+                    month: string;
+                    customer?: string | number;
+                    format?: "json" | "csv";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The entries */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            month: string;
+                            closed: boolean;
+                            entries: components["schemas"]["JournalEntry"][];
+                        };
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/journal/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close a month of the journal, and every month before it
+         * @description It is safe to repeat. A month that has not ended gets 409 `periodNotEnded`.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        /** @description Such as 2026-03 */
+                        month: string;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            month: string;
+                            /** Format: date-time */
+                            closedAt: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/exports/focus": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Usage and cost as FOCUS 1.2, for the periods that start in a month */
+        get: {
+            parameters: {
+                query: {
+                    /** @description Such as 2026-03 */
+                    month: string;
+                    customer?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description A row for each line and tax of the invoices and drafts */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/exports/invoices": {
         parameters: {
             query?: never;
@@ -4590,6 +5238,11 @@ export interface paths {
                                 planName?: string;
                                 /** @description Those of its lines, as the price list states them */
                                 readonly prices: components["schemas"]["StatedPrice"][];
+                                /**
+                                 * @description The one field of a final invoice that changes
+                                 * @enum {string}
+                                 */
+                                paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
                                 /** @description The period's events that no charge priced */
                                 unratedEvents: number;
                                 /** @description Until the close: why the draft will not be finalized by itself */
@@ -7814,6 +8467,116 @@ export interface components {
                 afterSequence: number;
             }[];
         };
+        Comparison: {
+            agrees: boolean;
+            /** Format: decimal */
+            tolerance: string;
+            counts: {
+                [key: string]: number;
+            };
+            totals: {
+                currency: string | null;
+                /** Format: decimal */
+                ours: string;
+                /** Format: decimal */
+                theirs: string;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+            }[];
+            /** @description By customer, then start */
+            periods: {
+                customer: string;
+                /** @description Ours, or as they wrote it where we have no such period */
+                periodStart: string;
+                currency: string | null;
+                /** @enum {string} */
+                status: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                ours: string | null;
+                theirs: string | null;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+                /** @description The ids of ours */
+                invoices: string[];
+                /** @description Whether one of ours can still change */
+                draft: boolean;
+                /** @description Of theirs */
+                references: string[];
+                /** @description A likely cause, for people */
+                note: string | null;
+                lines: {
+                    /** @description Our charge or line kind; null where we have no such line */
+                    line: string | null;
+                    theirLine: string | null;
+                    ours: string | null;
+                    theirs: string | null;
+                    /** @description Ours less theirs; null where they gave no lines */
+                    difference: string | null;
+                    ourQuantity: string | null;
+                    theirQuantity: string | null;
+                }[];
+            }[];
+        };
+        ComparisonInput: {
+            agrees: boolean;
+            /** Format: decimal */
+            tolerance: string;
+            counts: {
+                [key: string]: number;
+            };
+            totals: {
+                currency: string | null;
+                /** Format: decimal */
+                ours: string;
+                /** Format: decimal */
+                theirs: string;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+            }[];
+            /** @description By customer, then start */
+            periods: {
+                customer: string;
+                /** @description Ours, or as they wrote it where we have no such period */
+                periodStart: string;
+                currency: string | null;
+                /** @enum {string} */
+                status: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                ours: string | null;
+                theirs: string | null;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+                /** @description The ids of ours */
+                invoices: string[];
+                /** @description Whether one of ours can still change */
+                draft: boolean;
+                /** @description Of theirs */
+                references: string[];
+                /** @description A likely cause, for people */
+                note: string | null;
+                lines: {
+                    /** @description Our charge or line kind; null where we have no such line */
+                    line: string | null;
+                    theirLine: string | null;
+                    ours: string | null;
+                    theirs: string | null;
+                    /** @description Ours less theirs; null where they gave no lines */
+                    difference: string | null;
+                    ourQuantity: string | null;
+                    theirQuantity: string | null;
+                }[];
+            }[];
+        };
         Customer: {
             /** @description The `customer` of its events */
             id: string;
@@ -8379,6 +9142,11 @@ export interface components {
             planName?: string;
             /** @description Those of its lines, as the price list states them */
             readonly prices: components["schemas"]["StatedPrice"][];
+            /**
+             * @description The one field of a final invoice that changes
+             * @enum {string}
+             */
+            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
@@ -8527,10 +9295,53 @@ export interface components {
             planName?: string;
             /** @description Those of its lines, as the price list states them */
             readonly prices: components["schemas"]["StatedPriceInput"][];
+            /**
+             * @description The one field of a final invoice that changes
+             * @enum {string}
+             */
+            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
             held?: string | null;
+        };
+        JournalEntry: {
+            /**
+             * Format: date
+             * @description In UTC
+             */
+            date: string;
+            /** @enum {string} */
+            account: "cash" | "receivable" | "unbilled" | "deferred" | "taxPayable" | "revenue" | "expiredCredit" | "writtenOff";
+            currency: string;
+            /** Format: decimal */
+            debit: string;
+            /** Format: decimal */
+            credit: string;
+            customer: string;
+            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            invoice: string | null;
+            /** @enum {string} */
+            cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";
+        };
+        JournalEntryInput: {
+            /**
+             * Format: date
+             * @description In UTC
+             */
+            date: string;
+            /** @enum {string} */
+            account: "cash" | "receivable" | "unbilled" | "deferred" | "taxPayable" | "revenue" | "expiredCredit" | "writtenOff";
+            currency: string;
+            /** Format: decimal */
+            debit: string;
+            /** Format: decimal */
+            credit: string;
+            customer: string;
+            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            invoice: string | null;
+            /** @enum {string} */
+            cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";
         };
         Margin: {
             group: {
@@ -8673,6 +9484,38 @@ export interface components {
                 facts: number;
                 stopped: string | null;
             }[];
+        };
+        Payment: {
+            id: string;
+            invoiceId: string;
+            /** @enum {string} */
+            kind: "payment" | "credit" | "void" | "failure";
+            /**
+             * Format: decimal
+             * @description What it takes off the amount due
+             */
+            amount: string;
+            currency: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Of a credit: the invoice that it came from or went to */
+            otherInvoiceId: string | null;
+        };
+        PaymentInput: {
+            id: string;
+            invoiceId: string;
+            /** @enum {string} */
+            kind: "payment" | "credit" | "void" | "failure";
+            /**
+             * Format: decimal
+             * @description What it takes off the amount due
+             */
+            amount: string;
+            currency: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Of a credit: the invoice that it came from or went to */
+            otherInvoiceId: string | null;
         };
         PeriodUsage: {
             /** Format: date-time */
@@ -9226,6 +10069,36 @@ export interface components {
             /** @description Of the replay that gave the verdict; 0 for live rating */
             revision: number;
         };
+        StripePush: {
+            /** @description The invoice's, except on a top-up */
+            id: string;
+            /** @enum {string} */
+            kind: "invoice" | "creditNote" | "topUp";
+            customer: string;
+            stripeCustomerId: string;
+            /** @enum {string} */
+            status: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+            stripeId: string | null;
+            /** @description Why the last attempt failed */
+            error: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        StripePushInput: {
+            /** @description The invoice's, except on a top-up */
+            id: string;
+            /** @enum {string} */
+            kind: "invoice" | "creditNote" | "topUp";
+            customer: string;
+            stripeCustomerId: string;
+            /** @enum {string} */
+            status: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+            stripeId: string | null;
+            /** @description Why the last attempt failed */
+            error: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
         TopUpRule: {
             /** Format: decimal */
             below: string;
@@ -9298,7 +10171,7 @@ export interface components {
             /** @description The request's `webhook-id` */
             id: string;
             /** @enum {string} */
-            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue";
+            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed";
             url: string;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";
@@ -9315,7 +10188,7 @@ export interface components {
             /** @description The request's `webhook-id` */
             id: string;
             /** @enum {string} */
-            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue";
+            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed";
             url: string;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";

@@ -254,6 +254,16 @@ export interface Tables {
     finalized_at: Timestamp;
     document: ColumnType<unknown, JsonText, JsonText>;
   };
+  journal_closes: {
+    month: Timestamp;
+    closed_at: Timestamp;
+  };
+  journal_pages: {
+    customer: string;
+    month: Timestamp;
+    entries: ColumnType<unknown, JsonText, JsonText>;
+    totals: ColumnType<unknown, JsonText, JsonText>;
+  };
   judged_events: {
     partition: number | null;
     offset: number | null;
@@ -423,6 +433,7 @@ export interface Tables {
     customer: string;
     currency: string;
     amount: string;
+    other_invoice_id: string | null;
     occurred_at: Timestamp;
     created_at: Timestamp;
   };
@@ -520,6 +531,13 @@ export interface Tables {
     leases: string | null;
     payload: Buffer | null;
     headers: string | null;
+  };
+  receivables: {
+    invoice_id: string;
+    customer: string;
+    due_at: Timestamp;
+    open: Generated<boolean>;
+    notified: Generated<boolean>;
   };
   recovered_events: {
     customer: string;
@@ -767,6 +785,29 @@ export interface Tables {
     catalog_version: number;
     from_offset: number;
     until_offset: number;
+  };
+  stripe_account: {
+    singleton: Generated<boolean>;
+    connected_at: Timestamp;
+  };
+  stripe_pushes: {
+    id: string;
+    position: GeneratedAlways<number>;
+    kind: string;
+    customer: string;
+    stripe_customer: string;
+    currency: string;
+    amount: string | null;
+    fall: string | null;
+    status: Generated<string>;
+    stripe_id: string | null;
+    error: string | null;
+    created_at: Timestamp;
+    attempts: Generated<number>;
+    key_round: Generated<number>;
+    next_attempt_at: Generated<Timestamp>;
+    claimed_until: Timestamp | null;
+    notified: Generated<boolean>;
   };
   subscriptions: {
     id: string;

@@ -35,6 +35,13 @@ export const catalogSchema = z.strictObject({
       grace: graceUsSchema.prefault("PT24H"),
       finalize: z.enum(["auto", "manual"]).default("auto"),
       dueIn: dueInSchema.default(DEFAULT_DUE_IN),
+      blockOverdueAfter: graceUsSchema
+        .optional()
+        .describe("Reservations are denied once an invoice has been overdue for this long. By default they never are"),
+      stripeCollection: z
+        .enum(["charge", "send"])
+        .default("charge")
+        .describe("Stripe charges the saved payment method, or sends the invoice to be paid by its due date"),
     })
     .prefault({}),
   seller: sellerSchema.optional().describe("You, as your invoices name you"),

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import type { Problem } from "../documents/index.js";
 
-export const WEBHOOK_TYPES = ["invoice.finalized", "alert.triggered", "wallet.topUpDue"] as const;
+export const WEBHOOK_TYPES = [
+  "invoice.finalized",
+  "alert.triggered",
+  "wallet.topUpDue",
+  "invoice.overdue",
+  "wallet.topUpFailed",
+] as const;
 export type WebhookType = (typeof WEBHOOK_TYPES)[number];
 
 const webhookSchema = z.strictObject({

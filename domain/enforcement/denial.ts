@@ -13,6 +13,7 @@ export interface Limit {
 export type DenialReason =
   | Shortage
   | "noPlan"
+  | "invoiceOverdue"
   | "unknownMeter"
   | "noCharge"
   | "noPrice"

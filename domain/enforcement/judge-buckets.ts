@@ -12,6 +12,7 @@ import { type Usage, usageOf, type Work } from "./usage-of.js";
 export interface Rulebook {
   readonly rules: MeterRules;
   readonly budgets: BudgetSet<BudgetRule> | undefined;
+  readonly overdue?: boolean;
 }
 
 /** What some work says of its group. A property that is missing can still be given at the commit. */
@@ -38,7 +39,9 @@ export interface Demand extends Scope {
  * Everything about a reservation that needs no lease and no quote. The demands include the other meters that its events
  * will feed, so that no limit can be passed by way of a sibling.
  */
-export function judgeBuckets({ rules, budgets }: Rulebook, work: Work): Demand[] | Denial {
+export function judgeBuckets({ rules, budgets, overdue }: Rulebook, work: Work): Demand[] | Denial {
+  if (overdue)
+    return new Denial("invoiceOverdue", `An invoice for ${work.customer} is overdue`, work.amounts[0]?.meter);
   for (const { meter } of work.amounts) {
     const rule = rules.get(meter);
     if (rule === undefined) return new Denial("unknownMeter", `There is no meter ${meter}`, meter);

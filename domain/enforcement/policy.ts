@@ -15,6 +15,8 @@ export interface Policy {
   readonly budgets?: readonly BudgetRule[];
   /** Names the prices, where they depend on the group. A policy lists none: they are quoted a group at a time. */
   readonly pricing?: string;
+  /** An invoice is overdue, and the catalog says that this denies every meter. */
+  readonly overdue?: boolean;
   /** The customer's own choice, or else its plan's. It overrides the enforcer's. */
   readonly onOutage?: OutagePolicy;
   /** The most money that one process admits in an outage. */

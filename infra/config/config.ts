@@ -22,8 +22,17 @@ export interface Config {
   readonly adminKey: string | undefined;
   /** The payload key that names the customer of a Stripe event, by event name. The name "" stands for all others. */
   readonly stripeCustomerKeys?: Readonly<Record<string, string>>;
+  /** Undefined where this process has no key for Stripe. */
+  readonly stripe?: StripeSettings;
+  readonly stripeWebhookSecret?: string;
   readonly allowPrivateWebhooks: boolean;
   readonly logLevel: string | undefined;
+}
+
+export interface StripeSettings {
+  readonly secretKey: string;
+  /** Of a simulator. */
+  readonly apiUrl: string | undefined;
 }
 
 const count = z.coerce.number().int().positive();
@@ -33,6 +42,14 @@ const variablesSchema = z
     DATABASE_URL: z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://"),
     ...kafkaVariables.shape,
     SCHEMA_REGISTRY_URL: z.string(),
+    STRIPE_SECRET_KEY: z.string().trim(),
+    STRIPE_WEBHOOK_SECRET: z.string().trim(),
+    STRIPE_API_URL: z
+      .string()
+      .refine(
+        (url) => /^https?:\/\/[^/?#@]+(\/v1)?\/?$/.test(url) && URL.canParse(url),
+        "must be an http or https URL with no path, such as http://127.0.0.1:8420",
+      ),
     METERLINE_ENV: z.string(),
     METERLINE_TENANT: z.string(),
     METERLINE_API_KEY: z.string(),
@@ -83,6 +100,10 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
     idleTransactionMs: variables.METERLINE_IDLE_TRANSACTION_MS ?? 30_000,
     adminKey: variables.METERLINE_API_KEY,
     stripeCustomerKeys: variables.METERLINE_STRIPE_CUSTOMER_KEYS,
+    stripe: variables.STRIPE_SECRET_KEY
+      ? { secretKey: variables.STRIPE_SECRET_KEY, apiUrl: variables.STRIPE_API_URL }
+      : undefined,
+    stripeWebhookSecret: variables.STRIPE_WEBHOOK_SECRET || undefined,
     allowPrivateWebhooks: variables.METERLINE_ALLOW_PRIVATE_WEBHOOKS ?? false,
     logLevel: variables.METERLINE_LOG_LEVEL,
   };

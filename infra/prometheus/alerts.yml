@@ -123,3 +123,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A webhook has used up its attempts
+
+      - alert: MeterlineStripeBehind
+        expr: max by (environment) (meterline_stripe_pushes) > 0
+        for: 6h
+        labels: { severity: warning }
+        annotations:
+          summary: Stripe lacks some invoices; `GET /stripe/pushes` says why

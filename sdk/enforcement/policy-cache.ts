@@ -11,6 +11,8 @@ export interface KnownPolicy extends Omit<Policy, "meters" | "budgets">, Ruleboo
 
 /** A customer with no plan is often about to get one. */
 const NO_PLAN_US = 250_000;
+/** One who has just paid should not have to wait. */
+const OVERDUE_US = 1_000_000;
 
 export class PolicyCache {
   readonly #known = new LRUCache<string, KnownPolicy>({ max: 100_000 });
@@ -50,14 +52,15 @@ export class PolicyCache {
   /** Asks the resolver, and keeps nothing. */
   async at(customer: string, timeUs: number): Promise<KnownPolicy> {
     const policy = await this.resolver.resolve(customer, timeUs);
-    const { period, holds, budgeted, pricing, onOutage, failOpenAmount } = policy;
+    const { period, holds, budgeted, pricing, onOutage, failOpenAmount, overdue } = policy;
     const budgets = policy.budgets && new BudgetSet(policy.budgets);
     const key = JSON.stringify([budgeted, policy.meters]);
     const rules = this.#rules.get(key) ?? compileRules(policy);
     this.#rules.set(key, rules);
     const [nowUs, ttlUs] = [this.settings.nowUs(), this.settings.policyTtlMs * 1000];
-    const staleUs = period ? Math.min(nowUs + ttlUs, holds?.toUs ?? period.endUs) : nowUs + NO_PLAN_US;
+    const lastsUs = overdue ? Math.min(ttlUs, OVERDUE_US) : ttlUs;
+    const staleUs = period ? Math.min(nowUs + lastsUs, holds?.toUs ?? period.endUs) : nowUs + NO_PLAN_US;
     const refreshUs = nowUs + ttlUs / 2;
-    return { period, holds, budgeted, budgets, pricing, onOutage, failOpenAmount, rules, staleUs, refreshUs };
+    return { period, holds, budgeted, budgets, pricing, onOutage, failOpenAmount, overdue, rules, staleUs, refreshUs };
   }
 }

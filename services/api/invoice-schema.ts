@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { INVOICE_KINDS } from "../../domain/accounts/index.js";
 import { LINE_KINDS } from "../../domain/billing/index.js";
+import { PAYMENT_STATUSES } from "../../domain/payments/index.js";
 import { describedLineFields, legalInvoiceFields } from "./legal-schemas.js";
 import { decimalText, instantText } from "./schemas.js";
 
@@ -48,6 +49,7 @@ export const invoiceSchema = z
     lines: z.array(lineSchema).readonly(),
     total: decimalText.describe("The sum of the rounded lines, before tax"),
     ...legalInvoiceFields,
+    paymentStatus: z.enum(PAYMENT_STATUSES).describe("The one field of a final invoice that changes"),
     unratedEvents: z.int().describe("The period's events that no charge priced"),
     held: z.string().nullable().optional().describe("Until the close: why the draft will not be finalized by itself"),
   })

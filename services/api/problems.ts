@@ -28,8 +28,12 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   notRestored: 409,
   tooFewPartitions: 409,
   idempotencyKeyReused: 409,
+  incompleteInvoice: 409,
   nothingToInvoice: 409,
   periodNotEnded: 409,
+  notFinal: 409,
+  nothingToPush: 409,
+  invoiceVoid: 409,
   tooLarge: 413,
   recordTooLarge: 413,
   unsupportedMediaType: 415,
@@ -78,14 +82,14 @@ export function handleError(error: unknown, request: FastifyRequest, reply: Fast
 
 /** The problem that an error is to the caller. Those that are not the caller's fault are logged. */
 export function reportedProblem(error: unknown, request: FastifyRequest): Problem {
-  const problem = problemOf(error);
+  const problem = problemOf(error, request.routeOptions.bodyLimit);
   const route = `${request.method} ${request.routeOptions.url}`;
   if (problem.status === 503) request.log.warn({ route }, `A request could not be served: ${messageOf(error)}`);
   if (problem.status === 500) request.log.error({ err: error, route }, "A request failed");
   return problem;
 }
 
-function problemOf(error: unknown): Problem {
+function problemOf(error: unknown, bodyLimit: number): Problem {
   if (error instanceof MeterlineError) {
     const { code, message: detail } = error;
     const status = STATUS_BY_CODE[code] ?? (code.endsWith("Conflict") ? 409 : 400);
@@ -94,7 +98,9 @@ function problemOf(error: unknown): Problem {
     return { status, code, detail, problems: listed.map(({ path, message }) => ({ path: formatPath(path), message })) };
   }
   const { code, statusCode = 500 } = error as { code?: unknown; statusCode?: number };
-  if (statusCode === 413) return { status: 413, code: "tooLarge", detail: "A request is at most 5 MB" };
+  if (statusCode === 413) {
+    return { status: 413, code: "tooLarge", detail: `A request is at most ${bodyLimit / 1024 / 1024} MB` };
+  }
   if (statusCode === 404) return { status: 404, code: "notFound", detail: messageOf(error) };
   if (statusCode === 415) return { status: 415, code: "unsupportedMediaType", detail: messageOf(error) };
   if (statusCode < 500) return { status: statusCode, code: "invalidRequest", detail: messageOf(error) };

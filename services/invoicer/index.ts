@@ -1,4 +1,5 @@
 import { checkDueTopUps } from "../../store/wallet/index.js";
+import { startCollecting } from "../payments/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
 import { Closer } from "./closer.js";
 import { Finalizer } from "./finalizer.js";
@@ -27,6 +28,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
     repeat(runtime, "fire alerts", NOTIFY_INTERVAL_MS, () => fireAlerts(runtime)),
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
+    startCollecting(runtime),
     repeat(runtime, "prune", PRUNE_INTERVAL_MS, () => prune(runtime)),
   );
   return {

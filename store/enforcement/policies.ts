@@ -14,6 +14,7 @@ import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
 import type { Needs } from "../needs.js";
+import { isBlocked } from "../payments/index.js";
 
 /** A copy of the account that is never stored, so the rater's own copy stays current. Use a snapshot or the row's lock. */
 export async function readBooks(
@@ -41,7 +42,8 @@ export function readPolicy(
       const choice = sql<OutagePolicy | null>`profile->'enforcement'->>'onOutage'`.as("choice");
       const [row] = await builder(tx).selectFrom("accounts").select(choice).where("customer", "=", customer).execute();
       const policy = policyOf(journal, account, timeUs);
-      return { ...policy, onOutage: row?.choice ?? policy.onOutage };
+      const overdue = await isBlocked(tx, journal.catalogs, customer, timeUs);
+      return { ...policy, onOutage: row?.choice ?? policy.onOutage, ...(overdue && { overdue }) };
     },
     { snapshot: true },
   );

@@ -23,6 +23,7 @@ import { formatDecimal, formatInstant, type JsonObject, MeterlineError, textOf }
 import { builder, instant, json, type Row, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Needs } from "../needs.js";
+import { isBlocked } from "../payments/index.js";
 import { lockCustomer, markReturned, readLeasedBooks, saveLease, withCounts } from "./leases.js";
 import { readBooks } from "./policies.js";
 import { recallLeases } from "./recalls.js";
@@ -93,7 +94,8 @@ function tryToReserve(
     const policy = policyOf(books.journal, books.account, timeUs);
     if (policy.period === null) return noPlan(customer, amounts[0]?.meter);
     const work = { id, customer, timeUs, amounts, properties };
-    const demands = judgeBuckets({ rules: compileRules(policy), budgets: books.account.budgets }, work);
+    const overdue = await isBlocked(tx, books.journal.catalogs, customer, timeUs);
+    const demands = judgeBuckets({ rules: compileRules(policy), budgets: books.account.budgets, overdue }, work);
     if (demands instanceof Denial) return demands;
     const expiresUs = timeUs + ttlMs * 1000;
     const counted = await withCounts(

@@ -1,11 +1,12 @@
 import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { WrittenTime } from "../../domain/documents/index.js";
-import { type Invoice, type LegalInvoice, storedInvoice } from "../../domain/invoicing/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { formatInstant, type JsonObject } from "../../domain/values/index.js";
 import { builder, json, type Tables, type Timestamp } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Needs } from "../needs.js";
+import { type WithPaymentStatus, withPaymentStatus } from "../payments/index.js";
 
 export interface ExportQuery {
   readonly customer?: string;
@@ -16,7 +17,7 @@ export interface ExportQuery {
 }
 
 /** With the customer's metadata as it is now. */
-export type ExportedInvoice = LegalInvoice & { readonly metadata: JsonObject };
+export type ExportedInvoice = WithPaymentStatus & { readonly metadata: JsonObject };
 
 const PAGE = 1000;
 
@@ -50,8 +51,8 @@ export async function* exportedInvoices({ db }: Needs<"db">, query: ExportQuery)
       .orderBy("number")
       .limit(PAGE)
       .execute();
-    for (const { document, metadata } of rows)
-      yield { ...storedInvoice(document as Invoice), metadata: metadata ?? {} };
+    const invoices = rows.map((row) => ({ ...storedInvoice(row.document as Invoice), metadata: row.metadata ?? {} }));
+    yield* await withPaymentStatus(db, invoices);
     after = rows[PAGE - 1]?.number;
   }
 }

@@ -1,4 +1,4 @@
-import type { Invoice } from "../../domain/invoicing/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { decimal, formatInstant, invariant } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -7,6 +7,7 @@ import { historyIn } from "../history/index.js";
 import { publishLedger } from "../ledger/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { queueWebhooks } from "../notifications/index.js";
+import { openReceivables, withPaymentStatus } from "../payments/index.js";
 import { buildDrafts, type InvoiceRef } from "./invoices.js";
 import { legalInvoices } from "./legal-invoices.js";
 
@@ -81,7 +82,7 @@ async function unnumbered(sql: Sql, refs: readonly InvoiceRef[]): Promise<Invoic
   return refs.filter(({ id }) => ids.has(id));
 }
 
-async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs: readonly InvoiceRef[]): Promise<void> {
+async function numberInvoices(runtime: Facilities, refs: readonly InvoiceRef[]): Promise<void> {
   if (refs.length === 0) return;
   const { db, clock } = runtime;
   const drafts = await db.transaction((tx) => buildDrafts(runtime, tx, refs), { snapshot: true });
@@ -106,6 +107,7 @@ async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs:
       finalized_at: ["timestamptz", () => finalizedAt],
       document: ["json", (invoice) => JSON.stringify(invoice)],
     });
+    await openReceivables(runtime, tx, invoices);
     await builder(tx)
       .updateTable("invoice_counter")
       .set({ last_number: counter.last + invoices.length })
@@ -133,9 +135,9 @@ export async function releaseInvoices(
       );
       const history = await catalogs.load(tx);
       for (const time of new Set(rows.map(({ finalizedUs }) => finalizedUs))) {
-        const notifications = rows
-          .filter(({ finalizedUs }) => finalizedUs === time)
-          .map(({ document }) => ({ type: "invoice.finalized" as const, key: document.id, data: document }));
+        const own = rows.flatMap(({ finalizedUs, document }) => (finalizedUs === time ? storedInvoice(document) : []));
+        const invoices = await withPaymentStatus(tx, own);
+        const notifications = invoices.map((data) => ({ type: "invoice.finalized" as const, key: data.id, data }));
         await queueWebhooks(tx, history, notifications, time);
       }
       return rows.length;

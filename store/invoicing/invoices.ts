@@ -19,6 +19,7 @@ import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/
 import { loadForBills } from "../accounts/index.js";
 import { loadTotals, streamedEvents } from "../history/index.js";
 import type { Needs } from "../needs.js";
+import { type WithPaymentStatus, withPaymentStatus } from "../payments/index.js";
 import { countUnrated } from "../pipeline/index.js";
 import { legalInvoices } from "./legal-invoices.js";
 
@@ -41,7 +42,7 @@ const MAX_DRAFT_READINGS = 50_000;
 const cursorSchema = z.tuple([nameSchema, instantSchema, z.string().refine(isUuid)]);
 
 /** By customer, then period. */
-export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<LegalInvoice>> {
+export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<WithPaymentStatus>> {
   const [customer = "", startUs = 0, id = "00000000-0000-0000-0000-000000000000"] =
     readCursor(query.cursor, cursorSchema) ?? [];
   return runtime.db.transaction(
@@ -67,7 +68,7 @@ export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQu
   );
 }
 
-export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promise<LegalInvoice> {
+export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promise<WithPaymentStatus> {
   return runtime.db.transaction(
     async (tx) => {
       const rows = isUuid(id) ? await invoiceRows(tx).where("periods.id", "=", id).execute() : [];
@@ -89,14 +90,21 @@ function invoiceRows(tx: Sql): SelectQueryBuilder<Tables, "periods" | "invoices"
     .$narrowType<{ document: Invoice | null }>();
 }
 
-async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly InvoiceRow[]): Promise<LegalInvoice[]> {
+async function withDrafts(
+  runtime: Needs<"catalogs">,
+  tx: Sql,
+  rows: readonly InvoiceRow[],
+): Promise<WithPaymentStatus[]> {
   const drafts = await buildDrafts(
     runtime,
     tx,
     rows.filter((row) => row.document === null),
   );
   const legal = new Map((await legalInvoices(runtime, tx, [...drafts.values()])).map((draft) => [draft.id, draft]));
-  return rows.map((row) => (row.document ? storedInvoice(row.document) : (legal.get(row.id) as LegalInvoice)));
+  const invoices = rows.map((row) =>
+    row.document ? storedInvoice(row.document) : (legal.get(row.id) as LegalInvoice),
+  );
+  return withPaymentStatus(tx, invoices);
 }
 
 /**

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import type { Period } from "../../domain/accounts/index.js";
-import { checkRequestable, type LegalInvoice } from "../../domain/invoicing/index.js";
+import { checkRequestable } from "../../domain/invoicing/index.js";
 import { isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Facilities, Needs } from "../needs.js";
+import type { WithPaymentStatus } from "../payments/index.js";
 import { obstacles, readBarrier } from "./barrier.js";
 import { closePeriods } from "./close-periods.js";
 import { findDue } from "./due-periods.js";
@@ -29,7 +30,7 @@ export async function requestFinalize(
   runtime: Facilities,
   id: string,
   waitMs = FINALIZE_WAIT_MS,
-): Promise<LegalInvoice> {
+): Promise<WithPaymentStatus> {
   const { db, clock } = runtime;
   const deadlineUs = clock.nowUs() + waitMs * 1000;
   let standing = await readStanding(db, id);

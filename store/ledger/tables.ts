@@ -47,4 +47,12 @@ export const RECORDED_TABLES: readonly RecordedTable[] = [
   { name: "periods", where: (row) => `${row}.book = 0 and ${row}.closed_at is not null`, once: true, redone: true },
   { name: "numbered_invoices", on: "insert", redone: true },
   { name: "payments", on: "insert" },
+  { name: "journal_pages" },
+  { name: "journal_closes", on: "insert" },
+  { name: "receivables", derived: { notified: null } },
+  { name: "stripe_account", timeless: true },
+  {
+    name: "stripe_pushes",
+    derived: { attempts: null, key_round: null, next_attempt_at: null, claimed_until: null, notified: null },
+  },
 ];

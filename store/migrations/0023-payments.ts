@@ -1,16 +1,61 @@
-/** What became of final invoices. */
+/** What became of final invoices, and what is sent to Stripe. */
 export const payments: readonly string[] = [
-  // Rows are only added. For a void, the amount is what was still owed; for a failure, 0.
+  // Rows are only added. A credit is two rows, one on each invoice, and each names the other invoice.
   `create table payments (
      invoice_id uuid,
      id text collate "C",
-     kind text not null check (kind in ('payment', 'void', 'failure')),
+     kind text not null check (kind in ('payment', 'credit', 'void', 'failure')),
      customer text collate "C" not null,
      currency text not null,
      amount numeric not null,
+     other_invoice_id uuid,
      occurred_at timestamptz not null,
      created_at timestamptz not null,
      primary key (invoice_id, id)
    )`,
   "create index on payments (created_at)",
+
+  // An invoice from before this table has no row, since nobody could record its payment, and so is never overdue.
+  `create table receivables (
+     invoice_id uuid primary key,
+     customer text collate "C" not null,
+     due_at timestamptz not null,
+     open boolean not null default true,
+     notified boolean not null default false
+   )`,
+  "create index on receivables (due_at) where open and not notified",
+  "create index on receivables (customer, due_at) where open",
+
+  // It has its row once an invoicer has run with Stripe's key.
+  `create table stripe_account (
+     singleton boolean primary key default true check (singleton),
+     connected_at timestamptz not null
+   )`,
+
+  // The id is the invoice's, or for a top-up comes from its fall. Only a top-up has an amount and a fall.
+  `create table stripe_pushes (
+     id uuid primary key,
+     position bigint generated always as identity unique,
+     kind text not null check (kind in ('invoice', 'creditNote', 'topUp')),
+     customer text collate "C" not null,
+     stripe_customer text not null,
+     currency text not null,
+     amount numeric,
+     fall text,
+     status text not null default 'pending',
+     stripe_id text,
+     error text,
+     created_at timestamptz not null,
+     attempts int not null default 0,
+     key_round int not null default 0,
+     next_attempt_at timestamptz not null default 'epoch',
+     claimed_until timestamptz,
+     notified boolean not null default false
+   )`,
+  "create index on stripe_pushes (next_attempt_at) where status in ('pending', 'refused', 'open')",
+  "create index on stripe_pushes (position) where status = 'pending'",
+  "create index on stripe_pushes (customer, position)",
+  "create index on stripe_pushes (stripe_id)",
+  "create index on stripe_pushes (position) where status = 'declined' and not notified",
+  "create index on top_up_rules (customer) where fall is not null",
 ];

@@ -21,6 +21,8 @@ export interface Totals {
   readonly overdueLeases: number;
   readonly pendingWebhooks: number;
   readonly failedWebhooks: number;
+  readonly pendingPushes: number;
+  readonly refusedPushes: number;
 }
 
 export interface LaneBacklog extends LaneLag {
@@ -52,6 +54,8 @@ export async function readFigures(
       sql<number>`(select count(*) from accounts where set_aside is not null)`.as("setAsideAccounts"),
       sql<number>`(select count(*) from webhook_deliveries where status = 'pending')`.as("pendingWebhooks"),
       sql<number>`(select count(*) from webhook_deliveries where status = 'failed')`.as("failedWebhooks"),
+      sql<number>`(select count(*) from stripe_pushes where status = 'pending')`.as("pendingPushes"),
+      sql<number>`(select count(*) from stripe_pushes where status = 'refused')`.as("refusedPushes"),
       sql<number>`count(*) filter (where deadline > ${instant(nowUs)})`.as("openLeases"),
       sql<number>`count(*) filter (where deadline <= ${instant(nowUs)} and not lapses)`.as("overdueLeases"),
     ])

@@ -175,6 +175,10 @@ function registryOf({
     [figures.pendingWebhooks, { status: "pending" }],
     [figures.failedWebhooks, { status: "failed" }],
   ]);
+  add("meterline_stripe_pushes", "Invoices, credit notes and top-ups that Stripe does not have yet", [
+    [figures.pendingPushes, { status: "pending" }],
+    [figures.refusedPushes, { status: "refused" }],
+  ]);
   add("process_cpu_seconds_total", "User and system time of this process", [[(user + system) / SECOND_US]]);
   add("process_resident_memory_bytes", "Resident memory of this process", [[process.memoryUsage.rss()]]);
   return registry;
