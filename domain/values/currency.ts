@@ -16,7 +16,7 @@ export function isCurrency(code: string): boolean {
   return MINOR_UNITS.has(code) || Intl.supportedValuesOf("currency").includes(code);
 }
 
-function minorUnit(currency: string): number {
+export function minorUnit(currency: string): number {
   return MINOR_UNITS.get(currency) ?? 2;
 }
 

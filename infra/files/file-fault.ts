@@ -14,7 +14,8 @@ export type FileFaultCode =
   | "ambiguousTime"
   | "ambiguousDate"
   | "ambiguousNumber"
-  | "invalidPrice";
+  | "invalidPrice"
+  | "invalidInvoice";
 
 /** A fault of a whole file. `inFile` puts the file's name before the message. */
 export function fileFault(code: FileFaultCode, message: string): MeterlineError {

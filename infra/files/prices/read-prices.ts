@@ -1,7 +1,5 @@
-import { delimitedTable } from "../delimited-table.js";
 import { fileFault, inFile } from "../file-fault.js";
-import { packingOf } from "../packing.js";
-import { readBytes, readStart } from "../read-bytes.js";
+import { readWhole } from "../read-whole.js";
 import { litellmPrices } from "./litellm-prices.js";
 import type { PriceFile, PriceOptions } from "./price-file.js";
 import { tablePrices } from "./table-prices.js";
@@ -20,30 +18,13 @@ export async function readPrices(path: string, name: string, options: PriceOptio
   }
 }
 
-async function read(path: string, options: PriceOptions): Promise<PriceFile> {
+function read(path: string, options: PriceOptions): Promise<PriceFile> {
   const names = [options.by ?? "model", ...(options.columns?.values() ?? [])];
-  const hints = { map: new Map(names.map((name) => [name, name])), sheet: options.sheet };
-  const packing = await packingOf(path);
-  if (packing === "parquet") throw fileFault("unreadableFile", "Prices are not read from Parquet. Export them as CSV");
-  if (packing === "zip") {
-    const [{ Workbook }, { sheetTable }] = [
-      await import("../workbook/workbook.js"),
-      await import("../workbook/read-workbook.js"),
-    ];
-    const workbook = await Workbook.open(path);
-    try {
-      return await tablePrices(await sheetTable(workbook, hints), options);
-    } finally {
-      workbook.close();
-    }
-  }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of readBytes(path)) {
-    size += chunk.length;
-    if (size > MAX_BYTES) throw fileFault("fileTooLarge", "A price file is at most 32 MB");
-    chunks.push(chunk);
-  }
-  if (/^(?:\{|\[\s*\{)/.test(await readStart(path))) return litellmPrices(Buffer.concat(chunks).toString(), options);
-  return tablePrices(await delimitedTable(path, hints), options);
+  return readWhole(path, {
+    holds: "Prices",
+    maxBytes: MAX_BYTES,
+    hints: { map: new Map(names.map((name) => [name, name])), sheet: options.sheet },
+    table: (table) => tablePrices(table, options),
+    json: async (text) => litellmPrices(text, options),
+  });
 }

@@ -1,6 +1,7 @@
 import { excerpt, Rejection } from "../../../domain/events/index.js";
 import { type Decimal, isCurrency, ONE, parseDecimal } from "../../../domain/values/index.js";
 import { fileFault } from "../file-fault.js";
+import { moneyOf } from "../money-cell.js";
 import { isNumber, numberShape, respellNumber } from "../number-spelling.js";
 import { NumberSurvey, settleMark } from "../number-survey.js";
 import { fold } from "../plan-columns.js";
@@ -14,15 +15,7 @@ interface Row {
   readonly typed?: readonly boolean[];
 }
 
-/** A cell that a spreadsheet formatted as money, in its parts. */
-interface Money {
-  readonly number: string;
-  readonly sign: string | undefined;
-}
-
 const MAX_ROWS = 100_000;
-const SIGNED = /^(?:((?:US)?\p{Sc}|[A-Z]{3}(?=\s))\s*)?(.*?)(?:\s?(\p{Sc}|(?<=\s)[A-Z]{3}))?$/su;
-const CURRENCY_OF: Readonly<Record<string, string>> = { "€": "EUR", "£": "GBP", "₹": "INR", US$: "USD" };
 const NO_PRICE = /^[-–—]*$/;
 const NAMES_A_UNIT = /(?<![a-z\d])(?:\d+ ?[km]|[km] ?tok\w*|thousand|million|1[,. ]?000(?:[,. ]?000)?)(?![a-z\d])/i;
 
@@ -38,7 +31,7 @@ export async function tablePrices(table: Table, options: PriceOptions): Promise<
     const survey = new NumberSurvey(name, "amount");
     for (const { line, cells, typed } of rows) {
       const { number, sign } = moneyOf(cells[column]);
-      if (sign) signs.add(CURRENCY_OF[sign] ?? sign);
+      if (sign) signs.add(sign);
       if (!typed?.[column] && number !== "") survey.see(number, line);
     }
     return survey;
@@ -136,11 +129,6 @@ function priceColumns(
   const others = named.filter((column) => !priced.includes(column)).map(({ name }) => excerpt(name));
   if (others.length > 0) onNotice?.(`columns with no price are left out: ${others.join(", ")}`);
   return priced.map(({ name }) => ({ name, column: find(name) as number }));
-}
-
-function moneyOf(cell = ""): Money {
-  const [, before, number = "", after] = SIGNED.exec(cell.trim()) ?? [];
-  return { number: number.trim(), sign: before ?? after };
 }
 
 /** A spreadsheet's error is no gap: the price that it stands for is not known to be absent. */

@@ -1,0 +1,77 @@
+import { sql } from "kysely";
+import type { Account } from "../../domain/accounts/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
+import type { Interval } from "../../domain/values/index.js";
+import { anyOf, builder, instant } from "../../infra/db/builder.js";
+import type { Sql } from "../../infra/db/database.js";
+import { LIVE_BOOK } from "../accounts/index.js";
+import type { Needs } from "../needs.js";
+import { buildDrafts } from "./invoices.js";
+
+const INVOICES_PER_READ = 200;
+const CUSTOMERS_PER_BATCH = 200;
+const PERIODS_PER_BATCH = 2500;
+
+export interface InvoiceFilter {
+  readonly customers: readonly string[];
+  /** Only periods that reach into it. */
+  readonly span?: Interval;
+}
+
+/** Every customer, by id, in batches that have a bounded number of periods unless one customer has more. */
+export async function* customerBatches(db: Sql): AsyncGenerator<string[]> {
+  for (let after = ""; ; ) {
+    const rows = await builder(db)
+      .selectFrom("accounts as a")
+      .select("customer")
+      .select(
+        sql<number>`(select count(*) from periods where book = ${LIVE_BOOK} and customer = a.customer)`.as("size"),
+      )
+      .where("customer", ">", after)
+      .orderBy("customer")
+      .limit(CUSTOMERS_PER_BATCH)
+      .execute();
+    if (rows.length === 0) return;
+    const batch: string[] = [];
+    let periods = 0;
+    for (const { customer, size } of rows) {
+      if (periods >= PERIODS_PER_BATCH) break;
+      batch.push(customer);
+      periods += size;
+      after = customer;
+    }
+    yield batch;
+  }
+}
+
+/** In a snapshot: final invoices and drafts, by customer and period, each with its period's time zone. */
+export async function* invoicesOf(
+  runtime: Needs<"catalogs">,
+  tx: Sql,
+  { customers, span }: InvoiceFilter,
+  onPosted?: (account: Account) => void,
+): AsyncGenerator<{ invoice: Invoice; timezone: string }> {
+  let listed = builder(tx)
+    .selectFrom("periods")
+    .select(["id", "customer", "start_at as startUs", "timezone"])
+    .select(sql<boolean>`invoiced and (not retired or carried_facts > 0)`.as("hasDraft"))
+    .where("book", "=", sql.lit(LIVE_BOOK))
+    .where("customer", "=", anyOf(customers));
+  if (span) listed = listed.where("end_at", ">=", instant(span.fromUs)).where("start_at", "<", instant(span.toUs));
+  const periods = await listed.orderBy(sql`customer, start_at, id`).execute();
+  for (let start = 0; start < periods.length; start += INVOICES_PER_READ) {
+    const some = periods.slice(start, start + INVOICES_PER_READ);
+    const rows = await builder(tx)
+      .selectFrom("invoices")
+      .select(["id", "document"])
+      .where("id", "=", anyOf(some.map(({ id }) => id)))
+      .execute();
+    const finals = new Map(rows.map(({ id, document }) => [id, storedInvoice(document as Invoice)]));
+    const open = some.filter(({ id, hasDraft }) => hasDraft && !finals.has(id));
+    const drafts = await buildDrafts(runtime, tx, open, onPosted);
+    for (const { id, timezone } of some) {
+      const invoice = finals.get(id) ?? drafts.get(id);
+      if (invoice) yield { invoice, timezone };
+    }
+  }
+}
