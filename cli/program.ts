@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addCatalog } from "./commands/catalog.js";
+import { addCompare } from "./commands/compare.js";
 import { addExplain } from "./commands/explain.js";
 import { addInvoice } from "./commands/invoice.js";
+import { addJournal } from "./commands/journal.js";
 import { addKeys } from "./commands/keys.js";
 import { addLanes } from "./commands/lanes.js";
 import { addMigrate } from "./commands/migrate.js";
@@ -24,6 +26,8 @@ export function createProgram(): Command {
   addSend(program);
   addCatalog(program);
   addInvoice(program);
+  addCompare(program);
+  addJournal(program);
   addExplain(program);
   addReplay(program);
   addReconcile(program);

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { InjectOptions } from "fastify";
 import type { Runtime } from "../runtime/index.js";
 import { createApp } from "./app.js";
@@ -25,7 +26,10 @@ export async function openLocalApi(runtime: Runtime): Promise<LocalApi> {
   return {
     async fetch(request: Request): Promise<Response> {
       const { pathname, search } = new URL(request.url);
-      const { raw, rawPayload, statusCode } = await app.inject({
+      // An export can be larger than the memory.
+      const payloadAsStream = request.method === "GET";
+      const { raw, rawPayload, statusCode, stream } = await app.inject({
+        payloadAsStream,
         method: request.method as InjectOptions["method"],
         url: pathname + search,
         headers: Object.fromEntries(request.headers),
@@ -35,6 +39,7 @@ export async function openLocalApi(runtime: Runtime): Promise<LocalApi> {
       // From a `fetch`, these two would mean a fault of the network or of the answer.
       if (error instanceof TypeError || error instanceof SyntaxError) throw new Error(error.message, { cause: error });
       if (error !== undefined) throw error;
+      if (payloadAsStream) return new Response(Readable.toWeb(stream()) as ReadableStream, { status: statusCode });
       return new Response(rawPayload.length > 0 ? new Uint8Array(rawPayload) : null, { status: statusCode });
     },
     close: () => app.close(),

@@ -1,3 +1,4 @@
+import type { UsageDay } from "../../domain/accounting/index.js";
 import type { FactDraft } from "../../domain/accounts/index.js";
 import type { Valuation } from "../../domain/billing/index.js";
 import type { Fact } from "../../domain/facts/index.js";
@@ -22,12 +23,20 @@ export interface FactHistory {
   sumOfLine(lineId: string): Promise<Valuation>;
   /** A period's days as the replay of this revision rated them, and as they were rated before it. */
   replayedDays(customer: string, periodId: string, revision: number): Promise<RatedDayText[]>;
+  /** What the periods' events cost, as their latest revision rates them. It reads each of their facts. */
+  costByDay(periods: readonly RevisedPeriod[]): Promise<(UsageDay & { periodId: string })[]>;
   /** An event in these spans that was billed, and lies in a gap of its lane. */
   billedInGap(spans: readonly CustomerSpan[]): Promise<Omit<EventPlace, "timeUs"> | undefined>;
   /** Keeps a replay's facts, numbered from the one after `afterSequence`. */
   saveReplayed(facts: readonly FactDraft[], afterSequence: number): Promise<void>;
   /** Deletes those of the periods that a job has rebuilt for these customers, and has not promoted. */
   dropReplayed(book: number, customers: readonly string[]): Promise<void>;
+}
+
+export interface RevisedPeriod {
+  readonly id: string;
+  readonly customer: string;
+  readonly revision: number;
 }
 
 /** Null matches anything. */

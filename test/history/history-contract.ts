@@ -243,6 +243,11 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
       { dayUs: us("01-10"), meter: "calls", currency: "USD", quantity: decimal("5"), cost: decimal("10") },
     ]);
     expect(await totals.stalePeriods(JANUARY, 1, 1)).toMatchObject([{ customer: "acme", total: 2 }]);
+    const days = await history.facts.costByDay([{ id: first().periodId, customer: "acme", revision: 0 }]);
+    expect(days.sort((a, b) => a.dayUs - b.dayUs)).toEqual([
+      { periodId: ids[0], dayUs: us("01-09"), meter: "calls", cost: decimal("14.000000002") },
+      { periodId: ids[0], dayUs: us("01-10"), meter: "calls", cost: decimal("2") },
+    ]);
   });
 
   test("an audit counts what is before its horizon, and finds what is missing", () =>

@@ -48,6 +48,7 @@ export const postgresHistory: HistoryBackEnd = {
       adjustments: readFacts.adjustments.bind(null, tx),
       sumOfLine: readFacts.sumOfLine.bind(null, tx),
       replayedDays: readFacts.replayedDays.bind(null, tx),
+      costByDay: readFacts.costByDay.bind(null, tx),
       billedInGap: readFacts.billedInGap.bind(null, tx),
       published: explainFacts.published.bind(null, tx),
       replayed: explainFacts.replayed.bind(null, tx),

@@ -1,10 +1,11 @@
+import type { UsageDay } from "../../../domain/accounting/index.js";
 import type { Valuation } from "../../../domain/billing/index.js";
 import type { Fact } from "../../../domain/facts/index.js";
 import { decimal } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { selectRows } from "../../../infra/db/rows.js";
 import type { CustomerSpan, EventPlace } from "../events.js";
-import type { Adjustment, RatedDayText } from "../facts.js";
+import type { Adjustment, RatedDayText, RevisedPeriod } from "../facts.js";
 import { type FactRow, factOf, type KeptRow, keptOf, SUMMED } from "./fact-rows.js";
 
 export async function ofLane(sql: Sql, lane: number, afterSequence: number, lastSequence: number): Promise<Fact[]> {
@@ -61,6 +62,33 @@ export function replayedDays(sql: Sql, customer: string, periodId: string, revis
      union all ${daysIn("processed_usage_facts", -1, "revision < $3 and event_code is not null")}`,
     [customer, periodId, revision],
   );
+}
+
+export async function costByDay(
+  sql: Sql,
+  periods: readonly RevisedPeriod[],
+): Promise<(UsageDay & { periodId: string })[]> {
+  const given = selectRows(periods, {
+    id: ["uuid", ({ id }) => id],
+    customer: ["text", ({ customer }) => customer],
+    revision: ["int", ({ revision }) => revision],
+  });
+  // Each lateral read is a lookup by index, whatever the statistics say.
+  const daysIn = (facts: string, condition: string): string =>
+    `select date_trunc('day', event_time, 'UTC') as day, sum(total_cost) as cost from ${facts} where ${condition} group by 1`;
+  const rows = await sql.query<Omit<UsageDay, "cost"> & Record<"periodId" | "cost", string>>(
+    `select p.id as "periodId", day as "dayUs", meter, sum(cost) as cost from (${given.sql}) p, lateral (
+       select c.meter, day, c.sign * cost as cost
+       from fact_contexts c, lateral (${daysIn("facts", "context_id = c.id")}) f
+       where c.customer = p.customer and c.period_id = p.id and c.revision >= p.revision and c.event_code is not null
+       union all
+       select l.meter, day, cost
+       from replay_lines l, lateral (${daysIn("replay_fact_rows", "line_id = l.line_id and revision = l.revision")}) f
+       where p.revision > 0 and l.customer = p.customer and l.period_id = p.id and l.revision = p.revision offset 0) d
+     where cost is not null and meter is not null group by 1, 2, 3`,
+    given.params,
+  );
+  return rows.map((row) => ({ ...row, cost: decimal(row.cost) }));
 }
 
 export async function billedInGap(

@@ -1,0 +1,112 @@
+import type { Grant } from "../accounts/index.js";
+import type { Invoice, InvoiceLine, LegalInvoice } from "../invoicing/index.js";
+import { type Decimal, decimal, grouped, type Interval, parseInstant, sumOf } from "../values/index.js";
+
+/** All that one customer's journal follows from. */
+export interface Books {
+  readonly customer: string;
+  /** With the drafts, in order of their periods. */
+  readonly invoices: readonly BookedInvoice[];
+  /** In order. In an account tree, also those of the customers that it pays for. */
+  readonly periods: readonly BookedPeriod[];
+  /** In the order in which they pay. */
+  readonly grants: readonly Grant[];
+  readonly payments: readonly BookedPayment[];
+}
+
+export interface BookedInvoice extends Pick<Invoice, "id" | "kind" | "currency"> {
+  readonly span: Interval;
+  /** Undefined on a draft. */
+  readonly issuedUs: number | undefined;
+  readonly total: Decimal;
+  readonly tax: Decimal;
+  /** On a credit note: the invoice that it is against. */
+  readonly against: string | undefined;
+  readonly lines: readonly BookedLine[];
+}
+
+/** The sum of the lines that are booked alike. */
+export interface BookedLine extends Pick<InvoiceLine, "kind" | "meter" | "customer" | "deducts" | "commitment"> {
+  /** The period that it is for, which on an adjustment is an earlier one. */
+  readonly period: Interval & { readonly id: string };
+  /** Its own part of that. */
+  readonly span: Interval;
+  readonly amount: Decimal;
+  readonly exactAmount: Decimal;
+}
+
+export interface BookedPeriod extends Interval {
+  readonly id: string;
+  readonly customer: string;
+  readonly currency: string;
+  readonly days: readonly UsageDay[];
+  /** What each grant has paid of it. */
+  readonly draws: ReadonlyMap<string, Decimal>;
+}
+
+/** What one UTC day's events cost on one meter. */
+export interface UsageDay {
+  readonly dayUs: number;
+  readonly meter: string;
+  readonly cost: Decimal;
+}
+
+export interface BookedPayment {
+  readonly invoiceId: string;
+  readonly kind: "payment" | "void";
+  readonly currency: string;
+  readonly amount: Decimal;
+  readonly occurredUs: number;
+}
+
+/** It takes little memory, however many groups the invoice has. */
+export function bookedInvoice(
+  invoice: Invoice & Partial<Pick<LegalInvoice, "issuedAt" | "totalWithTax">>,
+): BookedInvoice {
+  const { id, kind, currency, total, totalWithTax = total, issuedAt } = invoice;
+  const span = spanOf(invoice.periodStart, invoice.periodEnd);
+  const alike = grouped(invoice.lines, (line) =>
+    JSON.stringify([
+      line.kind,
+      line.meter,
+      line.customer,
+      line.deducts,
+      line.commitment,
+      line.from,
+      line.to,
+      line.corrects,
+    ]),
+  );
+  const lines = [...alike.values()].map((own): BookedLine => {
+    const { kind: lineKind, meter, customer, deducts, commitment, from, to, corrects } = own[0] as InvoiceLine;
+    const period = corrects
+      ? { id: corrects.invoiceId, ...spanOf(corrects.periodStart, corrects.periodEnd) }
+      : { id, ...span };
+    return {
+      kind: lineKind,
+      meter,
+      customer,
+      deducts,
+      commitment,
+      period,
+      span: from && to ? spanOf(from, to) : period,
+      amount: sumOf(own, ({ amount }) => decimal(amount)),
+      exactAmount: sumOf(own, ({ exactAmount }) => decimal(exactAmount)),
+    };
+  });
+  return {
+    id,
+    kind,
+    currency,
+    span,
+    issuedUs: issuedAt ? parseInstant(issuedAt) : undefined,
+    total: decimal(total),
+    tax: decimal(totalWithTax) - decimal(total),
+    against: invoice.corrects?.invoiceId,
+    lines,
+  };
+}
+
+function spanOf(from: string, to: string): Interval {
+  return { fromUs: parseInstant(from) as number, toUs: parseInstant(to) as number };
+}

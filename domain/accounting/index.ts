@@ -1,0 +1,6 @@
+export * from "./books.js";
+export * from "./entries.js";
+export * from "./focus-rows.js";
+export * from "./month.js";
+export * from "./posting.js";
+export * from "./postings-of.js";
