@@ -1,10 +1,7 @@
-import { immutable } from "./0001-rating.js";
-
 /** The closed months of the journal. Open ones are worked out when they are read. */
 export const journal: readonly string[] = [
   // Every month up to the latest here is closed.
   "create table journal_closes (month timestamptz primary key, closed_at timestamptz not null)",
-  immutable("journal_closes"),
   // A close writes these a batch at a time, and they count only once it has ended. `totals` adds up `entries`.
   `create table journal_pages (
      customer text collate "C",
