@@ -1391,6 +1391,11 @@ export interface paths {
                                 period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
                                 /** @description Per period */
                                 fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
                                 /** @description Per period, fee included */
                                 minimum?: string | number;
                                 /**
@@ -2061,6 +2066,14 @@ export interface paths {
                             markupPercent?: string | number;
                             /** @description Enforcement refuses usage that would cost more in a period */
                             spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
                             customer: string | number;
                             plan: string | number;
                             start: string | number;
@@ -2142,6 +2155,11 @@ export interface paths {
                                 period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
                                 /** @description Per period */
                                 fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
                                 /** @description Per period, fee included */
                                 minimum?: string | number;
                                 /**
@@ -2812,6 +2830,14 @@ export interface paths {
                             markupPercent?: string | number;
                             /** @description Enforcement refuses usage that would cost more in a period */
                             spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
                             customer: string | number;
                             plan: string | number;
                             start: string | number;
@@ -3109,6 +3135,8 @@ export interface paths {
                              */
                             onOutage?: "admit" | "refuse";
                         };
+                        /** @description The customer above it in an account tree, whose root pays. Left out, it stays */
+                        parent?: string | number | null;
                         /** @description Ignored, so that what GET gave can be sent back */
                         id?: string;
                         /** @description Ignored, so that what GET gave can be sent back */
@@ -3250,6 +3278,10 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                                 /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -3581,6 +3613,12 @@ export interface paths {
                         markupPercent?: string | number;
                         /** @description Enforcement refuses usage that would cost more in a period */
                         spendLimit?: string | number;
+                        trialEnd?: (string | number) | null;
+                        invoiceThreshold?: (string | number) | null;
+                        /** @description Of an add-on; 1 by default */
+                        quantity?: string | number;
+                        /** @description It runs beside the main plan, in its cycles and on its invoices */
+                        addOn?: boolean;
                         /** @description Ignored: the path names the customer */
                         customer?: string;
                         plan: string | number;
@@ -3588,10 +3626,24 @@ export interface paths {
                         start?: string | number | null;
                         end?: string | number | null;
                         timezone?: string | null;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
             responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
+                        };
+                    };
+                };
                 /** @description Default Response */
                 201: {
                     headers: {
@@ -3613,6 +3665,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -3634,6 +3690,10 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
@@ -3979,9 +4039,14 @@ export interface paths {
                         }[] | null;
                         markupPercent?: (string | number) | null;
                         spendLimit?: (string | number) | null;
+                        trialEnd?: (string | number) | null;
+                        invoiceThreshold?: (string | number) | null;
+                        quantity?: (string | number) | null;
                         at?: (string | number) | null;
                         plan?: string | number;
                         timezone?: string | null;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
@@ -4007,6 +4072,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -4028,9 +4097,16 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
+                        } | {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
                         };
                     };
                 };
@@ -4075,6 +4151,8 @@ export interface paths {
                         /** @description By default now */
                         at?: string | number | null;
                         atPeriodEnd?: boolean;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
@@ -4100,6 +4178,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -4121,9 +4203,16 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
+                        } | {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
                         };
                     };
                 };
@@ -4544,6 +4633,8 @@ export interface paths {
                         currency?: string | null;
                         /** @description What the customer paid for it. It changes no bill, and counts in margin */
                         paid?: string | number | null;
+                        /** @description With true, `paid` is invoiced and taxed now */
+                        invoice?: boolean | null;
                         /** @description It pays for events from this time; by default for any earlier too */
                         start?: string | number | null;
                         /** @description It pays for events before this time */
@@ -4861,6 +4952,284 @@ export interface paths {
                 };
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/customers/{id}/commitments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List commitments by start, with their burn-down */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["Commitment"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Add a commitment */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        /**
+                         * @description Invoiced at its start and drawn down, or trued up at its end
+                         * @enum {string}
+                         */
+                        type: "prepaid" | "postpaid";
+                        amount: string | number;
+                        /** @description By default that of the customer's plan, else the catalog's */
+                        currency?: string | null;
+                        start: string | number;
+                        end: string | number;
+                        /** @description Only these draw on it; by default all */
+                        charges?: (string | number)[] | null;
+                        /** @description The share of what is left that is added to the commitment which starts at its end */
+                        rollover?: string | number | null;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Commitment"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/customers/{id}/charges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List one-off charges */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["OneOff"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Add a one-off charge */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        amount: string | number;
+                        description: string;
+                        /** @description By default that of the customer's plan, else the catalog's */
+                        currency?: string | null;
+                        /** @description By default now */
+                        time?: string | number | null;
+                        /**
+                         * @description On the first open cycle from `time`, or on its own
+                         * @default next
+                         * @enum {string}
+                         */
+                        invoice?: "next" | "now";
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OneOff"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/credit-notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Credit a final invoice, whole or in part
+         * @description Answers 201 with the final credit note or, as a finalize request does, 202 with its draft. Repeating it is safe.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        /** @description Before tax. By default all that is left of the invoice */
+                        amount?: string | number | null;
+                        reason: string;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Invoice"];
+                    };
+                };
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Invoice"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -7633,6 +8002,124 @@ export interface components {
                 afterSequence: number;
             }[];
         };
+        Commitment: {
+            id: string;
+            /**
+             * @description Invoiced at its start and drawn down, or trued up at its end
+             * @enum {string}
+             */
+            type: "prepaid" | "postpaid";
+            /** @enum {string} */
+            status: "scheduled" | "active" | "ended";
+            currency: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: date-time */
+            start: string;
+            /** Format: date-time */
+            end: string;
+            charges: string[] | null;
+            /** Format: decimal */
+            rollover: string;
+            /**
+             * Format: decimal
+             * @description What the term before it has added
+             */
+            rolledIn: string;
+            /**
+             * Format: decimal
+             * @description What credit notes against its invoice have taken back
+             */
+            refunded: string;
+            /**
+             * Format: decimal
+             * @description With the usage of the drafts
+             */
+            used: string;
+            /**
+             * Format: decimal
+             * @description `amount` + `rolledIn` − `refunded` − `used`. Once it has ended, the sum of the next three
+             */
+            remaining: string;
+            /** Format: decimal */
+            rolledOver: string;
+            /** Format: decimal */
+            lapsed: string;
+            /** Format: decimal */
+            trueUp: string;
+            /** @description At the present rate. Null where it outlasts its term */
+            runsOutAt: string | null;
+            /** @description For each cycle that has drawn on it: how much, and what was left after */
+            readonly burnDown: {
+                /** Format: date-time */
+                start: string;
+                /** Format: decimal */
+                used: string;
+                /** Format: decimal */
+                remaining: string;
+            }[];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        CommitmentInput: {
+            id: string;
+            /**
+             * @description Invoiced at its start and drawn down, or trued up at its end
+             * @enum {string}
+             */
+            type: "prepaid" | "postpaid";
+            /** @enum {string} */
+            status: "scheduled" | "active" | "ended";
+            currency: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: date-time */
+            start: string;
+            /** Format: date-time */
+            end: string;
+            charges: string[] | null;
+            /** Format: decimal */
+            rollover: string;
+            /**
+             * Format: decimal
+             * @description What the term before it has added
+             */
+            rolledIn: string;
+            /**
+             * Format: decimal
+             * @description What credit notes against its invoice have taken back
+             */
+            refunded: string;
+            /**
+             * Format: decimal
+             * @description With the usage of the drafts
+             */
+            used: string;
+            /**
+             * Format: decimal
+             * @description `amount` + `rolledIn` − `refunded` − `used`. Once it has ended, the sum of the next three
+             */
+            remaining: string;
+            /** Format: decimal */
+            rolledOver: string;
+            /** Format: decimal */
+            lapsed: string;
+            /** Format: decimal */
+            trueUp: string;
+            /** @description At the present rate. Null where it outlasts its term */
+            runsOutAt: string | null;
+            /** @description For each cycle that has drawn on it: how much, and what was left after */
+            readonly burnDown: {
+                /** Format: date-time */
+                start: string;
+                /** Format: decimal */
+                used: string;
+                /** Format: decimal */
+                remaining: string;
+            }[];
+            /** Format: date-time */
+            createdAt: string;
+        };
         Customer: {
             /** @description The `customer` of its events */
             id: string;
@@ -7647,6 +8134,7 @@ export interface components {
                  */
                 onOutage?: "admit" | "refuse";
             };
+            parent: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -7664,6 +8152,7 @@ export interface components {
                  */
                 onOutage?: "admit" | "refuse";
             };
+            parent: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -8238,6 +8727,34 @@ export interface components {
             cost: string;
             /** Format: decimal */
             margin: string;
+        };
+        OneOff: {
+            id: string;
+            customer: string;
+            /** Format: decimal */
+            amount: string;
+            currency: string;
+            description: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Null where it is on the next invoice of the customer's payer */
+            invoiceId: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        OneOffInput: {
+            id: string;
+            customer: string;
+            /** Format: decimal */
+            amount: string;
+            currency: string;
+            description: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Null where it is on the next invoice of the customer's payer */
+            invoiceId: string | null;
+            /** Format: date-time */
+            createdAt: string;
         };
         Overview: {
             /** @description UTC days of event time */

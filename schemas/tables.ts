@@ -16,6 +16,8 @@ export interface Tables {
     set_aside: string | null;
     opens_at: Timestamp | null;
     profile: ColumnType<unknown, JsonText | undefined, JsonText>;
+    parent: string | null;
+    settles: Generated<boolean>;
   };
   accounts_to_upgrade: {
     customer: string;
@@ -72,6 +74,19 @@ export interface Tables {
     document: ColumnType<unknown, JsonText, JsonText>;
     created_at: Timestamp;
     effective_at: Timestamp | null;
+  };
+  commitments: {
+    customer: string;
+    id: string;
+    type: string;
+    currency: string;
+    amount: string;
+    start_at: Timestamp;
+    end_at: Timestamp;
+    charges: ColumnType<unknown, JsonText | null, JsonText | null>;
+    rollover: string;
+    created_at: Timestamp;
+    hosted: Generated<boolean>;
   };
   cursors: {
     name: string;
@@ -253,6 +268,15 @@ export interface Tables {
     customer: string;
     finalized_at: Timestamp;
     document: ColumnType<unknown, JsonText, JsonText>;
+  };
+  items: {
+    customer: string;
+    kind: string;
+    id: string;
+    period_id: string;
+    amount: string;
+    created_at: Timestamp;
+    details: ColumnType<unknown, JsonText, JsonText>;
   };
   judged_events: {
     partition: number | null;
@@ -439,6 +463,23 @@ export interface Tables {
     variance: string | null;
     free: Generated<boolean>;
     invoiced: Generated<boolean>;
+    kind: Generated<string>;
+    cycle_id: string | null;
+    due_at_start: Generated<boolean>;
+    owes: Generated<boolean>;
+    threshold: string | null;
+    payer: string | null;
+    hosted: Generated<boolean>;
+  };
+  pots: {
+    id: GeneratedAlways<number>;
+    payer: string;
+    period_id: string;
+    reach_at: Timestamp;
+    from_at: Timestamp;
+    commitment: string | null;
+    grants: ColumnType<unknown, JsonText, JsonText>;
+    amount: string;
   };
   processed_usage_facts: {
     fact_id: string | null;
@@ -708,6 +749,14 @@ export interface Tables {
     expires_at: Timestamp;
     unsent: ColumnType<unknown, JsonText | null, JsonText | null>;
   };
+  sections: {
+    period_id: string;
+    host_id: string;
+    customer: string;
+    total: string;
+    corrections: ColumnType<unknown, JsonText, JsonText>;
+    fact_count: number;
+  };
   sent_files: {
     id: string;
     digest: string;
@@ -721,6 +770,14 @@ export interface Tables {
   served_catalog: {
     only_row: Generated<boolean>;
     document: ColumnType<unknown, JsonText, JsonText>;
+  };
+  settled: {
+    customer: string;
+    period_id: string;
+    kind: string;
+    subject: string;
+    reach_at: Timestamp;
+    amount: string;
   };
   source_mappings: {
     topic_id: string;

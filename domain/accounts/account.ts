@@ -13,6 +13,8 @@ export interface Account {
   revision: number;
   /** Why the account's events are kept unrated, if they are. */
   setAside: string | null;
+  /** Whether it has had a commitment or been the payer of a tree. Its invoices then depend on those before them. */
+  settles: boolean;
   /** In order of creation. */
   subscriptions: Subscription[];
   /** In the order in which they pay. */
@@ -36,6 +38,7 @@ export function newAccount(environmentKey: string, customer: string, createdUs: 
     createdUs,
     revision: 0,
     setAside: null,
+    settles: false,
     subscriptions: [],
     grants: [],
     periods: [],

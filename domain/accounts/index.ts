@@ -13,3 +13,4 @@ export * from "./period.js";
 export * from "./period-at.js";
 export * from "./plan-credit.js";
 export * from "./settle.js";
+export * from "./side-periods.js";

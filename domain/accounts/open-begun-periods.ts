@@ -2,6 +2,7 @@ import { tenuresOf } from "../cycles/index.js";
 import type { Account } from "./account.js";
 import type { Journal } from "./journal.js";
 import { openPeriod, periodAt } from "./period-at.js";
+import { openAdvance } from "./side-periods.js";
 
 /**
  * Opens up to `limit` of a subscriber's periods, from the one that holds `fromUs` to the one that holds the present.
@@ -16,6 +17,7 @@ export function openBegunPeriods(journal: Journal, account: Account, fromUs: num
       const period = periodAt(journal, account, timeUs);
       if (period === undefined) break;
       openPeriod(journal, period);
+      openAdvance(journal, period);
       timeUs = period.endUs;
     }
   }

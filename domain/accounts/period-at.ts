@@ -3,18 +3,9 @@ import { type Cycle, cycleAt } from "../cycles/index.js";
 import { invariant } from "../values/index.js";
 import type { Account } from "./account.js";
 import type { Journal } from "./journal.js";
-import { headingOf, type Period, periodId, termsOf } from "./period.js";
+import { headingOf, type Period, periodId, termsOf, UNTOUCHED } from "./period.js";
 import { syncPlanCredit } from "./plan-credit.js";
-
-export const UNTOUCHED = {
-  retired: false,
-  held: null,
-  closedUs: null,
-  billedIn: null,
-  carriedFacts: 0,
-  variance: null,
-  stored: false,
-} as const;
+import { followCycle, openAdvance } from "./side-periods.js";
 
 /** The period that holds the time, if a plan covers it. A new one is stored only if `openPeriod` is called on it. */
 export function periodAt(journal: Journal, account: Account, timeUs: number): Period | undefined {
@@ -33,7 +24,7 @@ export function periodAt(journal: Journal, account: Account, timeUs: number): Pe
   const terms = Terms.of(catalogs, cycle, pin);
   if (terms === undefined) return undefined;
 
-  const { endUs, timezone, subscriptionId, planId, catalogVersion, free } = headingOf(terms);
+  const { endUs, timezone, subscriptionId, planId, catalogVersion, free, payer, threshold } = headingOf(terms);
   const period: Period = {
     id: place?.id ?? periodId(account, seriesOf(cycle), cycle.startUs),
     account,
@@ -45,6 +36,8 @@ export function periodAt(journal: Journal, account: Account, timeUs: number): Pe
     planId,
     catalogVersion,
     free,
+    payer,
+    threshold,
     invoiced: !free,
     pin,
     revision: rebuild?.revision ?? 0,
@@ -66,23 +59,26 @@ function wasKnownInTime(account: Account, { spells, endUs }: Cycle): boolean {
   return spells.some(({ subscription }) => (subscription ?? account).createdUs < endUs);
 }
 
-/** Makes a new period part of the books: it gets its plan's credit, and the journal stores it. */
+/** Makes a new period part of the books: it gets its plan's credit and its advance invoice, and the journal stores it. */
 export function openPeriod(journal: Journal, period: Period): void {
   if (period.stored || journal.periods.has(period)) return;
   journal.periods.add(period);
-  if (journal.rebuild === undefined) syncPlanCredit(journal, period);
+  if (journal.rebuild !== undefined) return;
+  syncPlanCredit(journal, period);
+  openAdvance(journal, period);
 }
 
 /** Brings what the books copy from the terms up to date: the heading, and the plan's credit. */
 export function followTerms(journal: Journal, period: Period): void {
   if (!period.retired) {
     const terms = termsOf(journal.catalogs, period);
-    const wasFree = period.free;
+    const { free, payer } = period;
     Object.assign(period, headingOf(terms));
-    if (period.closedUs !== null) period.free &&= wasFree;
-    else period.invoiced = !period.free || (period.invoiced && period.carriedFacts > 0);
+    if (period.closedUs !== null) Object.assign(period, { free: period.free && free, payer });
+    else period.invoiced = !period.free || period.owes || (period.invoiced && period.carriedFacts > 0);
     period.closesByItself ||= wasKnownInTime(period.account, terms.cycle);
   }
   journal.periods.add(period);
   syncPlanCredit(journal, period);
+  followCycle(journal, period);
 }

@@ -1,7 +1,7 @@
 import { type Payment, Terms, type Valuation } from "../billing/index.js";
 import type { CatalogHistory, Pin } from "../catalog/index.js";
 import { cycleAt, type Subscription } from "../cycles/index.js";
-import { derivedId, invariant } from "../values/index.js";
+import { type Decimal, derivedId, invariant } from "../values/index.js";
 import type { Account } from "./account.js";
 import type { Line } from "./line.js";
 
@@ -12,6 +12,14 @@ export type InvoiceKind = (typeof INVOICE_KINDS)[number];
 export interface Period extends Heading {
   readonly id: string;
   readonly account: Account;
+  /** Any but a cycle's is `retired`, and has only entries. */
+  readonly kind: InvoiceKind;
+  /** Of an advance or a threshold invoice: the cycle that deducts it. It keeps that one's bounds, so both load together. */
+  readonly cycleId: string | null;
+  /** It can close once it has begun. */
+  dueAtStart: boolean;
+  /** Its close will add entries, so it is invoiced even if it is retired or free. */
+  owes: boolean;
   readonly currency: string;
   readonly startUs: number;
   pin: Pin | null;
@@ -49,6 +57,10 @@ export interface Heading {
   catalogVersion: number;
   /** All its time is on plans that are never invoiced. Once it is closed, only if that has been so ever since. */
   free: boolean;
+  /** From `Cycle`. A closed period keeps its payer. */
+  payer: string | null;
+  /** The subscription's `invoiceThreshold`. */
+  threshold: Decimal | null;
 }
 
 /** What was invoiced, less what today's rules give for it. It stays on the bill, so a change of rules corrects nothing. */
@@ -57,6 +69,20 @@ export interface Variance {
   readonly lines: ReadonlyMap<string, Valuation>;
   readonly payments: readonly Payment[];
 }
+
+export const UNTOUCHED = {
+  kind: "cycle",
+  cycleId: null,
+  dueAtStart: false,
+  owes: false,
+  retired: false,
+  held: null,
+  closedUs: null,
+  billedIn: null,
+  carriedFacts: 0,
+  variance: null,
+  stored: false,
+} as const;
 
 /** Stored ids depend on this formula, so it never changes. */
 export function periodId(account: Pick<Account, "id">, series: string, startUs: number): string {
@@ -82,8 +108,8 @@ export function termsUnder(
 }
 
 export function headingOf(terms: Terms): Heading {
-  const { endUs, timezone } = terms.cycle;
-  const { subscription, plan, catalogVersion } = terms.at(endUs - 1);
+  const { endUs, timezone, payer } = terms.cycle;
+  const { subscription, plan, catalogVersion, invoiceThreshold = null } = terms.at(endUs - 1);
   return {
     endUs,
     timezone,
@@ -91,7 +117,23 @@ export function headingOf(terms: Terms): Heading {
     planId: plan.name,
     catalogVersion,
     free: terms.isFree,
+    payer,
+    threshold: payer === null ? invoiceThreshold : null,
   };
+}
+
+/** Whether it is billed on the invoice of a tree's payer, and has none of its own. */
+export function isSection({ kind, payer, invoiced }: Pick<Period, "kind" | "payer" | "invoiced">): boolean {
+  return payer !== null && kind === "cycle" && invoiced;
+}
+
+export function hasSomethingToInvoice(period: Pick<Period, "retired" | "carriedFacts" | "owes">): boolean {
+  return !period.retired || period.carriedFacts > 0 || period.owes;
+}
+
+/** The time from which it can close, and up to which it settles commitments. */
+export function reachOf({ dueAtStart, startUs, endUs }: Pick<Period, "dueAtStart" | "startUs" | "endUs">): number {
+  return dueAtStart ? startUs : endUs;
 }
 
 /** The time of its latest rated event; 0 where it has none. */

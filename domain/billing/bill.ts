@@ -10,11 +10,12 @@ import { type Paid, WRITE_OFF, withWriteOff } from "./write-off.js";
 export interface Bill {
   readonly lines: readonly BilledLine[];
   readonly payments: readonly Payment[];
+  readonly funds: readonly Fund[];
   /** Whether `paidInOrder` played a part. */
   readonly dependsOnOrder: boolean;
 }
 
-export const NO_BILL: Bill = { lines: [], payments: [], dependsOnOrder: false };
+export const NO_BILL: Bill = { lines: [], payments: [], funds: [], dependsOnOrder: false };
 
 /**
  * The bill of one cycle, from what was agreed, what was used and what the wallet has for it. Drafts, close,
@@ -32,7 +33,7 @@ export function bill(
   const billOf = (paid: Paid, dependsOnOrder: boolean): Bill => {
     const [credit, writeOff] = withWriteOff(terms, usage, reckoning, paid);
     const lines = [...reckoning.lines, ...takenOff(termLine("credit"), credit), ...takenOff(WRITE_OFF, writeOff)];
-    return { lines, payments: paid.payments, dependsOnOrder };
+    return { lines, payments: paid.payments, funds, dependsOnOrder };
   };
   if (funds.length === 0) return billOf({ funds, payments: [], credit: 0n }, false);
   const credit = new Credit(terms, reckoning.charges, funds);

@@ -78,3 +78,15 @@ export function usageKey(charge: string, groupKey: string, priceFromUs: number |
 export function termLine(kind: LineKind, charge: string | null = null, rank = 0): LineName {
   return { key: `\0${kind}\0${charge ?? ""}\0${rank}`, kind, charge, meter: null, group: NO_GROUP, priceFromUs: null };
 }
+
+/**
+ * An entry is a line that the close adds to a bill, such as a one-off or what a commitment pays. No later change
+ * reaches it. Its group says what it is for, in its facts too.
+ */
+export function entryLine(kind: LineKind, group: Group, charge: string | null = null): LineName {
+  return { key: `\0${kind}\0\0${groupKeyOf(group)}`, kind, charge, meter: null, group, priceFromUs: null };
+}
+
+export function isEntry(kind: string | null, group: Group): boolean {
+  return kind !== "usage" && Object.keys(group).length > 0;
+}

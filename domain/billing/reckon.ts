@@ -6,18 +6,17 @@ import {
   divideHalfEven,
   grouped,
   type Interval,
-  joined,
   lengthOf,
   max,
   min,
   ONE,
   pooled,
-  portion,
   roundMoney,
   sumOf,
 } from "../values/index.js";
 import { reaches } from "./discounts.js";
-import { type LineName, NO_GROUP, NOTHING, termLine, type Usage } from "./line-name.js";
+import { NO_GROUP, termLine, type Usage } from "./line-name.js";
+import { due, feeLines, minimumLines, partOf } from "./plan-lines.js";
 import { isFree, type Stretch } from "./stretches.js";
 import type { Terms } from "./terms.js";
 import { discountText } from "./terms-text.js";
@@ -87,7 +86,7 @@ function reckonFrom(terms: Terms, usageLines: readonly UsageLine[], sides: reado
     ]),
     ...discountLines(terms, charges),
   ];
-  lines.push(minimumLine(terms, lines, charges));
+  lines.push(...minimumLines(terms, lines, charges));
   return {
     lines: lines.filter(({ name, valuation }) => name.kind === "usage" || valuation.cost !== 0n),
     charges: charges.sort((a, b) => (a.charge < b.charge ? -1 : 1)),
@@ -96,32 +95,6 @@ function reckonFrom(terms: Terms, usageLines: readonly UsageLine[], sides: reado
 
 export function total(amounts: readonly Decimal[]): Decimal {
   return sumOf(amounts, (amount) => amount);
-}
-
-function due(name: LineName, cost: Decimal, part: Interval | null = null): BilledLine {
-  return { name, valuation: { ...NOTHING, cost }, unitCost: 0n, part };
-}
-
-function partOf({ cycle }: Terms, { fromUs }: Interval, { toUs }: Interval): Interval | null {
-  return fromUs === cycle.startUs && toUs === cycle.endUs ? null : { fromUs, toUs };
-}
-
-function feeOf(span: Stretch): Decimal {
-  return isFree(span) ? 0n : (span.plan.spec.fee ?? 0n);
-}
-
-function minimumOf(span: Stretch): Decimal | undefined {
-  return isFree(span) ? undefined : span.plan.spec.minimum;
-}
-
-function feeLines(terms: Terms): BilledLine[] {
-  return joined(terms.spans, (a, b) => feeOf(a) === feeOf(b)).map((part, rank) =>
-    due(
-      termLine("fee", null, rank),
-      portion(feeOf(part), lengthOf(part), terms.cycle.wholeUs),
-      partOf(terms, part, part),
-    ),
-  );
 }
 
 /** Each bound is one pool for invoiced time and one for free time, against the cost of the spans that have it. */
@@ -218,23 +191,4 @@ function discountLines(terms: Terms, charges: readonly ChargeTotal[]): BilledLin
   return [...found.values()].map(({ rank, first, last, off }) =>
     due(termLine("discount", null, rank), off, partOf(terms, first, last)),
   );
-}
-
-/** The top-up is reckoned from the rounded lines, so that the invoice comes to the minimum exactly. */
-function minimumLine(
-  { spans, cycle }: Terms,
-  lines: readonly BilledLine[],
-  charges: readonly ChargeTotal[],
-): BilledLine {
-  const round = (amount: Decimal): Decimal => roundMoney(amount, cycle.currency);
-  const without = [...spans.entries()].filter(([, span]) => minimumOf(span) === undefined);
-  if (without.length === spans.length) return due(termLine("minimum"), 0n);
-  const outside =
-    pooled(
-      without.map(([, span]) => span),
-      feeOf,
-      cycle.wholeUs,
-    ) + sumOf(without, ([index]) => sumOf(charges, ({ net }) => net[index] as Decimal));
-  const counted = sumOf(lines, ({ valuation }) => round(valuation.cost)) - round(outside);
-  return due(termLine("minimum"), max(pooled(spans, minimumOf, cycle.wholeUs) - counted, 0n));
 }

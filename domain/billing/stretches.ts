@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type CatalogHistory,
   type Discount,
+  inTrial,
   type Metering,
   meteringOf,
   type Negotiated,
@@ -12,8 +13,9 @@ import {
   withAddedCharges,
   withAddedMeters,
 } from "../catalog/index.js";
-import { type Cycle, negotiatedOf, type Spell } from "../cycles/index.js";
-import type { Decimal } from "../values/index.js";
+import { type Cycle, lineageOf, negotiatedOf, type Spell, type Subscription } from "../cycles/index.js";
+import { type Decimal, grouped } from "../values/index.js";
+import { type AddOn, withAddOns } from "./add-ons.js";
 
 /** A time within a cycle in which nothing that was agreed changes. */
 export interface Stretch extends Spell {
@@ -23,6 +25,9 @@ export interface Stretch extends Spell {
   readonly plan: Plan;
   readonly discounts: readonly Discount[];
   readonly spendLimit: Decimal | undefined;
+  readonly invoiceThreshold: Decimal | undefined;
+  /** Their charges are in `plan` too. */
+  readonly addOns: readonly AddOn[];
 }
 
 /** Whether its plan is never invoiced. */
@@ -32,15 +37,25 @@ export function isFree({ plan }: Stretch): boolean {
 
 /** In order, and covering the cycle. Undefined where no version of the catalog has a plan for it. */
 export function stretchesOf(cycle: Cycle, catalogs: CatalogHistory, pin: Pin | null): Stretch[] | undefined {
+  const main = stretchesIn(cycle.spells, catalogs, pin);
+  if (main === undefined || cycle.addOns.length === 0) return main;
+  const lineages = grouped(cycle.addOns, ({ subscription }) => lineageOf(subscription as Subscription));
+  return withAddOns(
+    main,
+    [...lineages.values()].flatMap((spells) => stretchesIn(spells, catalogs, pin) ?? []),
+  );
+}
+
+function stretchesIn(spells: readonly Spell[], catalogs: CatalogHistory, pin: Pin | null): Stretch[] | undefined {
   const stretches: Stretch[] = [];
-  let takenUpUs = cycle.startUs;
-  for (const [index, spell] of cycle.spells.entries()) {
+  let takenUpUs = (spells[0] as Spell).fromUs;
+  for (const [index, spell] of spells.entries()) {
     const name = spell.subscription?.plan ?? null;
-    if (name !== (cycle.spells[index - 1]?.subscription?.plan ?? null)) takenUpUs = spell.fromUs;
+    if (name !== (spells[index - 1]?.subscription?.plan ?? null)) takenUpUs = spell.fromUs;
     const chosen = versionOf(catalogs, name, takenUpUs, pin);
     if (chosen === undefined) return undefined;
     const negotiated = spell.subscription ? negotiatedOf(spell.subscription) : NONE;
-    const { discounts = [], spendLimit } = negotiated;
+    const { discounts = [], spendLimit, invoiceThreshold } = negotiated;
     // A discount that is in force when its `until` comes lasts to the cycle's end.
     const held = stretches.at(-1)?.discounts ?? [];
     const catalog = catalogs.get(chosen.version);
@@ -54,6 +69,8 @@ export function stretchesOf(cycle: Cycle, catalogs: CatalogHistory, pin: Pin | n
           spell.fromUs < (discount.until ?? Infinity) || held.some((each) => isDeepStrictEqual(each, discount)),
       ),
       spendLimit,
+      invoiceThreshold,
+      addOns: [],
     };
     for (const later of catalogs.after(Math.max(takenUpUs, chosen.atUs))) {
       const fromUs = Math.max(later.effectiveUs as number, stretch.fromUs);
@@ -69,7 +86,7 @@ export function stretchesOf(cycle: Cycle, catalogs: CatalogHistory, pin: Pin | n
     }
     stretches.push(stretch);
   }
-  return stretches;
+  return stretches.map((each) => (each.inTrial ? { ...each, plan: inTrial(each.plan) } : each));
 }
 
 const NONE: Negotiated = {};

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { type CatalogHistory, type Pin, termsText, whereKey } from "../catalog/index.js";
+import { type CatalogHistory, type Pin, type Plan, termsText, whereKey } from "../catalog/index.js";
 import type { Cycle } from "../cycles/index.js";
 import type { Where } from "../metering/index.js";
 import { type Decimal, grouped, type Interval, intervalAt, joined, pooled } from "../values/index.js";
@@ -32,7 +32,7 @@ export class Terms {
   /** Undefined where no version of the catalog has a plan for the cycle. */
   static of(catalogs: CatalogHistory, cycle: Cycle, pin: Pin | null): Terms | undefined {
     // Customers on the default plan have the same terms, and there may be millions of them.
-    const shared = cycle.spells[0]?.subscription === null ? sharedIn(catalogs) : undefined;
+    const shared = cycle.spells[0]?.subscription === null && cycle.payer === null ? sharedIn(catalogs) : undefined;
     const key = `${cycle.startUs} ${cycle.endUs} ${pin?.version} ${pin?.atUs}`;
     let terms = shared?.get(key);
     if (terms === undefined) {
@@ -77,16 +77,20 @@ export class Terms {
 
   /** In order of their start. */
   creditPools(): CreditPool[] {
-    const giving = this.spans.filter(({ plan }) => plan.spec.credit);
-    const keyOf = (span: Stretch): string => `${isFree(span)} ${reachText(span.plan.spec.credit ?? {})}`;
-    return [...grouped(giving, keyOf).values()].map((spans) => ({
-      fromUs: (spans[0] as Stretch).fromUs,
-      toUs: (spans.at(-1) as Stretch).toUs,
-      amount: pooled(spans, ({ plan }) => plan.spec.credit?.amount, this.cycle.wholeUs),
-      charges: spans[0]?.plan.spec.credit?.charges ?? null,
-      where: whereKey(spans[0]?.plan.spec.credit?.where) === "" ? null : (spans[0]?.plan.spec.credit?.where as Where),
-      spans: spans.map((span) => this.spans.indexOf(span)),
-    }));
+    const given = this.spans.flatMap((span, index) =>
+      [span, ...span.addOns].flatMap(({ plan: { spec } }) => (spec.credit ? { ...span, ...spec.credit, index } : [])),
+    );
+    return [...grouped(given, (each) => `${isFree(each)} ${reachText(each)}`).values()].map((alike) => {
+      const { fromUs, charges = null, where } = alike[0] as (typeof given)[number];
+      return {
+        fromUs,
+        toUs: (alike.at(-1) as Stretch).toUs,
+        amount: pooled(alike, ({ amount }) => amount, this.cycle.wholeUs),
+        charges,
+        where: whereKey(where) === "" ? null : (where as Where),
+        spans: [...new Set(alike.map(({ index }) => index))],
+      };
+    });
   }
 
   /** Whether both would put each event up to this time in the same tallies. */
@@ -113,12 +117,16 @@ function sharedIn(catalogs: CatalogHistory): LRUCache<string, Terms> {
   return sharedTerms.get(catalogs) as LRUCache<string, Terms>;
 }
 
-function moneyText({ plan, discounts }: Stretch): string {
-  const { charges, credit, currency, enforcement, ...rest } = plan.spec;
+function moneyText({ plan, discounts, addOns }: Stretch): string {
   const enabled = [...plan.charges.values()].filter((charge) => charge.enabled);
   return JSON.stringify([
-    termsText({ ...rest, credit: credit && [credit.amount, reachText(credit)] }),
+    planText(plan),
     enabled.map(chargeText).sort(),
     discounts.map(discountText),
+    addOns.map((addOn) => [addOn.id, addOn.plan.name, `${addOn.quantity}`, planText(addOn.plan)]),
   ]);
+}
+
+function planText({ spec: { charges, credit, currency, enforcement, ...rest } }: Plan): string {
+  return termsText({ ...rest, credit: credit && [credit.amount, reachText(credit)] });
 }

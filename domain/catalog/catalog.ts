@@ -63,6 +63,11 @@ export function compileCatalog(written: Json): Catalog {
 export function* checkSubscription(catalog: Catalog, spec: SubscriptionSpec, path: Path): Generator<Problem> {
   if (spec.end !== undefined && spec.end <= spec.start)
     yield { path: [...path, "end"], message: "must be after start" };
+  for (const field of spec.addOn ? (["spendLimit", "invoiceThreshold", "timezone"] as const) : []) {
+    if (spec[field] !== undefined) yield { path: [...path, field], message: "is the main subscription's to set" };
+  }
+  if (spec.quantity !== undefined && !spec.addOn)
+    yield { path: [...path, "quantity"], message: "has a meaning only with addOn: true" };
   const plan = catalog.plans.get(spec.plan);
   if (plan) yield* checkNegotiated(plan, spec, catalog, path);
   else yield { path: [...path, "plan"], message: `there is no plan ${spec.plan}` };

@@ -9,6 +9,7 @@ export * from "./check-plan.js";
 export * from "./dated-price.js";
 export * from "./plan.js";
 export * from "./plan-schema.js";
+export * from "./plan-variants.js";
 export * from "./price-layer.js";
 export * from "./price-list.js";
 export * from "./price-table.js";

@@ -49,6 +49,10 @@ export const planSchema = z.strictObject({
   currency: currencySchema.optional(),
   period: z.enum(CADENCES).default("month"),
   fee: nonNegativeSchema.optional().describe("Per period"),
+  feeTiming: z
+    .enum(["arrears", "advance"])
+    .optional()
+    .describe("With `advance`, the fee is invoiced when the period starts"),
   minimum: nonNegativeSchema.optional().describe("Per period, fee included"),
   billingMode: z.enum(["postpaid", "prepaid"]).default("postpaid"),
   invoice: z.boolean().optional().describe("With false, time on this plan is never invoiced"),

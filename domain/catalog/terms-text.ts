@@ -4,6 +4,7 @@ import { ONE } from "../values/index.js";
 const IMPLIED: Readonly<Record<string, unknown>> = {
   per: ONE,
   fee: 0n,
+  feeTiming: "arrears",
   allowance: 0n,
   unitAmount: 0n,
   flatAmount: 0n,

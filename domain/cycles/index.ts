@@ -1,4 +1,8 @@
+export * from "./check-add-ons.js";
+export * from "./check-tree.js";
 export * from "./cycle.js";
+export type { Spell } from "./eras.js";
+export * from "./membership.js";
 export * from "./read-subscription.js";
 export * from "./stranded-by.js";
 export * from "./subscription.js";

@@ -34,12 +34,16 @@ export function readSubscription(
   const { document, spec } = readDocument(subscriptionSchema, request, "invalidSubscription");
   const before = others.find((other) => other.id === id);
   const rest = others.filter((other) => other !== before);
-  const timezone = spec.timezone ?? inheritedZone(rest, { us: spec.start, isDate: isPlainDate(document.start) });
+  const written = { us: spec.start, isDate: isPlainDate(document.start) };
+  const timezone = spec.timezone ?? (spec.addOn ? customerZone(rest, written) : inheritedZone(rest, written));
   const local = (us: number, written: Json | undefined): number =>
     instantIn({ us, isDate: isPlainDate(written) }, timezone);
   const start = before?.startUs ?? local(spec.start, document.start);
   const end = spec.end === undefined || spec.end === before?.endUs ? spec.end : local(spec.end, document.end);
   const negotiated = Object.fromEntries(NEGOTIATED_FIELDS.map((field) => [field, document[field]]));
+  if (spec.trialEnd !== undefined && local(spec.trialEnd, document.trialEnd) <= start) {
+    throw new InvalidDocument("invalidSubscription", [{ path: ["trialEnd"], message: "must be after start" }]);
+  }
   // An entry that is imported again keeps the meaning of the prices in its overrides, unless they were edited.
   const wasUnmerged = before && negotiatedOf(before).overrides?.unmerged;
   if (wasUnmerged && pricesIn(negotiated.overrides) === pricesIn(before.negotiated.overrides)) {
@@ -81,22 +85,27 @@ function inheritedZone(others: readonly Subscription[], time: WrittenTime): stri
 
 /** A customer's time: a plain date is in the zone of the subscription that has begun by then, or else of the first. */
 export function customerInstant(subscriptions: readonly Subscription[], time: WrittenTime): number {
-  const tenures = tenuresOf(subscriptions);
-  const tenure = tenures.findLast(({ startUs, timezone }) => startUs <= instantIn(time, timezone)) ?? tenures[0];
-  return instantIn(time, tenure?.timezone ?? "UTC");
+  return instantIn(time, customerZone(subscriptions, time));
 }
 
-/** A stored `until` is read as UTC, so one that is meant elsewhere is stored as its instant. */
-export function withLocalDates(negotiated: JsonObject, timezone: string, before?: Subscription): JsonObject {
-  if (negotiated.discounts === undefined || timezone === "UTC") return negotiated;
+export function customerZone(subscriptions: readonly Subscription[], time: WrittenTime): string {
+  const tenures = tenuresOf(subscriptions);
+  const tenure = tenures.findLast(({ startUs, timezone }) => startUs <= instantIn(time, timezone)) ?? tenures[0];
+  return tenure?.timezone ?? "UTC";
+}
+
+/** A stored `until` or `trialEnd` is read as UTC, so one that is meant elsewhere is stored as its instant. */
+export function withLocalDates(written: JsonObject, timezone: string, before?: Subscription): JsonObject {
+  if (timezone === "UTC") return written;
+  const local = (date: Json | undefined): string =>
+    formatInstant(instantIn({ us: parseInstant(date) as number, isDate: true }, timezone));
+  const negotiated = isPlainDate(written.trialEnd) ? { ...written, trialEnd: local(written.trialEnd) } : written;
+  if (negotiated.discounts === undefined) return negotiated;
   const kept = new Set(((before?.negotiated.discounts ?? []) as JsonObject[]).map(({ until }) => textOf(until)));
   const discounts = (negotiated.discounts as JsonObject[]).map((discount) => {
     const { until } = discount;
     if (!isPlainDate(until) || kept.has(textOf(until))) return discount;
-    return {
-      ...discount,
-      until: formatInstant(instantIn({ us: parseInstant(until) as number, isDate: true }, timezone)),
-    };
+    return { ...discount, until: local(until) };
   });
   return { ...negotiated, discounts };
 }
@@ -129,7 +138,8 @@ export function readListed(
   stored: readonly Subscription[],
 ): Subscription[] {
   let all = stored;
-  for (const { id, request } of entries.toSorted((a, b) => a.spec.start - b.spec.start)) {
+  const place = ({ spec }: ListedSubscription): number => (spec.addOn ? 1 : 0);
+  for (const { id, request } of entries.toSorted((a, b) => place(a) - place(b) || a.spec.start - b.spec.start)) {
     all = withSubscriptions(all, [readSubscription(catalog, request, id, createdUs, all)]);
   }
   return entries.map(({ id }) => all.find((subscription) => subscription.id === id) as Subscription);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Catalog, checkNegotiated } from "../catalog/index.js";
 import { formatPath, type Problem } from "../documents/index.js";
 import { grouped } from "../values/index.js";
-import { type CustomerSubscription, everRuns, negotiatedOf } from "./subscription.js";
+import { type CustomerSubscription, everRuns, isOfPlan, lineageOf, negotiatedOf } from "./subscription.js";
 
 /**
  * What a catalog would break of the subscriptions that run or may yet. `stored` is in order of creation. A discount
@@ -14,7 +14,10 @@ export function strandedBy(
   nowUs: number,
   previous?: Catalog,
 ): Problem[] {
-  const byCustomer = [...grouped(stored, ({ customer }) => customer)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const planned = stored.filter(({ subscription }) => isOfPlan(subscription));
+  const byCustomer = [
+    ...grouped(planned, ({ customer, subscription }) => `${customer}\0${lineageOf(subscription)}`),
+  ].sort(([a], [b]) => (a < b ? -1 : 1));
   const running = byCustomer.flatMap(([, own]) => mayStillRun(own, nowUs));
   const alike = grouped(running, ({ subscription: { plan, negotiated } }) => JSON.stringify([plan, negotiated]));
   return [...alike.values()].flatMap(([first]) => {

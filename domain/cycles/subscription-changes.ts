@@ -8,15 +8,21 @@ import {
   type WrittenTime,
   writtenTimeSchema,
 } from "../documents/index.js";
-import { formatInstant, type JsonObject } from "../values/index.js";
+import { formatInstant, grouped, type JsonObject } from "../values/index.js";
 import { cycleAt } from "./cycle.js";
-import { customerInstant, instantIn, NEGOTIATED_FIELDS, withLocalDates } from "./read-subscription.js";
+import { customerInstant, customerZone, instantIn, NEGOTIATED_FIELDS, withLocalDates } from "./read-subscription.js";
 import {
+  addOnTenures,
   affectedFromUs,
   everRuns,
+  isAddOn,
+  lineageOf,
+  MAIN,
   negotiatedOf,
   type Subscription,
   tenureAt,
+  tenuresOf,
+  trialEndOf,
   withSubscriptions,
 } from "./subscription.js";
 
@@ -52,8 +58,8 @@ export function catalogFor({ catalogs, nowUs }: Standing, fromUs: number): Catal
 
 export function subscribing(standing: Standing, next: Subscription): SubscriptionChange {
   checkStart(standing, next);
-  const plan = tenureAt(standing.subscriptions, next.startUs)?.subscription.plan ?? next.plan;
-  const dropped = plan === next.plan ? [] : scheduled(standing, next.startUs, next.endUs);
+  const plan = tenureAt(standing.subscriptions, next.startUs, lineageOf(next))?.subscription.plan ?? next.plan;
+  const dropped = plan === next.plan ? [] : scheduled(standing, next, next.startUs, next.endUs);
   return changeOf(standing, next.id, [next], dropped);
 }
 
@@ -81,14 +87,16 @@ export function amending(
   const named = Object.keys(request).filter((field) => field !== "at");
   const unknown = named.find((field) => !Object.hasOwn(amendmentSchema.shape, field));
   if (unknown !== undefined) refuse(unknown, "unknown key");
-  if (named.length === 0) refuse("plan", `or one of ${[...NEGOTIATED_FIELDS, "timezone"].join(", ")} is required`);
+  const others = [...Object.keys(negotiableSchema.shape), "timezone"];
+  if (named.length === 0) refuse("plan", `or one of ${others.join(", ")} is required`);
+  if (isAddOn(target) && named.includes("timezone")) refuse("timezone", "is the main subscription's to set");
 
   const newZone = named.includes("timezone") ? (spec.timezone ?? "UTC") : null;
   // One that has not begun is changed from its start. So is one whose first day has begun sooner in the new zone.
   const firstUs = startOf(subscriptions, target);
   let atUs = spec.at ? customerInstant(subscriptions, spec.at) : Math.max(nowUs, firstUs);
   if (spec.at && newZone !== null && atUs !== firstUs) atUs = instantIn(spec.at, newZone);
-  const tenure = tenureAt(subscriptions, atUs);
+  const tenure = tenureAt(subscriptions, atUs, lineageOf(target));
   if (tenure === undefined || rootOf(tenure.subscription) !== rootOf(target)) {
     refuse("at", `the subscription is not in force at ${formatInstant(atUs)}`);
   }
@@ -103,13 +111,16 @@ export function amending(
     plan,
     startUs: atUs,
     timezone: newZone,
-    negotiated: withLocalDates(document, newZone ?? tenure.timezone),
+    negotiated: withLocalDates(document, newZone ?? customerZone(subscriptions, { us: atUs, isDate: false })),
     amends: rootOf(target),
     named,
   });
+  if (named.includes("trialEnd") && spec.trialEnd !== undefined && trialEndOf(amendment) < atUs) {
+    refuse("trialEnd", `is before ${formatInstant(atUs)}, when the change takes effect: give an earlier "at"`);
+  }
   checkAmendment(catalogFor(standing, atUs) as Catalog, amendment, plan !== inForce.plan);
   if (plan !== inForce.plan) checkStart(standing, amendment);
-  return changeOf(standing, newId, [amendment], plan === inForce.plan ? [] : scheduled(standing, atUs, null));
+  return changeOf(standing, newId, [amendment], plan === inForce.plan ? [] : scheduled(standing, target, atUs, null));
 }
 
 /** It ends the subscription with all its amendments, and never makes it longer. One that is cancelled before its start never runs. */
@@ -119,21 +130,32 @@ export function cancelling(
   at: WrittenTime | "periodEnd",
 ): SubscriptionChange {
   const { subscriptions, catalogs, nowUs } = standing;
+  const lineage = lineageOf(target);
   const isOwn = (other: Subscription | null | undefined): boolean => !!other && rootOf(other) === rootOf(target);
   const fromUs = Math.max(nowUs, startOf(subscriptions, target));
-  const runs = isOwn(tenureAt(subscriptions, fromUs)?.subscription);
+  const runs = isOwn(tenureAt(subscriptions, fromUs, lineage)?.subscription);
   const periodEndUs = (runs && cycleAt(subscriptions, catalogs, fromUs)?.endUs) || nowUs;
   const atUs = at === "periodEnd" ? periodEndUs : customerInstant(subscriptions, at);
   const own = subscriptions.filter(isOwn);
   const ended = own.map((subscription) => endedAt(subscription, atUs));
   // One that another has taken over from is cancelled already, and what is scheduled is that other's business.
-  const holders = [atUs - 1, Math.min(atUs, nowUs)].map((timeUs) => tenureAt(subscriptions, timeUs)?.subscription);
+  const holders = [atUs - 1, Math.min(atUs, nowUs)].map(
+    (timeUs) => tenureAt(subscriptions, timeUs, lineage)?.subscription,
+  );
   const later = new Set([
     ...own.filter((other) => other.amends !== null && everRuns(other) && other.startUs >= atUs),
-    ...(holders.some(isOwn) ? scheduled(standing, atUs, null) : []),
+    ...(holders.some(isOwn) ? scheduled(standing, target, atUs, null) : []),
   ]);
   const last = isOwn(holders[0]) ? (holders[0] as Subscription) : target;
-  return changeOf(standing, last.id, ended, [...later]);
+  const change = changeOf(standing, last.id, ended, [...later]);
+  const after = withSubscriptions(subscriptions, change.changed);
+  if (lineage !== MAIN || tenureAt(after, atUs) !== undefined) return change;
+  // Add-ons end with the main plan, and do not wake with a later one.
+  const resumesUs = tenuresOf(after).find(({ startUs }) => startUs > atUs)?.startUs ?? Infinity;
+  const running = addOnTenures(after).filter(({ startUs, endUs }) => startUs < resumesUs && endUs > atUs);
+  const lineages = new Set(running.map(({ subscription }) => lineageOf(subscription)));
+  const addOns = after.filter((each) => lineages.has(lineageOf(each))).map((each) => endedAt(each, atUs));
+  return { ...change, changed: [...change.changed, ...addOns] };
 }
 
 /** The changes, and the amendments that they alter in turn. */
@@ -143,13 +165,16 @@ export function withAmendments(
 ): Subscription[] {
   const changed = new Map(changes.map((subscription) => [subscription.id, subscription]));
   const all = withSubscriptions(subscriptions, changes);
-  let earlier: Subscription | undefined;
-  for (const subscription of all.filter(everRuns).sort((a, b) => a.startUs - b.startUs)) {
-    let next = subscription;
-    if (subscription.amends !== null) next = earlier ? following(earlier, subscription) : endedAt(subscription, 0);
-    if (next.amends !== subscription.amends || affectedFromUs(subscription, next) !== Infinity)
-      changed.set(next.id, next);
-    if (everRuns(next)) earlier = next;
+  const inOrder = all.filter(everRuns).sort((a, b) => a.startUs - b.startUs);
+  for (const lineage of grouped(inOrder, lineageOf).values()) {
+    let earlier: Subscription | undefined;
+    for (const subscription of lineage) {
+      let next = subscription;
+      if (subscription.amends !== null) next = earlier ? following(earlier, subscription) : endedAt(subscription, 0);
+      if (next.amends !== subscription.amends || affectedFromUs(subscription, next) !== Infinity)
+        changed.set(next.id, next);
+      if (everRuns(next)) earlier = next;
+    }
   }
   return [...changed.values()];
 }
@@ -188,9 +213,15 @@ function changeOf(
   return { id, changed, dropped: [...dropped, ...voided] };
 }
 
-/** Those that have not begun, and would from this time. */
-function scheduled({ subscriptions, nowUs }: Standing, fromUs: number, toUs: number | null): Subscription[] {
+/** Those of the target's lineage that have not begun, and would from this time. */
+function scheduled(
+  { subscriptions, nowUs }: Standing,
+  target: Subscription,
+  fromUs: number,
+  toUs: number | null,
+): Subscription[] {
   return subscriptions.filter((other) => {
+    if (lineageOf(other) !== lineageOf(target)) return false;
     return everRuns(other) && other.startUs > nowUs && other.startUs >= fromUs && other.startUs < (toUs ?? Infinity);
   });
 }
@@ -211,7 +242,13 @@ function rootOf({ id, amends }: Subscription): string {
 function checkAmendment(catalog: Catalog, amendment: Subscription, changesPlan: boolean): void {
   const stated = Object.entries(negotiatedOf(amendment)).filter(([field]) => amendment.named.includes(field));
   if (!changesPlan && !catalog.plans.has(amendment.plan)) return;
-  const spec = { ...Object.fromEntries(stated), customer: "", plan: amendment.plan, start: amendment.startUs };
+  const spec = {
+    ...Object.fromEntries(stated),
+    customer: "",
+    plan: amendment.plan,
+    start: amendment.startUs,
+    addOn: isAddOn(amendment),
+  };
   const problems = [...checkSubscription(catalog, spec, [])];
   if (problems.length > 0) throw new InvalidDocument("invalidSubscription", problems);
 }

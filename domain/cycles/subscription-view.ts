@@ -1,5 +1,5 @@
 import { formatInstant } from "../values/index.js";
-import { asWritten, type Subscription, tenuresOf } from "./subscription.js";
+import { asWritten, isAddOn, lineageOf, type Subscription, tenureAt, tenuresOf } from "./subscription.js";
 
 /** The public form. What was negotiated is there too, as the user wrote it. */
 export interface SubscriptionView {
@@ -16,11 +16,12 @@ export interface SubscriptionView {
 
 export function subscriptionView(
   customer: string,
-  { id, plan, startUs, timezone, createdUs, negotiated }: Subscription,
+  subscription: Subscription,
   all: readonly Subscription[],
   nowUs: number,
 ): SubscriptionView {
-  const tenure = tenuresOf(all).find(({ subscription }) => subscription.id === id);
+  const { id, plan, startUs, timezone, createdUs, negotiated } = subscription;
+  const tenure = tenuresOf(all, lineageOf(subscription)).find((each) => each.subscription.id === id);
   const endUs = tenure?.endUs ?? startUs;
   return {
     id,
@@ -29,7 +30,7 @@ export function subscriptionView(
     status: tenure === undefined || endUs <= nowUs ? "ended" : startUs > nowUs ? "scheduled" : "active",
     start: formatInstant(startUs),
     end: endUs === Infinity ? null : formatInstant(endUs),
-    timezone: tenure?.timezone ?? timezone ?? "UTC",
+    timezone: (isAddOn(subscription) ? tenureAt(all, startUs) : tenure)?.timezone ?? timezone ?? "UTC",
     ...asWritten(negotiated),
     createdAt: formatInstant(createdUs),
   };

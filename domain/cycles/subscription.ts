@@ -1,5 +1,5 @@
 import { type Negotiated, negotiatedSchema } from "../catalog/index.js";
-import { isJsonObject, type JsonObject, textOf } from "../values/index.js";
+import { isJsonObject, type JsonObject, parseInstant, textOf } from "../values/index.js";
 
 export interface Subscription {
   readonly id: string;
@@ -18,6 +18,29 @@ export interface Subscription {
   readonly ownPeriod: boolean;
 }
 
+/** The subscriptions that take over from each other: the main ones, one add-on's, or the memberships of a tree. */
+export const MAIN = "";
+export const MEMBERSHIPS = "member";
+
+export function lineageOf({ id, amends, negotiated }: Subscription): string {
+  if (negotiated.member !== undefined) return MEMBERSHIPS;
+  return negotiated.addOn === true ? (amends ?? id) : MAIN;
+}
+
+export function isAddOn({ negotiated }: Subscription): boolean {
+  return negotiated.addOn === true;
+}
+
+/** Those that name a plan. */
+export function isOfPlan(subscription: Subscription): boolean {
+  return lineageOf(subscription) !== MEMBERSHIPS;
+}
+
+/** When its trial ends, or 0. */
+export function trialEndOf({ negotiated }: Subscription): number {
+  return negotiated.trialEnd === undefined ? 0 : (parseInstant(negotiated.trialEnd) as number);
+}
+
 /** A subscription as it stands among the customer's others. */
 export interface Tenure {
   readonly subscription: Subscription;
@@ -32,7 +55,7 @@ export interface CustomerSubscription {
 }
 
 export function negotiatedOf(subscription: Subscription): Negotiated {
-  return negotiatedSchema.parse(subscription.negotiated);
+  return isOfPlan(subscription) ? negotiatedSchema.parse(subscription.negotiated) : {};
 }
 
 /** Without the mark of overrides that version 0.1 stored. */
@@ -51,8 +74,10 @@ export function everRuns({ startUs, endUs }: Subscription): boolean {
  * A later subscription ends the earlier one at its start. `subscriptions` is in order of creation: of two that start
  * together, the newer wins.
  */
-export function tenuresOf(subscriptions: readonly Subscription[]): Tenure[] {
-  const byStart = subscriptions.filter(everRuns).sort((a, b) => a.startUs - b.startUs);
+export function tenuresOf(subscriptions: readonly Subscription[], lineage = MAIN): Tenure[] {
+  const byStart = subscriptions
+    .filter((each) => everRuns(each) && lineageOf(each) === lineage)
+    .sort((a, b) => a.startUs - b.startUs);
   const tenures: Tenure[] = [];
   for (const [index, subscription] of byStart.entries()) {
     const { startUs } = subscription;
@@ -64,8 +89,13 @@ export function tenuresOf(subscriptions: readonly Subscription[]): Tenure[] {
   return tenures;
 }
 
-export function tenureAt(subscriptions: readonly Subscription[], timeUs: number): Tenure | undefined {
-  return tenuresOf(subscriptions).find(({ startUs, endUs }) => startUs <= timeUs && timeUs < endUs);
+export function tenureAt(subscriptions: readonly Subscription[], timeUs: number, lineage = MAIN): Tenure | undefined {
+  return tenuresOf(subscriptions, lineage).find(({ startUs, endUs }) => startUs <= timeUs && timeUs < endUs);
+}
+
+/** By add-on, then in order. */
+export function addOnTenures(subscriptions: readonly Subscription[]): Tenure[] {
+  return [...new Set(subscriptions.filter(isAddOn).map(lineageOf))].flatMap((each) => tenuresOf(subscriptions, each));
 }
 
 /** The earliest instant that storing a subscription affects; Infinity when it changes nothing. */

@@ -8,17 +8,20 @@ export type PaidInOrder = ReadonlyMap<string, readonly Payment[]>;
 
 /**
  * The periods whose bills decide the invoices of these, in order: those of them that are open, the closed ones that
- * they carry corrections for, and, where grants are shared, the open ones before them.
+ * they carry corrections for, the invoices that they deduct, and, where money is shared, the open ones before them.
  */
-export function involvedIn({ periods, grants }: Account, wanted: readonly Period[]): Period[] {
+export function involvedIn({ periods, grants, settles }: Account, wanted: readonly Period[]): Period[] {
   const open = new Set(wanted.filter(({ closedUs }) => closedUs === null));
-  if (grants.some(({ periodId }) => periodId === null)) {
-    const lastUs = [...open].reduce((latest, { startUs }) => Math.max(latest, startUs), -Infinity);
+  if (settles || grants.some(({ periodId }) => periodId === null)) {
+    const cycles = [...open].filter(({ kind }) => kind === "cycle");
+    const lastUs = cycles.reduce((latest, { startUs }) => Math.max(latest, startUs), -Infinity);
     for (const period of periods)
-      if (period.stored && period.closedUs === null && period.startUs < lastUs) open.add(period);
+      if (period.stored && period.kind === "cycle" && period.closedUs === null && period.startUs < lastUs)
+        open.add(period);
   }
   const ids = new Set<string | null>([...open].map(({ id }) => id));
-  return [...open, ...periods.filter(({ billedIn }) => ids.has(billedIn))].sort((a, b) => a.startUs - b.startUs);
+  const related = periods.filter(({ billedIn, cycleId }) => ids.has(billedIn) || ids.has(cycleId));
+  return [...new Set([...open, ...related])].sort((a, b) => a.startUs - b.startUs);
 }
 
 /** What these periods of one account, which are in order, would come to if they were closed now. */

@@ -1,5 +1,6 @@
 export * from "./bills-of.js";
 export * from "./close-period.js";
+export * from "./credit-note.js";
 export * from "./draft-invoices.js";
 export * from "./due.js";
 export * from "./follow-rules.js";
@@ -11,3 +12,4 @@ export * from "./needs-replay.js";
 export * from "./post.js";
 export * from "./rebill.js";
 export * from "./reschedule.js";
+export * from "./threshold.js";

@@ -1,5 +1,5 @@
 import type { Line, Period } from "../accounts/index.js";
-import { NO_GROUP, WRITE_OFF } from "../billing/index.js";
+import { isEntry, NO_GROUP, WRITE_OFF } from "../billing/index.js";
 import { shortInstant } from "../calendar/index.js";
 import {
   type Decimal,
@@ -19,7 +19,7 @@ const KIND_ORDER: readonly InvoiceLine["kind"][] = ["fee", "usage", "discount", 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
- * An invoice's lines. `periods` has, by period id, all the totals of each period that has a fact billed in this invoice,
+ * An invoice's lines, apart from its entries. `periods` has, by period id, all the totals of each period that has a fact billed in this invoice,
  * wherever they were billed.
  */
 export function invoiceLines(head: Period, periods: ReadonlyMap<string, readonly LineTotal[]>): InvoiceLine[] {
@@ -35,7 +35,7 @@ function byId(a: InvoiceLine | undefined, b: InvoiceLine | undefined): number {
 }
 
 function ownLines({ id, currency, lines, timezone }: Period, totals: readonly LineTotal[]): InvoiceLine[] {
-  const own = byLine(totals.filter(({ scope }) => scope.invoiceId === id));
+  const own = byLine(totals.filter(({ scope }) => scope.invoiceId === id && !isEntry(scope.lineKind, scope.group)));
   const drawn = sumOf(own.values(), (total) => total.wallet);
   const kept = new Map([...lines.values()].map((line) => [line.id, line]));
   const shown = [...own].flatMap(([lineId, total]) => {
@@ -76,7 +76,7 @@ function figuresOf(total: LineTotal, line: Line | undefined, drawn: Decimal, cur
     return credit === 0n ? undefined : once(roundMoney(drawn, currency) === credit ? -drawn : -credit, currency);
   }
   if (cost === 0n && quantity === 0n && !line?.tally.count) return undefined;
-  if (scope.meter === null) return once(cost, currency);
+  if (scope.meter === null && quantity === 0n) return once(cost, currency);
   return {
     quantity: formatDecimal(quantity),
     covered: formatDecimal(covered),
@@ -125,7 +125,7 @@ export function correctionLineId(kind: "adjustment" | "credit", invoiceId: strin
 type Figures = Pick<InvoiceLine, "quantity" | "covered" | "billable" | "unitCost" | "exactAmount" | "amount">;
 
 /** The figures of a line that has no meter: one of it, at its amount. */
-function once(amount: Decimal, currency: string): Figures {
+export function once(amount: Decimal, currency: string): Figures {
   const exactAmount = formatDecimal(amount);
   return {
     quantity: "1",
@@ -148,13 +148,13 @@ function describe(scope: LineScope, part: Interval | null, timezone: string): st
 }
 
 function titleOf({ lineKind, charge }: LineScope): string {
-  if (lineKind === "fee") return "Fee";
+  if (lineKind === "fee") return charge === null ? "Fee" : `Fee for ${charge}`;
   if (lineKind === "credit") return "Credit";
   if (lineKind === "minimum") return `Top-up to the minimum of ${charge ?? "the plan"}`;
   if (lineKind === "discount") return charge === null ? "Discount" : `Above the maximum of ${charge}`;
   return `${charge}`;
 }
 
-function timesOf({ fromUs, toUs }: Interval, timezone: string): string {
+export function timesOf({ fromUs, toUs }: Interval, timezone: string): string {
   return `${shortInstant(fromUs, timezone)} to ${shortInstant(toUs, timezone)}`;
 }

@@ -16,6 +16,7 @@ import {
 import {
   type Bill,
   type BilledLine,
+  isEntry,
   isSameValuation,
   NOTHING,
   type Payment,
@@ -45,6 +46,7 @@ export function post(journal: Journal, period: Period, { lines, payments }: Bill
 export function differences(journal: Journal, period: Period, lines: readonly BilledLine[]): Difference[] {
   const billedAs = new Map(lines.map((billed) => [lineOf(period, billed.name), billed]));
   return [...period.lines.values()].flatMap((line): Difference[] => {
+    if (isEntry(line.kind, line.group)) return [];
     const billed = billedAs.get(line);
     if (billed && (billed.part?.fromUs !== line.part?.fromUs || billed.part?.toUs !== line.part?.toUs)) {
       line.part = billed.part;

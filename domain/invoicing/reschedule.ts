@@ -4,12 +4,13 @@ import {
   followTerms,
   type Journal,
   latestEventUs,
+  openAdvance,
   type Period,
   termsOf,
   termsUnder,
 } from "../accounts/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
-import type { Subscription } from "../cycles/index.js";
+import { type Subscription, tenureAt } from "../cycles/index.js";
 import { rebill } from "./rebill.js";
 
 /** Whether these subscriptions would count a rated event on another line or in another period. That needs a replay. */
@@ -49,9 +50,14 @@ export function refit(journal: Journal, account: Account, subscriptions: readonl
       return false;
     }
     followTerms(journal, period);
+    openAdvance(journal, period);
     return !(terms && earlier?.billsLike(terms));
   });
-  for (const [period, endUs] of invoicedEnds) if (endUs < period.endUs) billedPeriod(journal, period, endUs);
+  for (const [period, endUs] of invoicedEnds) {
+    const isCancelled =
+      changed.includes(period) && period.subscriptionId !== null && !tenureAt(subscriptions, endUs - 1);
+    if (endUs < period.endUs || (isCancelled && !period.free)) billedPeriod(journal, period, endUs, isCancelled);
+  }
   return changed.sort((a, b) => a.startUs - b.startUs);
 }
 

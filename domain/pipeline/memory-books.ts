@@ -1,8 +1,9 @@
 import { type Account, Journal, newAccount, periodAt } from "../accounts/index.js";
 import { type Catalog, CatalogHistory } from "../catalog/index.js";
+import { NO_DEALINGS } from "../contracts/index.js";
 import { subscriptionsIn } from "../cycles/index.js";
 import { Rejection, type Verdict } from "../events/index.js";
-import { draftInvoices, type Invoice } from "../invoicing/index.js";
+import { draftInvoices, type Invoice, withSides } from "../invoicing/index.js";
 import type { Claims } from "./claims.js";
 import { MemoryClaims } from "./memory-claims.js";
 import { type Arrival, rateBatch } from "./rate-batch.js";
@@ -43,11 +44,11 @@ export class MemoryBooks {
   invoices(): Invoice[] {
     return [...this.#accounts.keys()].sort().flatMap((customer) => {
       const account = this.#accountOf(customer);
-      const periods = account.periods
+      const cycles = account.periods
         .filter(({ lines, invoiced }) => lines.size > 0 && invoiced)
         .sort((a, b) => a.startUs - b.startUs);
-      const drafts = draftInvoices(this.#catalogs, account, periods, []);
-      return drafts.map((draft) => ({ ...draft, unratedEvents: this.#unrated.get(draft.id) ?? 0 }));
+      const { invoices } = draftInvoices(this.#catalogs, account, withSides(cycles), [], { dealings: NO_DEALINGS });
+      return invoices.map((draft) => ({ ...draft, unratedEvents: this.#unrated.get(draft.id) ?? 0 }));
     });
   }
 

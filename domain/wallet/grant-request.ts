@@ -25,6 +25,7 @@ export const grantRequestSchema = z.strictObject({
   amount: positiveSchema,
   currency: currencySchema.nullish().describe("By default that of the customer's plan, else the catalog's"),
   paid: nonNegativeSchema.nullish().describe("What the customer paid for it. It changes no bill, and counts in margin"),
+  invoice: z.boolean().nullish().describe("With true, `paid` is invoiced and taxed now"),
   start: writtenTimeSchema.nullish().describe("It pays for events from this time; by default for any earlier too"),
   expires: writtenTimeSchema.nullish().describe("It pays for events before this time"),
   priority: z.int32().nullish().describe("The lowest number pays first; 0 by default"),
@@ -85,7 +86,11 @@ export function giveGrant(journal: Journal, account: Account, request: GrantRequ
 }
 
 /** A misspelt charge or property would leave the grant with nothing to pay. */
-function* checkScope(catalogs: CatalogHistory, account: Account, { charges, where }: GrantRequest): Generator<Problem> {
+export function* checkScope(
+  catalogs: CatalogHistory,
+  account: Account,
+  { charges, where }: Partial<Pick<Grant, "charges" | "where">>,
+): Generator<Problem> {
   const known = [
     ...catalogs.versions.flatMap(({ catalog }) => [...catalog.plans.values()].map(({ spec }) => spec.charges)),
     ...account.subscriptions.map((subscription) => negotiatedOf(subscription).overrides?.charges ?? {}),

@@ -3,11 +3,10 @@ import type { Fund, Payment } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { type Decimal, max, sumOf } from "../values/index.js";
 
-/** What the period's lines have drawn. */
+/** What the period's usage has drawn. */
 export function drawsOf({ lines }: Period): Payment[] {
-  return [...lines.values()].flatMap(({ charge, group, draws }) =>
-    draws.map((entry) => ({ ...entry, charge: charge ?? "", group })),
-  );
+  const usage = [...lines.values()].filter(({ kind }) => kind === "usage");
+  return usage.flatMap(({ charge, group, draws }) => draws.map((entry) => ({ ...entry, charge: charge ?? "", group })));
 }
 
 /** A revoked grant has for a period what it has paid there, and no more. */

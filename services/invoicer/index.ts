@@ -5,6 +5,7 @@ import { Finalizer } from "./finalizer.js";
 import { fireAlerts } from "./fire-alerts.js";
 import { Opener } from "./opener.js";
 import { prune } from "./prune.js";
+import { ThresholdWatch } from "./threshold-watch.js";
 import { WebhookSender } from "./webhook-sender.js";
 
 export { catchUpInvoicing } from "./catch-up-invoicing.js";
@@ -19,11 +20,13 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
   const opener = new Opener(runtime);
   const closer = new Closer(runtime);
   const finalizer = new Finalizer(runtime);
+  const thresholds = new ThresholdWatch(runtime);
   const sender = new WebhookSender(runtime);
   const running = together(
     repeat(runtime, "open periods", INTERVAL_MS, (signal) => opener.step(signal)),
     repeat(runtime, "close periods", INTERVAL_MS, (signal) => closer.step(signal)),
     repeat(runtime, "finalize invoices", INTERVAL_MS, () => finalizer.step()),
+    repeat(runtime, "invoice at thresholds", NOTIFY_INTERVAL_MS, (signal) => thresholds.step(signal)),
     repeat(runtime, "fire alerts", NOTIFY_INTERVAL_MS, () => fireAlerts(runtime)),
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),

@@ -1,10 +1,11 @@
+import { findUnhosted, openHosts } from "../../store/contracts/index.js";
 import { findOpenings, openPeriods } from "../../store/cycles/index.js";
 import type { Runtime } from "../runtime/index.js";
 import { Batches } from "./batches.js";
 
 const ACCOUNTS_PER_STEP = 2000;
 
-/** Opens subscribers' periods as they begin, so that one with no usage has a draft and owes its fee. */
+/** Opens subscribers' periods as they begin, so that one with no usage has a draft and owes its fee, and payers' for their members. */
 export class Opener {
   readonly #batches: Batches;
 
@@ -16,7 +17,9 @@ export class Opener {
   async step(signal: AbortSignal): Promise<boolean> {
     const openings = await findOpenings(this.runtime, this.#batches.resting(), ACCOUNTS_PER_STEP);
     await this.#batches.runByLane(openings, signal, (batch) => openPeriods(this.runtime, batch));
-    return openings.length > 0;
+    const payers = await findUnhosted(this.runtime, this.#batches.resting(), ACCOUNTS_PER_STEP);
+    for (const payer of payers) await this.#batches.run([payer], () => openHosts(this.runtime, payer.customer));
+    return openings.length > 0 || payers.length === ACCOUNTS_PER_STEP;
   }
 }
 

@@ -1,7 +1,9 @@
+import type { Item } from "../../domain/contracts/index.js";
 import { grouped, parseInstant } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { createAccounts } from "../../store/accounts/index.js";
 import { forgetEmptyPeriods, hasRated } from "../../store/catalog/index.js";
+import { redoItems } from "../../store/contracts/index.js";
 import { releaseInvoices, resumeNumbering } from "../../store/invoicing/index.js";
 import { type Change, type Entry, type Image, RECORDED_TABLES, restoreRows } from "../../store/ledger/index.js";
 import type { Needs } from "../../store/needs.js";
@@ -25,7 +27,11 @@ export async function redoEntry(recovering: Runtime, { createdUs, lanes, changes
     redone || timeless ? [] : (byTable.get(name) ?? []),
   );
   await runtime.db.transaction(async (tx) => {
-    await addAccounts(runtime, tx, ["grants", "top_up_rules", "subscriptions", "budgets"].flatMap(rowsOf));
+    await addAccounts(
+      runtime,
+      tx,
+      ["grants", "top_up_rules", "subscriptions", "budgets", "commitments", "items"].flatMap(rowsOf),
+    );
     if (byTable.has("catalog_versions") && !(await hasRated(tx))) await forgetEmptyPeriods(tx);
     await restoreRows(tx, plain);
     if (!byTable.has("top_up_rules")) return;
@@ -40,6 +46,7 @@ export async function redoEntry(recovering: Runtime, { createdUs, lanes, changes
     await redoPromotion(runtime, book, customers);
   }
   await redoSubscriptions(runtime, byTable.get("subscriptions") ?? []);
+  await redoItems(runtime, rowsOf("items") as Pick<Item, "customer" | "kind" | "id">[]);
   await redoCloses(runtime, rowsOf("periods"));
   await restoreInvoices(runtime, byTable.get("numbered_invoices") ?? []);
 }

@@ -34,13 +34,16 @@ export async function loadAccounts(
   const accounts = new Map<string, Account>();
   if (needs.size === 0) return accounts;
   const customers = [...needs.keys()];
-  type Row = Pick<Account, "id" | "customer" | "createdUs" | "revision" | "setAside"> & { budgets: StoredBudgets };
+  type Row = Pick<Account, "id" | "customer" | "createdUs" | "revision" | "setAside" | "settles"> & {
+    budgets: StoredBudgets;
+  };
   const rows = await db.query<Row>(
-    `select id, customer, created_at as "createdUs", revision, set_aside as "setAside", ${BUDGETS_OF_ACCOUNT} as budgets
+    `select id, customer, created_at as "createdUs", revision, set_aside as "setAside", settles,
+            ${BUDGETS_OF_ACCOUNT} as budgets
      from accounts where customer = any($1::text[])`,
     [customers],
   );
-  for (const { id, customer, createdUs, revision, setAside, budgets } of rows) {
+  for (const { id, customer, createdUs, revision, setAside, settles, budgets } of rows) {
     const loadedFromUs = needs.get(customer) as number;
     accounts.set(customer, {
       id,
@@ -48,6 +51,7 @@ export async function loadAccounts(
       createdUs,
       revision,
       setAside,
+      settles,
       subscriptions: [],
       grants: [],
       budgets: budgetsFrom(budgets),
@@ -69,7 +73,7 @@ export async function loadAccounts(
 
 /**
  * The accounts of these periods, with what it takes to bill them: they, the closed ones that they carry corrections for
- * and, where the customer has grants that periods share, the same for every open one.
+ * and, where the customer has money that periods share, the same for every open one.
  */
 export async function loadForBills(
   db: Sql,
@@ -77,7 +81,9 @@ export async function loadForBills(
 ): Promise<{ accounts: Map<string, Account>; limits: AccountLimits }> {
   // `offset 0` makes each join a lookup by index, whatever the statistics say.
   const rows = await db.query<{ customer: string; fromUs: number; untilUs: number; shares: boolean }>(
-    `with sharing as (select distinct customer from grants where customer = any($2::text[]) and period_id is null),
+    `with sharing as (
+       select customer from grants where customer = any($2::text[]) and period_id is null
+       union select customer from accounts where customer = any($2::text[]) and settles),
      wanted as (
        select p.* from unnest($1::uuid[]) given(id), lateral (
          select id, customer, start_at, end_at from periods where book = 0 and id = given.id offset 0) p

@@ -5,6 +5,8 @@ import { formatInstant, type JsonObject, MeterlineError } from "../../domain/val
 import { builder, json, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
+import { lockCatalog } from "../catalog/index.js";
+import { setParent } from "../cycles/index.js";
 import type { Needs } from "../needs.js";
 import { createAccounts } from "./account-rows.js";
 
@@ -18,6 +20,7 @@ export interface Profile {
 export interface Customer extends Required<Profile> {
   /** The `customer` of its events. */
   readonly id: string;
+  readonly parent: string | null;
   readonly createdAt: string;
 }
 
@@ -44,14 +47,18 @@ export async function getCustomer(db: Sql, id: string): Promise<Customer> {
   return customerOf(row);
 }
 
-/** Creates the account if need be, and replaces its profile. It takes one lock only, so it needs no lane's first. */
+/** Creates the account if need be, and replaces its profile. With no `parent` it takes one lock only, so it needs no lane's first. */
 export function putCustomer(
-  { db, environment, clock }: Needs<"clock" | "db" | "environment">,
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
   id: string,
   profile: Profile,
+  parent?: string | null,
 ): Promise<Customer> {
+  const { db, environment, clock } = runtime;
   return db.transaction(async (tx) => {
+    if (parent !== undefined) await lockCatalog(runtime, tx);
     await createAccounts(tx, environment.key, [id], clock.nowUs());
+    if (parent !== undefined) await setParent(runtime, tx, id, parent);
     await builder(tx)
       .updateTable("accounts")
       .set({ profile: json(profile) })
@@ -65,7 +72,7 @@ export function noSuchCustomer(id: string): MeterlineError {
   return new MeterlineError("notFound", `There is no customer ${id}`);
 }
 
-function customerOf({ customer, created_at, profile }: Row<"accounts">): Customer {
+function customerOf({ customer, created_at, profile, parent }: Row<"accounts">): Customer {
   const { name = null, metadata = {}, enforcement = {} } = profile as Profile;
-  return { id: customer, name, metadata, enforcement, createdAt: formatInstant(created_at) };
+  return { id: customer, name, metadata, enforcement, parent, createdAt: formatInstant(created_at) };
 }

@@ -1,6 +1,6 @@
 import type { Account, Period, Variance } from "../../domain/accounts/index.js";
 import type { Valuation } from "../../domain/billing/index.js";
-import { formatInstant, formatOptionalInstant } from "../../domain/values/index.js";
+import { decimal, formatDecimal, formatInstant, formatOptionalInstant } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { selectRows, upsertRows } from "../../infra/db/rows.js";
 import { loadLines } from "./line-rows.js";
@@ -8,8 +8,8 @@ import { loadLines } from "./line-rows.js";
 /** Periods and lines are kept in books. A replay builds in a book numbered by its revision. */
 export const LIVE_BOOK = 0;
 
-type PeriodRow = Omit<Period, "account" | "lines" | "stored" | "terms" | "pin" | "variance"> &
-  PinColumns & { readonly customer: string; readonly variance: string | null };
+type PeriodRow = Omit<Period, "account" | "lines" | "stored" | "terms" | "pin" | "variance" | "threshold"> &
+  PinColumns & { readonly customer: string; readonly variance: string | null; readonly threshold: string | null };
 
 export interface PinColumns {
   readonly pinned_version: number | null;
@@ -42,7 +42,8 @@ export async function loadPeriods(
     `select p.customer, id, subscription_id as "subscriptionId", currency, start_at as "startUs", end_at as "endUs",
             timezone, plan as "planId", catalog_version as "catalogVersion", revision, retired,
             closed_at as "closedUs", billed_in as "billedIn", carried_facts as "carriedFacts",
-            closes_by_itself as "closesByItself", pinned_version, pinned_at, held, variance, free, invoiced
+            closes_by_itself as "closesByItself", pinned_version, pinned_at, held, variance, free, invoiced,
+            kind, cycle_id as "cycleId", due_at_start as "dueAtStart", owes, payer, threshold
      from (${wanted.sql}) wanted, lateral (
        select * from periods
        where book = $4 and customer = wanted.customer and end_at > wanted.from_at and end_at <= wanted.until_at offset 0) p
@@ -55,6 +56,12 @@ export async function loadPeriods(
     const period: Period = {
       id: row.id,
       account,
+      kind: row.kind,
+      cycleId: row.cycleId,
+      dueAtStart: row.dueAtStart,
+      owes: row.owes,
+      payer: row.payer,
+      threshold: row.threshold === null ? null : decimal(row.threshold),
       subscriptionId: row.subscriptionId,
       currency: row.currency,
       startUs: row.startUs,
@@ -110,6 +117,13 @@ export async function savePeriods(tx: Sql, book: number, periods: readonly Perio
       closed_at: ["timestamptz", (period) => formatOptionalInstant(period.closedUs)],
       billed_in: ["uuid", (period) => period.billedIn],
       carried_facts: ["bigint", (period) => period.carriedFacts],
+      kind: ["text", (period) => period.kind],
+      cycle_id: ["uuid", (period) => period.cycleId],
+      due_at_start: ["boolean", (period) => period.dueAtStart],
+      owes: ["boolean", (period) => period.owes],
+      threshold: ["numeric", ({ threshold }) => (threshold === null ? null : formatDecimal(threshold))],
+      payer: ["text", (period) => period.payer],
+      hosted: ["boolean", () => false],
     },
   );
   for (const period of periods) period.stored = true;

@@ -127,8 +127,12 @@ export function versionedPart({ document: { subscriptions: _, ...rest } }: Catal
   return rest;
 }
 
+/** Whether anything is billed: usage, or an item on some invoice. */
 export async function hasRated(tx: Sql): Promise<boolean> {
-  return (await builder(tx).selectFrom("lanes").select("lane").where("last_sequence", ">", 0).execute()).length > 0;
+  const [billed] = await tx.query<{ any: boolean }>(
+    "select exists (select from lanes where last_sequence > 0) or exists (select from items) as any",
+  );
+  return billed?.any ?? false;
 }
 
 /** A date in the past may not reach behind a version that has taken effect, or into a cycle that is closed. */

@@ -7,8 +7,10 @@ import { formatInstant, grouped, LATEST_US } from "../../domain/values/index.js"
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, loadSubscriptions, saveSubscriptions } from "../accounts/index.js";
+import { markHosted } from "../contracts/index.js";
 import type { Needs } from "../needs.js";
 import { queueJob, waitingSubscriptions } from "../replay/index.js";
+import { withConsequences } from "./with-trees.js";
 
 export interface ChangeStatus {
   /** True when the change reaches back to rated usage: it takes effect when the replay is promoted. */
@@ -45,12 +47,13 @@ function subscriptionsOf(entries: readonly CustomerSubscription[]): Subscription
  * Adds subscriptions, or replaces those with the same ids: a cancellation is the same subscription with an end. One
  * customer's changes take effect together. The result is by customer.
  */
-export function putSubscriptions(
+export async function putSubscriptions(
   runtime: Needs<"catalogs" | "clock" | "config" | "environment">,
   tx: Sql,
-  changes: readonly CustomerSubscription[],
+  asked: readonly CustomerSubscription[],
   catalogs?: CatalogHistory,
 ): Promise<Map<string, ChangeStatus>> {
+  const changes = await withConsequences(tx, catalogs ?? (await runtime.catalogs.load(tx)), asked);
   const customers = changes.map(({ customer }) => customer);
   const earliestUs = changes.reduce((earliest, { subscription }) => Math.min(earliest, subscription.startUs), Infinity);
   return changeAccounts(runtime, tx, { customers, fromUs: earliestUs - 1, catalogs }, (journal, accounts) =>
@@ -96,6 +99,7 @@ export async function storeSubscriptions(
   changes: readonly (CustomerSubscription & { readonly fromUs: number })[],
 ): Promise<void> {
   await saveSubscriptions(tx, changes);
+  await markHosted(tx, [...new Set(changes.map(({ customer }) => customer))], null);
   const given = changes.filter(({ fromUs }) => fromUs < LATEST_US);
   const [customers, times] = [given.map(({ customer }) => customer), given.map(({ fromUs }) => formatInstant(fromUs))];
   await sql`update accounts a set opens_at = least(a.opens_at, c.from_at)
@@ -105,7 +109,7 @@ export async function storeSubscriptions(
 }
 
 /** The time of each customer's latest event that was unrated for want of a plan, or of a charge in it. */
-async function latestPlanlessUs(tx: Sql, customers: readonly string[]): Promise<Map<string, number>> {
+export async function latestPlanlessUs(tx: Sql, customers: readonly string[]): Promise<Map<string, number>> {
   const rows = await builder(tx)
     .selectFrom("verdicts")
     .select((eb) => ["customer", eb.fn.max("event_time").as("latest")])

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { TopicDescription } from "../../infra/log/log.js";
@@ -142,7 +143,7 @@ async function passLanes(
   return { ...seen, behind };
 }
 
-async function factObstacles(db: Sql, barrier: Barrier): Promise<string[]> {
+async function factObstacles(db: Sql, barrier: Pick<Barrier, "facts">): Promise<string[]> {
   const unstored = await readUnstored(db);
   barrier.facts ??= unstored.map(({ lane, last }) => ({ lane, last }));
   return unstored.flatMap(({ lane, stored }) => {
@@ -157,4 +158,17 @@ function stopText({ lane }: LanePosition, stop: LaneStop | undefined): string[] 
 
 function heldBy(openFrom: number | undefined, end: number): string {
   return openFrom !== undefined && openFrom < end ? `. A producer has a transaction open from offset ${openFrom}` : "";
+}
+
+const FACT_WAIT_US = 20_000_000;
+const POLL_MS = 20;
+
+/** Until the facts that have been issued so far are stored. */
+export async function awaitFactSink({ db, clock }: Needs<"clock" | "db">): Promise<void> {
+  const barrier: Pick<Barrier, "facts"> = { facts: null };
+  const deadlineUs = clock.nowUs() + FACT_WAIT_US;
+  for (let [behind] = await factObstacles(db, barrier); behind; [behind] = await factObstacles(db, barrier)) {
+    if (clock.nowUs() > deadlineUs) throw new MeterlineError("unavailable", behind);
+    await clock.sleep(POLL_MS);
+  }
 }

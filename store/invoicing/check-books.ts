@@ -1,10 +1,12 @@
 import { type Account, hasUsage, type Period, readingsIn } from "../../domain/accounts/index.js";
 import type { CycleEvents, Measured, Usage } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
+import type { Prepared } from "../../domain/contracts/index.js";
 import { involvedIn, type PaidInOrder, payInOrder } from "../../domain/invoicing/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type AccountLimits, loadForBills } from "../accounts/index.js";
+import { loadDealings, probe, readInvoiced } from "../contracts/index.js";
 import { eventsOfPeriods, type LaneProgress, readProgress } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { findBilledInGap } from "../recovery/index.js";
@@ -30,6 +32,7 @@ export interface Check {
   /** By period id. */
   readonly held: ReadonlyMap<string, string | null>;
   readonly paid: PaidInOrder;
+  readonly prepared: Prepared;
 }
 
 /** Texts that are equal while a check still holds. */
@@ -47,10 +50,10 @@ export function involvedBy({ wanted }: Pick<Check, "wanted">, account: Account):
 }
 
 export function stateOf(catalogs: CatalogHistory, account: Account, involved: readonly Period[]): BooksState {
-  const { revision, subscriptions, grants } = account;
+  const { revision, subscriptions, grants, settles } = account;
   const revocations = grants.filter(({ periodId }) => periodId === null).map(({ revokedUs }) => revokedUs);
   // With its first shared grant, an account's bills come to depend on periods that were not loaded.
-  const shares = revocations.length > 0;
+  const shares = revocations.length > 0 || settles;
   return {
     terms: JSON.stringify([catalogs.versions.length, revision, subscriptions, involved.map(({ id }) => id), shares]),
     flow: JSON.stringify([involved.map(readingsIn), revocations]),
@@ -68,12 +71,14 @@ export async function checkBooks(
 ): Promise<Check[]> {
   const { db } = runtime;
   const wanted = new Set(refs.map(({ id }) => id));
-  const { catalogs, lanes, involved, limits, miscounted } = await db.transaction(
+  const { catalogs, lanes, involved, limits, miscounted, dealings, invoiced } = await db.transaction(
     async (tx) => {
       const { accounts, limits } = await loadForBills(tx, refs);
       const involved = new Map([...accounts.values()].map((account) => [account, involvedBy({ wanted }, account)]));
       const [catalogs, lanes] = [await runtime.catalogs.load(tx), await readProgress(tx)];
-      return { catalogs, lanes, involved, limits, miscounted: await findMiscounted(tx, involved) };
+      const dealings = await loadDealings(tx, involved);
+      const invoiced = await readInvoiced(tx, involved, dealings, true);
+      return { catalogs, lanes, involved, limits, miscounted: await findMiscounted(tx, involved), dealings, invoiced };
     },
     { snapshot: true },
   );
@@ -106,6 +111,10 @@ export async function checkBooks(
       ),
       miscounted: miscounted.has(account),
     };
+    const eventsOf = (period: Period): CycleEvents | undefined => events.get(period);
+    const paid = isDamaged(findings) ? new Map() : await payInOrder(catalogs, account, own, eventsOf);
+    const funds = isDamaged(findings) ? undefined : dealings.get(account)?.funds;
+    const probed = funds ? await probe(catalogs, account, own, { funds, paid }, eventsOf) : new Map();
     checks.push({
       customer: account.customer,
       fromUs: account.loadedFromUs,
@@ -114,7 +123,8 @@ export async function checkBooks(
       state: stateOf(catalogs, account, own),
       ...findings,
       held: new Map(own.map((period) => [period.id, measured.get(period)?.held ?? null])),
-      paid: isDamaged(findings) ? new Map() : await payInOrder(catalogs, account, own, (period) => events.get(period)),
+      paid,
+      prepared: { probed, invoiced },
     });
   }
   return checks;

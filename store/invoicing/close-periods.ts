@@ -1,11 +1,15 @@
-import type { Account, Journal, Period } from "../../domain/accounts/index.js";
-import { billedFactCount, billsOf, type CloseScope, closeInOrder } from "../../domain/invoicing/index.js";
+import { type Account, isSection, type Journal, type Period } from "../../domain/accounts/index.js";
+import { type Dealings, type Settlement, Settler } from "../../domain/contracts/index.js";
+import { billedFactCount, billsOf, type CloseScope, closeInOrder, withSides } from "../../domain/invoicing/index.js";
 import { formatInstant, grouped, MeterlineError } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { changeAccounts } from "../accounts/index.js";
+import { loadDealings, recordSettlements } from "../contracts/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { type Check, checkBooks, involvedBy, isDamaged, stateOf } from "./check-books.js";
+import { closeMembers } from "./close-members.js";
+import { readSections } from "./drafts.js";
 import { type DuePeriod, stillDue } from "./due-periods.js";
 import type { InvoiceRef } from "./invoices.js";
 import { mendBooks } from "./mend-books.js";
@@ -17,6 +21,11 @@ const MAX_ATTEMPTS = 4;
  * accounts' locks. The caller has seen the rater and the event sink pass a barrier that it read after fixing the scope.
  */
 export async function closePeriods(runtime: Facilities, scope: CloseScope, refs: readonly InvoiceRef[]): Promise<void> {
+  await closeMembers(runtime, scope, refs, closeOwn);
+  await closeOwn(runtime, scope, refs);
+}
+
+async function closeOwn(runtime: Facilities, scope: CloseScope, refs: readonly InvoiceRef[]): Promise<void> {
   let rest = refs;
   for (let attempt = 1; rest.length > 0; attempt++) {
     if (attempt > MAX_ATTEMPTS) {
@@ -54,15 +63,30 @@ async function closeChecked(
       { customers: [...needs.keys()], fromUs: needs, limits: first.limits },
       async (journal, accounts) => {
         const due = grouped(await stillDue(tx, scope, [...first.wanted]), ({ customer }) => customer);
+        const own = checks
+          .filter(({ customer }) => due.has(customer))
+          .map((check) => {
+            const account = accounts.get(check.customer) as Account;
+            return { check, account, involved: involvedBy(check, account) };
+          });
+        const all = await loadDealings(tx, new Map(own.map(({ account, involved }) => [account, involved])));
         const outdated = new Set<string>();
         const closed: Period[] = [];
-        for (const check of checks.filter(({ customer }) => due.has(customer))) {
-          const { customer } = check;
-          const own = closeAccount(journal, accounts.get(customer) as Account, check, due.get(customer) ?? [], isLast);
-          if (own === undefined) outdated.add(customer);
-          else closed.push(...own);
+        const settlements = new Map<Period, Settlement>();
+        for (const { check, account, involved } of own) {
+          const { sections, waiting } = await readSections(journal.catalogs, tx, account.settles ? involved : [], []);
+          const loaded = all.get(account);
+          const dealings = loaded && { ...loaded, ...check.prepared, sections };
+          const ready = (due.get(check.customer) ?? []).filter(({ id }) => !waiting.has(id));
+          const result = closeAccount(journal, account, { ...check, dealings }, ready, isLast);
+          if (result === undefined) outdated.add(check.customer);
+          for (const [period, settlement] of result ?? []) {
+            closed.push(period);
+            if (settlement) settlements.set(period, settlement);
+          }
         }
-        const invoiced = closed.filter((period) => period.invoiced);
+        await recordSettlements(tx, settlements, scope.host?.id);
+        const invoiced = closed.filter((period) => period.invoiced && !isSection(period));
         await insertRows(tx, "awaited_invoices", invoiced, {
           id: ["uuid", (period) => period.id],
           customer: ["text", (period) => period.account.customer],
@@ -81,10 +105,10 @@ async function closeChecked(
 function closeAccount(
   journal: Journal,
   account: Account,
-  check: Check,
+  check: Check & { readonly dealings: Dealings | undefined },
   due: readonly DuePeriod[],
   isLast: boolean,
-): Period[] | undefined {
+): (readonly [Period, Settlement | undefined])[] | undefined {
   const involved = involvedBy(check, account);
   const { terms, flow } = stateOf(journal.catalogs, account, involved);
   if (terms !== check.state.terms) return undefined;
@@ -99,6 +123,8 @@ function closeAccount(
     journal.periods.add(period);
     return requested || period.held === null || !period.invoiced ? period : [];
   });
-  closeInOrder(journal, closing, bills);
-  return closing;
+  const settlements = check.dealings && new Settler(journal.catalogs, account, bills, check.dealings).settlements;
+  const all = withSides(closing);
+  closeInOrder(journal, all, bills, settlements);
+  return all.map((period) => [period, settlements?.get(period)]);
 }

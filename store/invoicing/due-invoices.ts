@@ -3,7 +3,7 @@ import { graceBeganUs } from "../../domain/invoicing/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Needs } from "../needs.js";
 import { HELD_CUSTOMERS } from "../replay/index.js";
-import { CLOSABLE } from "./due-periods.js";
+import { CLOSABLE, HAS_OWN_CLOSE } from "./due-periods.js";
 
 /** Of a row `p` of `periods`. */
 async function pastGrace({ db, catalogs, clock }: Needs<"catalogs" | "clock" | "db">): Promise<RawBuilder<boolean>> {
@@ -14,7 +14,7 @@ async function pastGrace({ db, catalogs, clock }: Needs<"catalogs" | "clock" | "
 /** The customer of each invoice that should be final by now, held or not. */
 function dueInvoices(ended: RawBuilder<boolean>): AliasedRawBuilder<{ customer: string; closed: boolean }, "due"> {
   return sql<{ customer: string; closed: boolean }>`(
-    select customer, false as closed from periods p where ${CLOSABLE} and ${ended}
+    select customer, false as closed from periods p where ${CLOSABLE} and ${HAS_OWN_CLOSE} and ${ended}
     union all
     select p.customer, false from finalize_requests r join periods p on p.book = 0 and p.id = r.period_id
     where p.closed_at is null and not coalesce(${ended}, false)

@@ -3,15 +3,17 @@ import { decimal, formatInstant, invariant } from "../../domain/values/index.js"
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
+import { closedMembers } from "../contracts/index.js";
 import { historyIn } from "../history/index.js";
 import { publishLedger } from "../ledger/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { queueWebhooks } from "../notifications/index.js";
-import { buildDrafts, type InvoiceRef } from "./invoices.js";
+import { buildDrafts } from "./drafts.js";
+import type { InvoiceRef } from "./invoices.js";
 
 const INVOICES_PER_RELEASE = 500;
 
-/** A closed period whose invoice is not final yet. Both counts include its `periodClosed` fact. */
+/** A closed period whose invoice is not final yet. Both counts include its `periodClosed` fact, and its members' facts. */
 export interface AwaitedInvoice extends InvoiceRef {
   readonly expectedFacts: number;
   readonly storedFacts: number;
@@ -31,8 +33,20 @@ export async function findAwaited(
     .orderBy("position")
     .limit(limit)
     .execute();
-  const stored = await historyIn(sql).totals.countBilled(awaited);
-  return awaited.map((invoice, index) => ({ ...invoice, storedFacts: stored[index] ?? 0 }));
+  const members = await closedMembers(
+    sql,
+    awaited.map(({ id }) => id),
+  );
+  const stored = await historyIn(sql).totals.countBilled([...awaited, ...members]);
+  const invoices = new Map(
+    awaited.map((invoice, index) => [invoice.id, { ...invoice, storedFacts: stored[index] ?? 0 }]),
+  );
+  for (const [index, { hostId, factCount }] of members.entries()) {
+    const host = invoices.get(hostId) as { expectedFacts: number; storedFacts: number };
+    host.expectedFacts += factCount + 1;
+    host.storedFacts += stored[awaited.length + index] ?? 0;
+  }
+  return [...invoices.values()];
 }
 
 /**

@@ -1,5 +1,7 @@
 export * from "./barrier.js";
 export * from "./close-periods.js";
+export * from "./credit-notes.js";
+export * from "./drafts.js";
 export * from "./due-invoices.js";
 export * from "./due-periods.js";
 export * from "./exported-invoices.js";
@@ -8,3 +10,4 @@ export * from "./invoices.js";
 export * from "./recorded.js";
 export * from "./redo.js";
 export * from "./request-finalize.js";
+export * from "./thresholds.js";

@@ -1,17 +1,13 @@
-import { type SelectQueryBuilder, sql } from "kysely";
+import { type Expression, type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { type Period, readingsIn } from "../../domain/accounts/index.js";
-import type { CycleEvents } from "../../domain/billing/index.js";
 import { instantSchema, nameSchema } from "../../domain/documents/index.js";
-import { draftInvoices, type Invoice, involvedIn, payInOrder, storedInvoice } from "../../domain/invoicing/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { formatInstant, isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
-import { loadForBills } from "../accounts/index.js";
-import { loadTotals, streamedEvents } from "../history/index.js";
 import type { Needs } from "../needs.js";
-import { countUnrated } from "../pipeline/index.js";
+import { buildDrafts } from "./drafts.js";
 
 export interface InvoiceQuery extends PageRequest {
   readonly customer?: string;
@@ -25,37 +21,57 @@ export interface InvoiceRef {
 }
 
 /** `document` is the final invoice, where there is one. */
-type InvoiceRow = InvoiceRef & { readonly document: Invoice | null };
+type InvoiceRow = InvoiceRef & { readonly document: Invoice | null; readonly isCycle: boolean };
 
-/** With more, a draft takes the draws as they were made, and only the close reads the events. */
-const MAX_DRAFT_READINGS = 50_000;
-const cursorSchema = z.tuple([nameSchema, instantSchema, z.string().refine(isUuid)]);
+const cursorSchema = z.tuple([nameSchema, instantSchema, z.boolean(), z.string().refine(isUuid)]);
 
-/** By customer, then period. */
+/** By customer, then start, with a cycle after what it deducts. */
 export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<Invoice>> {
-  const [customer = "", startUs = 0, id = "00000000-0000-0000-0000-000000000000"] =
+  const [customer = "", startUs = 0, isCycle = false, id = "00000000-0000-0000-0000-000000000000"] =
     readCursor(query.cursor, cursorSchema) ?? [];
   return runtime.db.transaction(
     async (tx) => {
-      // Beside an equal customer, an index starts at a row comparison only if that leaves the customer out.
-      const later =
-        query.customer === customer
-          ? sql<boolean>`(start_at, periods.id) > (${instant(startUs)}, ${id}::uuid)`
-          : sql<boolean>`(periods.customer, start_at, periods.id) > (${customer}, ${instant(startUs)}, ${id}::uuid)`;
-      let listed = invoiceRows(tx)
-        .where(later)
-        .where(sql<boolean>`(not retired or carried_facts > 0 or invoices.id is not null)`);
-      if (query.customer !== undefined) listed = listed.where("periods.customer", "=", query.customer);
+      const place = sql`start_at, kind = 'cycle', periods.id`;
+      const after = sql`${instant(startUs)}, ${isCycle}::boolean, ${id}::uuid`;
+      let listed = invoiceRows(tx).where(
+        sql<boolean>`(not retired or carried_facts > 0 or owes or invoices.id is not null)`,
+      );
+      if (query.customer === undefined) {
+        listed = listed
+          .where(sql<boolean>`(periods.customer, start_at) >= (${customer}, ${instant(startUs)})`)
+          .where(sql<boolean>`(periods.customer, ${place}) > (${customer}, ${after})`)
+          .orderBy("periods.customer");
+      } else {
+        listed = listed.where(await addressedTo(tx, query.customer));
+        if (query.cursor !== undefined)
+          listed = listed.where("start_at", ">=", instant(startUs)).where(sql<boolean>`(${place}) > (${after})`);
+      }
       if (query.status) listed = listed.where("invoices.id", query.status === "final" ? "is not" : "is", null);
       const rows = await listed
-        .orderBy(sql`periods.customer, start_at, periods.id`)
+        .orderBy(place)
         .limit(query.limit + 1)
         .execute();
-      const { data, next } = pageOf(rows, query.limit, (row) => [row.customer, formatInstant(row.startUs), row.id]);
+      const { data, next } = pageOf(rows, query.limit, (row) => [
+        row.customer,
+        formatInstant(row.startUs),
+        row.isCycle,
+        row.id,
+      ]);
       return { data: await withDrafts(runtime, tx, data), next };
     },
     { snapshot: true },
   );
+}
+
+/** A payer also has the invoices that its members' advance fees and one-offs have to themselves. */
+async function addressedTo(tx: Sql, customer: string): Promise<Expression<boolean>> {
+  const account = await builder(tx)
+    .selectFrom("accounts")
+    .select("settles")
+    .where("customer", "=", customer)
+    .executeTakeFirst();
+  const own = sql<boolean>`(periods.customer = ${customer} and payer is null)`;
+  return account?.settles ? sql`(${own} or (payer = ${customer} and kind <> 'cycle'))` : own;
 }
 
 export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promise<Invoice> {
@@ -74,9 +90,15 @@ function invoiceRows(tx: Sql): SelectQueryBuilder<Tables, "periods" | "invoices"
   return builder(tx)
     .selectFrom("periods")
     .leftJoin("invoices", "invoices.id", "periods.id")
-    .select(["periods.id", "periods.customer", "start_at as startUs", "document"])
+    .select([
+      "periods.id",
+      "periods.customer",
+      "start_at as startUs",
+      "document",
+      sql<boolean>`kind = 'cycle'`.as("isCycle"),
+    ])
     .where("book", "=", sql.lit(0))
-    .where(sql<boolean>`(invoiced or invoices.id is not null)`)
+    .where(sql<boolean>`((invoiced and (payer is null or kind <> 'cycle')) or invoices.id is not null)`)
     .$narrowType<{ document: Invoice | null }>();
 }
 
@@ -87,34 +109,4 @@ async function withDrafts(runtime: Needs<"catalogs">, tx: Sql, rows: readonly In
     rows.filter((row) => row.document === null),
   );
   return rows.map((row) => (row.document ? storedInvoice(row.document) : (drafts.get(row.id) as Invoice)));
-}
-
-/** By id. Open periods need a snapshot; closed ones come from their stored facts, and are the same in any transaction. */
-export async function buildDrafts(
-  runtime: Needs<"catalogs">,
-  tx: Sql,
-  refs: readonly InvoiceRef[],
-): Promise<Map<string, Invoice>> {
-  if (refs.length === 0) return new Map();
-  const ids = new Set(refs.map(({ id }) => id));
-  const { accounts } = await loadForBills(tx, refs);
-  const totals = await loadTotals(tx, [...accounts.keys()], [...ids]);
-  const catalogs = await runtime.catalogs.load(tx);
-
-  const periods = [...accounts.values()].flatMap((account) => account.periods.filter(({ id }) => ids.has(id)));
-  const spans = periods.flatMap(({ id, account, startUs, endUs, retired }) =>
-    retired ? [] : [{ id, customer: account.customer, startUs, endUs }],
-  );
-  const unrated = await countUnrated(tx, spans);
-  const eventsOf = (period: Period): CycleEvents | undefined =>
-    readingsIn(period) > MAX_DRAFT_READINGS ? undefined : streamedEvents((work) => work(tx), catalogs, period, null);
-  const drafts = new Map<string, Invoice>();
-  for (const [customer, account] of accounts) {
-    const wanted = account.periods.filter(({ id }) => ids.has(id));
-    const paid = await payInOrder(catalogs, account, involvedIn(account, wanted), eventsOf);
-    for (const draft of draftInvoices(catalogs, account, wanted, totals.get(customer) ?? [], paid)) {
-      drafts.set(draft.id, { ...draft, unratedEvents: unrated.get(draft.id) ?? 0 });
-    }
-  }
-  return drafts;
 }

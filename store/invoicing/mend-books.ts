@@ -68,6 +68,7 @@ async function recount(tx: Sql, journal: Journal, account: Account, periods: rea
   }
   const reset: Line[] = [];
   for (const period of periods) {
+    for (const name of facts.entriesOf(period)) lineOf(period, name);
     const [lost] = facts.linesLostFrom(period);
     if (lost) throw new Error(`The line ${lost} has facts, and neither a counter nor events: restore its row`);
     for (const line of period.lines.values()) {

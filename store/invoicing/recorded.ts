@@ -1,5 +1,13 @@
 import type { Account, Grant, Journal, Line, Period } from "../../domain/accounts/index.js";
-import { type Draw, NOTHING, plus, type Valuation } from "../../domain/billing/index.js";
+import {
+  type Draw,
+  entryLine,
+  isEntry,
+  type LineName,
+  NOTHING,
+  plus,
+  type Valuation,
+} from "../../domain/billing/index.js";
 import { billedFactCount } from "../../domain/invoicing/index.js";
 import { type Decimal, decimal, grouped } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -20,11 +28,16 @@ export class RecordedFacts {
   /** By invoice id. */
   readonly #counts = new Map<string, number>();
 
+  /** The lines that are entries, which no bill can give back. */
+  readonly #entries: { readonly periodId: string; readonly name: LineName }[] = [];
+
   /** From the fact sink's sums. */
   static async stored(sql: Sql, periods: readonly Period[]): Promise<RecordedFacts> {
     const recorded = new RecordedFacts();
     for (const total of await historyIn(sql).totals.of(ofPeriods(periods))) {
-      const { periodId, invoiceId, lineId } = total.scope;
+      const { periodId, invoiceId, lineId, lineKind, group, charge } = total.scope;
+      if (lineKind && isEntry(lineKind, group))
+        recorded.#entries.push({ periodId, name: entryLine(lineKind, group, charge) });
       if (lineId !== null) recorded.#add({ periodId, invoiceId, lineId }, valuationOf(total), total.facts);
     }
     return recorded;
@@ -42,6 +55,10 @@ export class RecordedFacts {
 
   sumOf({ period, id }: Line): Valuation {
     return this.#lines.get(period.id)?.get(id) ?? NOTHING;
+  }
+
+  entriesOf({ id }: Period): LineName[] {
+    return this.#entries.filter(({ periodId }) => periodId === id).map(({ name }) => name);
   }
 
   countBilledIn({ id }: Period): number {

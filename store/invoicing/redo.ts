@@ -21,7 +21,7 @@ export function openAmong(db: Sql, ids: readonly string[]): Promise<InvoiceRef[]
 
 export async function closeEmptyRetired(db: Sql, ids: readonly string[], closedUs: number): Promise<void> {
   const close = builder(db).updateTable("periods").where(live(ids)).set("closed_at", instant(closedUs));
-  await close.where(sql<boolean>`closed_at is null and retired and carried_facts = 0`).execute();
+  await close.where(sql<boolean>`closed_at is null and retired and carried_facts = 0 and not owes`).execute();
 }
 
 /** Asks for these periods to be finalized, each as of its own end. */
@@ -42,7 +42,7 @@ export function invoicesNumbered(
   return builder(db)
     .selectFrom("invoices as i")
     .innerJoin("periods as p", (join) => join.on("p.book", "=", sql.lit(0)).onRef("p.id", "=", "i.id"))
-    .select(["i.id", "i.customer", "p.start_at as startUs", "number", "document"])
+    .select(["i.id", "p.customer", "p.start_at as startUs", "number", "document"])
     .$narrowType<{ document: Invoice }>()
     .where("number", "=", anyOf(numbers))
     .orderBy("number")

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
-import type { Period } from "../../domain/accounts/index.js";
-import { checkRequestable, type Invoice } from "../../domain/invoicing/index.js";
+import { checkRequestable, type Invoice, type Requestable } from "../../domain/invoicing/index.js";
 import { isUuid, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -15,7 +14,7 @@ const FINALIZE_WAIT_MS = 20_000;
 const POLL_MS = 50;
 const INVOICES_PER_TRANSACTION = 250;
 
-interface Standing extends Pick<Period, "endUs" | "retired" | "carriedFacts"> {
+interface Standing extends Requestable {
   readonly customer: string;
   readonly closed: boolean;
   readonly final: boolean;
@@ -42,7 +41,7 @@ export async function requestFinalize(runtime: Facilities, id: string, waitMs = 
     }
     await finalizeInvoices(runtime, completeOf(await findAwaited(db, { customer }, INVOICES_PER_TRANSACTION)));
     standing = await readStanding(db, id);
-    if (standing?.final || clock.nowUs() >= deadlineUs) break;
+    if (standing === undefined || standing.final || clock.nowUs() >= deadlineUs) break;
     await clock.sleep(POLL_MS);
   }
   return getInvoice(runtime, id);
@@ -52,12 +51,13 @@ async function readStanding(db: Sql, id: string): Promise<Standing | undefined> 
   if (!isUuid(id)) return undefined;
   return builder(db)
     .selectFrom("periods as p")
-    .select(["customer", "end_at as endUs", "retired", "carried_facts as carriedFacts"])
+    .select(["customer", "end_at as endUs", "retired", "carried_facts as carriedFacts", "owes"])
+    .select(["start_at as startUs", "due_at_start as dueAtStart"])
     .select(sql<boolean>`closed_at is not null`.as("closed"))
     .select(sql<boolean>`exists (select from invoices i where i.id = p.id)`.as("final"))
     .where("book", "=", sql.lit(0))
     .where("id", "=", id)
-    .where(sql<boolean>`invoiced`)
+    .where(sql<boolean>`invoiced and (payer is null or kind <> 'cycle')`)
     .executeTakeFirst();
 }
 
@@ -79,7 +79,8 @@ export async function standingRequests(db: Sql): Promise<string[]> {
     .using("periods as p")
     .whereRef("p.id", "=", "r.period_id")
     .where("p.book", "=", sql.lit(0))
-    .where(sql<boolean>`(closed_at is not null or end_at > requested_at or (retired and carried_facts = 0))`)
+    .where(sql<boolean>`(closed_at is not null or requested_at < case when due_at_start then start_at else end_at end
+      or (retired and carried_facts = 0 and not owes))`)
     .returning("period_id");
   const rows = await builder(db)
     .with("lapsed", () => lapsed)

@@ -66,6 +66,7 @@ export async function loadShadows(
       createdUs,
       revision,
       setAside: null,
+      settles: false,
       subscriptions,
       grants: [],
       periods: [],

@@ -1,4 +1,5 @@
 import { type Account, type Grant, Journal, newAccount, openPeriod, periodAt } from "../../domain/accounts/index.js";
+import { grantPurchaseOf } from "../../domain/contracts/index.js";
 import { formatDecimal, MeterlineError } from "../../domain/values/index.js";
 import {
   balanceOf,
@@ -11,6 +12,7 @@ import {
 } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, loadAccounts } from "../accounts/index.js";
+import { addItem, findItem } from "../contracts/index.js";
 import { recallLeases } from "../enforcement/index.js";
 import type { Needs } from "../needs.js";
 import { followTopUps } from "../notifications/index.js";
@@ -33,7 +35,15 @@ type Changing = Needs<"catalogs" | "clock" | "config" | "environment">;
 
 /** It creates the account if need be. Call it first in its transaction. */
 export function createGrant(runtime: Changing, tx: Sql, customer: string, request: GrantRequest): Promise<GrantView> {
-  return changeGrant(runtime, tx, customer, (journal, account) => giveGrant(journal, account, request));
+  return changeGrant(runtime, tx, customer, async (journal, account) => {
+    const isRepeat = account.grants.some(({ id }) => id === request.id);
+    const grant = giveGrant(journal, account, request);
+    if (!isRepeat && request.invoice) await addItem(tx, journal, account, grantPurchaseOf(journal, account, grant));
+    if (isRepeat && !request.invoice !== !(await findItem(tx, { customer, kind: "grant", id: grant.id }))) {
+      throw new MeterlineError("grantConflict", `The customer has a grant ${grant.id} with other terms`);
+    }
+    return grant;
+  });
 }
 
 /** Gateways give back what they had leased against it. Call it first in its transaction. */
@@ -48,13 +58,13 @@ function changeGrant(
   runtime: Changing,
   tx: Sql,
   customer: string,
-  change: (journal: Journal, account: Account) => Grant,
+  change: (journal: Journal, account: Account) => Grant | Promise<Grant>,
 ): Promise<GrantView> {
   const wanted = { customers: [customer], fromUs: runtime.clock.nowUs() };
   return changeAccounts(runtime, tx, wanted, async (journal, accounts) => {
     const account = accounts.get(customer) as Account;
     await followTopUps(tx, journal, [account]);
-    const grant = change(journal, account);
+    const grant = await change(journal, account);
     await followTopUps(tx, journal, [account]);
     return grantView(grant, journal.nowUs);
   });

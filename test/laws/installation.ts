@@ -5,7 +5,7 @@ import { grantRequestSchema } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Runtime } from "../../services/runtime/index.js";
 import { applyCatalog } from "../../store/catalog/index.js";
-import { amendSubscription, cancelSubscription, subscribe } from "../../store/cycles/index.js";
+import { makeChange, toAmend, toCancel, toSubscribe } from "../../store/cycles/index.js";
 import { listInvoices, requestAtTheirEnds } from "../../store/invoicing/index.js";
 import { reconcile } from "../../store/reconciliation/index.js";
 import { queueReplay } from "../../store/replay/index.js";
@@ -47,7 +47,7 @@ export class Installation implements Books {
     await books.cluster.prepare();
     books.cluster.restart(1);
     await books.apply(catalog);
-    await books.#transact((runtime, tx) => subscribe(runtime, tx, "first", { plan: "first" }));
+    await books.#transact((runtime, tx) => makeChange(runtime, tx, toSubscribe("first", { plan: "first" })));
     await books.send([{ id: "1", customer: "first", type: "first", time: formatInstant(scheduler.nowUs) }], 1);
     return books;
   }
@@ -66,9 +66,10 @@ export class Installation implements Books {
   async request({ kind, at, askedAt, fields, root }: Request): Promise<void> {
     const { id } = await this.#transact((running, tx) => {
       const [runtime, target] = [stoppedAt(running, microsOf(askedAt)), this.#ids.get(root)];
-      if (kind === "subscribe") return subscribe(runtime, tx, "acme", { start: at, ...fields } as JsonObject);
-      if (kind === "amend") return amendSubscription(runtime, tx, target, { at, ...fields } as JsonObject);
-      return cancelSubscription(runtime, tx, target, { us: microsOf(at), isDate: false });
+      if (kind === "subscribe")
+        return makeChange(runtime, tx, toSubscribe("acme", { start: at, ...fields } as JsonObject));
+      if (kind === "amend") return makeChange(runtime, tx, toAmend(target, { at, ...fields } as JsonObject));
+      return makeChange(runtime, tx, toCancel(target, { us: microsOf(at), isDate: false }));
     });
     if (kind === "subscribe") this.#ids.set(root, id);
   }

@@ -6,12 +6,7 @@ import { grantRequestSchema } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Runtime } from "../../services/runtime/index.js";
 import { type AppliedCatalog, applyCatalog } from "../../store/catalog/index.js";
-import {
-  amendSubscription,
-  type ChangedSubscription,
-  cancelSubscription,
-  subscribe,
-} from "../../store/cycles/index.js";
+import { type ChangedSubscription, makeChange, toAmend, toCancel, toSubscribe } from "../../store/cycles/index.js";
 import { requestFinalize } from "../../store/invoicing/index.js";
 import { controlJob, queueReplay, readJob } from "../../store/replay/index.js";
 import { createGrant } from "../../store/wallet/index.js";
@@ -68,7 +63,7 @@ export class Operator {
     const request = { ...fields, start: formatInstant(fromUs) };
     this.#change(
       `subscribe ${customer}: ${JSON.stringify(request)}`,
-      (runtime, tx) => subscribe(runtime, tx, customer, request),
+      (runtime, tx) => makeChange(runtime, tx, toSubscribe(customer, request)),
       (id, nowUs) => this.history.schedules.get(customer).subscribe(id, fromUs, fields, nowUs),
     );
   }
@@ -87,7 +82,7 @@ export class Operator {
     const request = { ...fields, at: formatInstant(atUs) } as JsonObject;
     this.#change(
       `amend ${inForce.id} of ${customer}: ${JSON.stringify(request)}`,
-      (runtime, tx) => amendSubscription(runtime, tx, inForce.id, request),
+      (runtime, tx) => makeChange(runtime, tx, toAmend(inForce.id, request)),
       (id, nowUs) => schedule.amend(id, atUs, fields, nowUs),
     );
   }
@@ -99,7 +94,7 @@ export class Operator {
     if (root === undefined) return;
     this.#change(
       `cancel ${root} of ${customer} at ${formatInstant(atUs)}`,
-      (runtime, tx) => cancelSubscription(runtime, tx, root, { us: atUs, isDate: false }),
+      (runtime, tx) => makeChange(runtime, tx, toCancel(root, { us: atUs, isDate: false })),
       (_, nowUs) => schedule.cancel(root, atUs, nowUs),
     );
   }

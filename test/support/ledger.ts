@@ -166,7 +166,7 @@ export class Ledger {
 
   /** Nothing can be rated after this, unless every period is closed. */
   invoices(): Invoice[] {
-    return draftInvoices(this.catalogs, this.account, this.#storedPeriods(), this.facts.map(totalOfFact));
+    return draftInvoices(this.catalogs, this.account, this.#storedPeriods(), this.facts.map(totalOfFact)).invoices;
   }
 
   #eventsOf(period: Period): CycleEvents | undefined {

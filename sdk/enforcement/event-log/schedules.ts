@@ -49,7 +49,17 @@ export class Schedules {
     const { fromUs, toUs } = span;
     const { account } = await this.booksOf(customer, fromUs);
     const timezone = tenureAt(account.subscriptions, fromUs)?.timezone ?? "UTC";
-    return { startUs: fromUs, endUs: toUs, wholeUs: toUs - fromUs, timezone, nominal: span, currency: "", spells: [] };
+    return {
+      startUs: fromUs,
+      endUs: toUs,
+      wholeUs: toUs - fromUs,
+      timezone,
+      nominal: span,
+      currency: "",
+      spells: [],
+      addOns: [],
+      payer: null,
+    };
   }
 
   async #accountOf(catalogs: CatalogHistory, customer: string): Promise<Account> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instantSchema } from "../../../domain/documents/index.js";
+import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
 import { type JsonObject, LATEST_US } from "../../../domain/values/index.js";
 import { getCustomer, listCustomers, putCustomer, readUsage } from "../../../store/accounts/index.js";
 import type { Needs } from "../../../store/needs.js";
@@ -19,6 +19,7 @@ const customerSchema = z
     name: z.string().nullable(),
     metadata: metadataSchema,
     enforcement: enforcementSchema,
+    parent: z.string().nullable(),
     createdAt: instantText,
   })
   .meta({ id: "Customer" });
@@ -30,6 +31,9 @@ const profileSchema = z.strictObject({
     .refine((metadata) => Buffer.byteLength(JSON.stringify(metadata)) <= MAX_METADATA_BYTES, "must be at most 16 KB")
     .optional(),
   enforcement: enforcementSchema.optional(),
+  parent: nameSchema
+    .nullish()
+    .describe("The customer above it in an account tree, whose root pays. Left out, it stays"),
   id: ignored,
   createdAt: ignored,
 });
@@ -76,7 +80,10 @@ const usageQuery = pageQuery
     error: "cannot be given with from or to",
   });
 
-export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db" | "environment">): void {
+export function addCustomerRoutes(
+  app: App,
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
+): void {
   const config = { scope: "read" } as const;
 
   app.get(
@@ -109,8 +116,8 @@ export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" 
         response: { 200: customerSchema },
       },
     },
-    ({ params, body: { name, metadata, enforcement } }) =>
-      putCustomer(runtime, params.id, { name, metadata: metadata as JsonObject | undefined, enforcement }),
+    ({ params, body: { name, metadata, enforcement, parent } }) =>
+      putCustomer(runtime, params.id, { name, metadata: metadata as JsonObject | undefined, enforcement }, parent),
   );
 
   app.get(

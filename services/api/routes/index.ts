@@ -3,6 +3,7 @@ import type { App } from "../app.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addConsoleRoutes } from "./console.js";
+import { addContractRoutes } from "./contracts.js";
 import { addCustomerRoutes } from "./customers.js";
 import { addEventRoutes } from "./events.js";
 import { addExportRoutes } from "./exports.js";
@@ -48,6 +49,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addFinalizeRoutes,
   addExportRoutes,
   addWalletRoutes,
+  addContractRoutes,
   addBudgetRoutes,
   addReservationRoutes,
   addLeaseRoutes,

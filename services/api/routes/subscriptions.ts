@@ -2,13 +2,24 @@ import { z } from "zod";
 import { type Negotiated, subscriptionSchema } from "../../../domain/catalog/index.js";
 import { amendmentSchema } from "../../../domain/cycles/index.js";
 import { instantSchema, timezoneSchema, writtenTimeSchema } from "../../../domain/documents/index.js";
+import type { Invoice } from "../../../domain/invoicing/index.js";
 import type { JsonObject } from "../../../domain/values/index.js";
 import { pageOf, readCursor } from "../../../infra/db/page.js";
 import { getCustomer } from "../../../store/accounts/index.js";
-import { amendSubscription, cancelSubscription, subscribe, subscriptionsOf } from "../../../store/cycles/index.js";
+import {
+  type ChangedSubscription,
+  type Intent,
+  makeChange,
+  previewChange,
+  subscriptionsOf,
+  toAmend,
+  toCancel,
+  toSubscribe,
+} from "../../../store/cycles/index.js";
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
 import { idempotencyHeaders, idempotent } from "../idempotent.js";
+import { invoiceSchema } from "../invoice-schema.js";
 import { idParams, instantText, listOf, pageQuery } from "../schemas.js";
 
 /** A new negotiated term does not compile until it is shown, and can be amended. */
@@ -27,6 +38,10 @@ const viewSchema = z.object({
     discounts: z.unknown().optional(),
     markupPercent: z.unknown().optional(),
     spendLimit: z.unknown().optional(),
+    trialEnd: z.unknown().optional(),
+    invoiceThreshold: z.unknown().optional(),
+    addOn: z.unknown().optional(),
+    quantity: z.unknown().optional(),
   } satisfies EveryTerm),
   createdAt: instantText,
   pending: z.boolean().describe("The change reaches back to rated usage, and takes effect when its replay is promoted"),
@@ -40,6 +55,11 @@ const changedSchema = viewSchema.extend({
     .describe("The scheduled changes that this one has removed, as they were"),
 });
 
+const dryRun = z.boolean().optional().describe("Store nothing, and answer with the invoices as they would be");
+const previewSchema = z.object({
+  invoices: z.array(invoiceSchema).describe("With `dryRun`: the drafts from the change on"),
+});
+
 const { shape: amendable } = amendmentSchema;
 const patchSchema = amendmentSchema.extend({
   at: amendable.at.nullable(),
@@ -48,7 +68,11 @@ const patchSchema = amendmentSchema.extend({
     discounts: amendable.discounts.nullable(),
     markupPercent: amendable.markupPercent.nullable(),
     spendLimit: amendable.spendLimit.nullable(),
-  } satisfies EveryTerm),
+    trialEnd: amendable.trialEnd.nullable(),
+    invoiceThreshold: amendable.invoiceThreshold.nullable(),
+    quantity: amendable.quantity.nullable(),
+  } satisfies Omit<EveryTerm, "addOn">),
+  dryRun,
   timezone: amendable.timezone.nullable(),
 });
 
@@ -57,16 +81,31 @@ const requestSchema = subscriptionSchema.extend({
   start: instantSchema.nullish().describe("By default now"),
   end: instantSchema.nullish(),
   timezone: timezoneSchema.nullish(),
+  trialEnd: subscriptionSchema.shape.trialEnd.nullable(),
+  invoiceThreshold: subscriptionSchema.shape.invoiceThreshold.nullable(),
+  dryRun,
 });
 
 const cancelSchema = z
-  .strictObject({ at: writtenTimeSchema.nullish().describe("By default now"), atPeriodEnd: z.boolean().optional() })
+  .strictObject({
+    at: writtenTimeSchema.nullish().describe("By default now"),
+    atPeriodEnd: z.boolean().optional(),
+    dryRun,
+  })
   .refine(({ at, atPeriodEnd }) => !atPeriodEnd || !at, {
     path: ["at"],
     error: "cannot be given with atPeriodEnd",
   });
 
 export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
+  async function carryOut(
+    request: Parameters<typeof idempotent>[1] & { readonly body: { readonly dryRun?: boolean } },
+    intent: Intent,
+  ): Promise<ChangedSubscription | { invoices: Invoice[] }> {
+    if (request.body.dryRun) return { invoices: await previewChange(runtime, intent) };
+    return idempotent(runtime, request, (tx) => makeChange(runtime, tx, intent));
+  }
+
   app.get(
     "/customers/:id/subscriptions",
     {
@@ -95,15 +134,13 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
         params: idParams,
         headers: idempotencyHeaders,
         body: requestSchema,
-        response: { 201: changedSchema },
+        response: { 201: changedSchema, 200: previewSchema },
       },
     },
     async (request, reply) => {
-      const given = Object.entries(request.sentBody as JsonObject).filter(([, value]) => value !== null);
-      const made = await idempotent(runtime, request, (tx) =>
-        subscribe(runtime, tx, request.params.id, Object.fromEntries(given)),
-      );
-      return reply.code(201).send(made);
+      const given = Object.entries(fieldsOf(request.sentBody)).filter(([, value]) => value !== null);
+      const made = await carryOut(request, toSubscribe(request.params.id, Object.fromEntries(given)));
+      return "invoices" in made ? reply.code(200).send(made) : reply.code(201).send(made);
     },
   );
 
@@ -117,13 +154,10 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
         params: idParams,
         headers: idempotencyHeaders,
         body: patchSchema,
-        response: { 200: changedSchema },
+        response: { 200: z.union([changedSchema, previewSchema]) },
       },
     },
-    (request) =>
-      idempotent(runtime, request, (tx) =>
-        amendSubscription(runtime, tx, request.params.id, request.sentBody as JsonObject),
-      ),
+    (request) => carryOut(request, toAmend(request.params.id, fieldsOf(request.sentBody))),
   );
 
   app.post(
@@ -135,12 +169,17 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
         params: idParams,
         headers: idempotencyHeaders,
         body: cancelSchema,
-        response: { 200: changedSchema },
+        response: { 200: z.union([changedSchema, previewSchema]) },
       },
     },
     (request) => {
       const at = request.body.atPeriodEnd ? "periodEnd" : (request.body.at ?? undefined);
-      return idempotent(runtime, request, (tx) => cancelSubscription(runtime, tx, request.params.id, at));
+      return carryOut(request, toCancel(request.params.id, at));
     },
   );
+}
+
+function fieldsOf(body: unknown): JsonObject {
+  const { dryRun: _, ...fields } = body as JsonObject;
+  return fields;
 }
