@@ -10,6 +10,7 @@ export * from "./dated-price.js";
 export * from "./invoicing-schemas.js";
 export * from "./plan.js";
 export * from "./plan-schema.js";
+export * from "./plan-variants.js";
 export * from "./price-layer.js";
 export * from "./price-list.js";
 export * from "./price-table.js";

@@ -1,5 +1,6 @@
 export * from "./bills-of.js";
 export * from "./close-period.js";
+export * from "./credit-note.js";
 export * from "./draft-invoices.js";
 export * from "./due.js";
 export * from "./follow-rules.js";
@@ -15,3 +16,4 @@ export * from "./rebill.js";
 export * from "./reschedule.js";
 export * from "./stated-prices.js";
 export * from "./tax.js";
+export * from "./threshold.js";

@@ -66,3 +66,20 @@ function priceTextOf({ charge, price }: Part, { group }: Line): string | undefin
   const spec = charge.pricesFor(group, groupKeyOf(group)).find((dated) => dated.price === price)?.spec;
   return spec && JSON.stringify(spec, (_, value) => (typeof value === "bigint" ? formatDecimal(value) : value));
 }
+
+/** The lines of a payer's members come with indexes into their own prices, which this adds to the invoice's. */
+export function withMemberPrices(invoice: DescribedInvoice, members: readonly Partial<DescribedInvoice>[]): DescribedInvoice {
+  if (members.length === 0) return invoice;
+  const indexes = new Map(invoice.prices.map((price, index) => [JSON.stringify(price), index]));
+  const ofLine = new Map<string, number>();
+  for (const { lines = [], prices = [] } of members) {
+    for (const { id, priceIndex } of lines) {
+      if (priceIndex === undefined) continue;
+      const text = JSON.stringify(prices[priceIndex]);
+      if (!indexes.has(text)) indexes.set(text, indexes.size);
+      ofLine.set(id, indexes.get(text) as number);
+    }
+  }
+  const lines = invoice.lines.map((line) => (ofLine.has(line.id) ? { ...line, priceIndex: ofLine.get(line.id) } : line));
+  return { ...invoice, lines, prices: [...indexes.keys()].map((text): StatedPrice => JSON.parse(text)) };
+}

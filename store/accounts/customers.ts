@@ -6,6 +6,8 @@ import { formatInstant, type JsonObject, MeterlineError } from "../../domain/val
 import { builder, json, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
+import { lockCatalog } from "../catalog/index.js";
+import { setParent } from "../cycles/index.js";
 import type { Needs } from "../needs.js";
 import { createAccounts } from "./account-rows.js";
 import { checkTaxes } from "./billing-details.js";
@@ -22,6 +24,7 @@ export interface Profile {
 export interface Customer extends Required<Profile> {
   /** The `customer` of its events. */
   readonly id: string;
+  readonly parent: string | null;
   readonly createdAt: string;
 }
 
@@ -48,17 +51,24 @@ export async function getCustomer(db: Sql, id: string): Promise<Customer> {
   return customerOf(row);
 }
 
-/** Creates the account if need be, and replaces its profile, except a `billing` that is not given. It takes one lock only, so it needs no lane's first. */
+/**
+ * Creates the account if need be, and replaces its profile, except a `billing` that is not given. With no `parent` it
+ * takes one lock only, so it needs no lane's first.
+ */
 export function putCustomer(
-  { db, environment, clock, catalogs }: Needs<"catalogs" | "clock" | "db" | "environment">,
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
   id: string,
   profile: Profile,
+  parent?: string | null,
 ): Promise<Customer> {
+  const { db, environment, clock, catalogs } = runtime;
   return db.transaction(async (tx) => {
+    if (parent !== undefined) await lockCatalog(runtime, tx);
     await createAccounts(tx, environment.key, [id], clock.nowUs());
     if (profile.billing) {
       checkTaxes(profile.billing, (await getCustomer(tx, id)).billing, await catalogs.load(tx), clock.nowUs());
     }
+    if (parent !== undefined) await setParent(runtime, tx, id, parent);
     await builder(tx)
       .updateTable("accounts")
       .set({ profile: sql`(profile - '{name,metadata,enforcement}'::text[]) || ${json(profile)}::jsonb` })
@@ -72,7 +82,7 @@ export function noSuchCustomer(id: string): MeterlineError {
   return new MeterlineError("notFound", `There is no customer ${id}`);
 }
 
-function customerOf({ customer, created_at, profile }: Row<"accounts">): Customer {
+function customerOf({ customer, created_at, profile, parent }: Row<"accounts">): Customer {
   const { name = null, metadata = {}, enforcement = {}, billing = {} } = profile as Profile;
-  return { id: customer, name, metadata, enforcement, billing, createdAt: formatInstant(created_at) };
+  return { id: customer, name, metadata, enforcement, billing, parent, createdAt: formatInstant(created_at) };
 }

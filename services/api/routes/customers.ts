@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instantSchema } from "../../../domain/documents/index.js";
+import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
 import { billingSchema } from "../../../domain/parties/index.js";
 import { type JsonObject, LATEST_US } from "../../../domain/values/index.js";
 import { getCustomer, listCustomers, putCustomer, readUsage } from "../../../store/accounts/index.js";
@@ -22,6 +22,7 @@ const customerSchema = z
     metadata: metadataSchema,
     enforcement: enforcementSchema,
     billing: storedBillingSchema,
+    parent: z.string().nullable(),
     createdAt: instantText,
   })
   .meta({ id: "Customer" });
@@ -34,6 +35,9 @@ const profileSchema = z.strictObject({
     .optional(),
   enforcement: enforcementSchema.optional(),
   billing: billingSchema.nullish().describe("Replaced as a whole. It is kept if left out, and null clears it"),
+  parent: nameSchema
+    .nullish()
+    .describe("The customer above it in an account tree, whose root pays. Left out, it stays"),
   id: ignored,
   createdAt: ignored,
 });
@@ -80,7 +84,10 @@ const usageQuery = pageQuery
     error: "cannot be given with from or to",
   });
 
-export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db" | "environment">): void {
+export function addCustomerRoutes(
+  app: App,
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
+): void {
   const config = { scope: "read" } as const;
 
   app.get(
@@ -113,13 +120,18 @@ export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" 
         response: { 200: customerSchema },
       },
     },
-    ({ params, body: { name, metadata, enforcement, billing } }) =>
-      putCustomer(runtime, params.id, {
-        name,
-        metadata: metadata as JsonObject | undefined,
-        enforcement,
-        billing: billing === null ? {} : billing,
-      }),
+    ({ params, body: { name, metadata, enforcement, billing, parent } }) =>
+      putCustomer(
+        runtime,
+        params.id,
+        {
+          name,
+          metadata: metadata as JsonObject | undefined,
+          enforcement,
+          billing: billing === null ? {} : billing,
+        },
+        parent,
+      ),
   );
 
   app.get(

@@ -3,6 +3,7 @@ import type { App } from "../app.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addConsoleRoutes } from "./console.js";
+import { addContractRoutes } from "./contracts.js";
 import { addCustomerRoutes } from "./customers.js";
 import { addDocumentRoutes } from "./documents.js";
 import { addEventRoutes } from "./events.js";
@@ -54,6 +55,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addJournalRoutes,
   addExportRoutes,
   addWalletRoutes,
+  addContractRoutes,
   addBudgetRoutes,
   addReservationRoutes,
   addLeaseRoutes,
