@@ -55,7 +55,11 @@ function earnedIn(
 
   const metered = byRole.get("use") ?? [];
   const exact = sumOf(metered, ({ exactAmount }) => exactAmount);
-  const usage = byDay([...spreader.overUse(total(metered), exact, days, period), ...overTime("standingUse")]);
+  const gross = byDay([...spreader.overUse(total(metered), exact, days, period), ...overTime("standingUse")]);
+  const discounts = (byRole.get("discount") ?? []).flatMap(({ amount, span }) =>
+    spreader.alongside(amount, gross, span),
+  );
+  const usage = byDay([...gross, ...discounts]);
   const credit = -total(byRole.get("credit"));
   const revenue = [
     ...usage,
@@ -81,13 +85,12 @@ function earnedIn(
   return { postings, usage };
 }
 
-type Role = "use" | "standingUse" | "time" | "end" | "credit" | "advance" | "commitment" | "billed";
+type Role = "use" | "standingUse" | "discount" | "time" | "end" | "credit" | "advance" | "commitment" | "billed";
 
 function roleOf({ kind, meter, deducts }: BookedLine, metersWithEvents: ReadonlySet<string | null>): Role {
   switch (kind) {
     case "usage":
       return metersWithEvents.has(meter) ? "use" : "standingUse";
-    case "discount":
     case "adjustment":
       return "use";
     case "fee":
@@ -98,6 +101,7 @@ function roleOf({ kind, meter, deducts }: BookedLine, metersWithEvents: Readonly
       return "time";
     case "trueUp":
       return "end";
+    case "discount":
     case "credit":
     case "commitment":
       return kind;

@@ -10,6 +10,9 @@ export const FOCUS_NUMBERS = [
   "ListUnitPrice",
   "PricingQuantity",
   "ConsumedQuantity",
+  "PricingCurrencyEffectiveCost",
+  "PricingCurrencyContractedUnitPrice",
+  "PricingCurrencyListUnitPrice",
 ] as const;
 
 /** Of FOCUS 1.2. Ours begin with `x_`. */
@@ -27,6 +30,7 @@ export const FOCUS_COLUMNS = [
   "ChargeFrequency",
   "ChargeDescription",
   "BillingCurrency",
+  "PricingCurrency",
   ...FOCUS_NUMBERS,
   "PricingUnit",
   "ConsumedUnit",
@@ -37,6 +41,7 @@ export const FOCUS_COLUMNS = [
   "SkuMeter",
   "SkuPriceId",
   "SkuPriceDetails",
+  "CommitmentDiscountStatus",
   "Tags",
   "InvoiceId",
   "InvoiceIssuerName",
@@ -54,8 +59,8 @@ type Sort = readonly [category: string, frequency: string];
 
 const SORTS: Readonly<Record<InvoiceLine["kind"], Sort>> = {
   usage: ["Usage", "Usage-Based"],
-  fee: ["Purchase", "Recurring"],
-  oneOff: ["Purchase", "One-Time"],
+  fee: ["Usage", "Recurring"],
+  oneOff: ["Usage", "One-Time"],
   commitment: ["Purchase", "One-Time"],
   discount: ["Credit", "Usage-Based"],
   credit: ["Credit", "Usage-Based"],
@@ -65,6 +70,7 @@ const SORTS: Readonly<Record<InvoiceLine["kind"], Sort>> = {
   threshold: ["Adjustment", "Usage-Based"],
   adjustment: ["Adjustment", "One-Time"],
 };
+const ADVANCE_FEE: Sort = ["Purchase", "Recurring"];
 const SETTLEMENT: Sort = ["Adjustment", "One-Time"];
 
 /** A row for each line and each tax, so `BilledCost` adds up to `totalWithTax`. */
@@ -100,7 +106,22 @@ export function focusRows(invoice: LegalInvoice, seller: string): FocusRow[] {
       ListCost: amount,
     }),
   );
-  return [...invoice.lines.map((line) => lineRow(invoice, line)), ...taxes].map((row) => ({ ...shared, ...row }));
+  return [...invoice.lines.map((line) => lineRow(invoice, line)), ...taxes].map((row) =>
+    finished({ ...shared, ...row }),
+  );
+}
+
+/** Prices are in the invoice's currency. Readers take a column in which no number has a point for one of integers. */
+function finished(row: FocusRow): FocusRow {
+  const whole: FocusRow = {
+    ...row,
+    PricingCurrency: row.BillingCurrency,
+    PricingCurrencyEffectiveCost: row.EffectiveCost,
+    PricingCurrencyContractedUnitPrice: row.ContractedUnitPrice,
+    PricingCurrencyListUnitPrice: row.ListUnitPrice,
+  };
+  for (const column of FOCUS_NUMBERS) if (whole[column]?.includes(".") === false) whole[column] += ".0";
+  return whole;
 }
 
 function lineRow(invoice: LegalInvoice, line: LegalInvoice["lines"][number]): FocusRow {
@@ -108,7 +129,7 @@ function lineRow(invoice: LegalInvoice, line: LegalInvoice["lines"][number]): Fo
   const isSettlement = line.deducts !== undefined || (kind === "commitment" && invoice.kind !== "advance");
   // The cycle's own lines have the cost of what is billed ahead of them.
   const isPrepayment = invoice.kind === "threshold" || (invoice.kind === "advance" && kind !== "credit");
-  const [category, frequency] = isSettlement ? SETTLEMENT : SORTS[kind];
+  const [category, frequency] = isSettlement ? SETTLEMENT : isPrepayment && kind === "fee" ? ADVANCE_FEE : SORTS[kind];
   const corrected = line.corrects ?? invoice.corrects;
   const tags = Object.entries(line.group).filter(([, value]) => value !== null);
   return {

@@ -35,7 +35,7 @@ export class Spreader {
     return this.inProportion(amount, lengths);
   }
 
-  /** Each day has what its events cost, and its share of what they do not explain, such as a discount. */
+  /** Each day has what its events cost, and its share of what they do not explain, such as a tier's flat amount. */
   overUse(amount: Decimal, exactAmount: Decimal, used: readonly UsageDay[], span: Interval): Share[] {
     const days = byDay(used.map(({ dayUs, cost }) => ({ dayUs, amount: cost })));
     if (!days.some((day) => day.amount > 0n)) return this.overTime(amount, span);
@@ -47,6 +47,12 @@ export class Spreader {
       amount,
       days.map((day, index) => ({ dayUs: day.dayUs, amount: day.amount + (rests[index] as Decimal) })),
     );
+  }
+
+  /** In proportion to what the span's days earned. */
+  alongside(amount: Decimal, earned: readonly Share[], span: Interval): Share[] {
+    const days = earned.filter((day) => day.amount > 0n && dayAt(span.fromUs) <= day.dayUs && day.dayUs < span.toUs);
+    return days.length > 0 ? this.inProportion(amount, days) : this.overTime(amount, span);
   }
 
   /** For money that pays `covered` of what was earned, earliest first, once other money has paid `skipped`. */
