@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
-import { type Json, textOf } from "../domain/values/index.js";
+import { taxGroupOf } from "../domain/invoicing/index.js";
+import { decimal, formatMoney, type Json, textOf } from "../domain/values/index.js";
 import type { Answer } from "../sdk/client/index.js";
 
 type ExportedInvoice = Answer<"get", "/exports/invoices">["data"][number];
@@ -29,8 +30,39 @@ const COLUMNS: readonly Column[] = [
   ["correctsInvoiceId", (_, line) => line?.corrects?.invoiceId],
   ["from", (_, line) => line?.from],
   ["to", (_, line) => line?.to],
+  ["dueAt", (invoice) => invoice.dueAt],
+  ["buyerName", (invoice) => invoice.buyer.name],
+  ["buyerTaxId", (invoice) => invoice.buyer.taxId],
+  ["buyerCountry", (invoice) => invoice.buyer.address?.country],
+  ["purchaseOrder", (invoice) => invoice.buyer.purchaseOrder],
+  ["taxTreatment", (invoice, line) => taxGroupOf(invoice, line).treatment],
+  [
+    "taxCodes",
+    (invoice, line) =>
+      taxGroupOf(invoice, line)
+        .rates.map(({ code }) => code)
+        .join(";"),
+  ],
+  [
+    "taxPercents",
+    (invoice, line) =>
+      taxGroupOf(invoice, line)
+        .rates.map(({ percent }) => percent)
+        .join(";"),
+  ],
+  ["invoiceTaxes", ({ taxes }) => taxes.map(({ code, amount }) => `${code}=${amount}`).join(";")],
+  ["invoiceTax", ({ total, totalWithTax, currency }) => formatMoney(decimal(totalWithTax) - decimal(total), currency)],
+  ["invoiceTotalWithTax", (invoice) => invoice.totalWithTax],
 ];
-const DECIMAL_COLUMNS = new Set(["invoiceTotal", "quantity", "billable", "unitCost", "amount"]);
+const DECIMAL_COLUMNS = new Set([
+  "invoiceTotal",
+  "quantity",
+  "billable",
+  "unitCost",
+  "amount",
+  "invoiceTax",
+  "invoiceTotalWithTax",
+]);
 
 /** A header, then a row for each line; an invoice with no lines still has a row, so that no number is missing. */
 export async function* invoiceCsv(

@@ -1,12 +1,12 @@
-import type { Invoice } from "../domain/invoicing/index.js";
+import type { Invoice, LegalInvoice } from "../domain/invoicing/index.js";
 import { grouped, plural, printable, table } from "./output.js";
 
 export function shortTime(instant: string): string {
   return instant.replace("T00:00:00Z", "");
 }
 
-export function invoiceText(invoice: Invoice): string {
-  const { customer, currency, lines, unratedEvents, held } = invoice;
+export function invoiceText(invoice: Invoice & Partial<LegalInvoice>): string {
+  const { customer, currency, lines, unratedEvents, held, taxes = [], totalWithTax = invoice.total } = invoice;
   const title =
     invoice.status === "draft"
       ? "Draft invoice"
@@ -16,11 +16,14 @@ export function invoiceText(invoice: Invoice): string {
       ? [line.description, "", "", "", grouped(line.amount)]
       : [line.description, ...[line.quantity, line.covered, line.billable, line.amount].map(grouped)],
   );
+  const sums: [label: string, amount: string][] = [["Total", invoice.total]];
+  for (const { code, percent, amount } of taxes) sums.push([`Tax: ${code}, ${percent}%`, amount]);
+  if (taxes.length > 0) sums.push(["Total with tax", totalWithTax]);
   return [
     printable(`${title} for ${customer}, ${shortTime(invoice.periodStart)} to ${shortTime(invoice.periodEnd)}`),
     table(
       ["Line", "Quantity>", "Included>", "Billable>", `${currency}>`],
-      [...rows, ["Total", "", "", "", grouped(invoice.total)]],
+      [...rows, ...sums.map(([label, amount]) => [label, "", "", "", grouped(amount)])],
     ),
     ...(unratedEvents > 0 ? [`Not billed: ${plural(unratedEvents, "unrated event")} in this period.`] : []),
     ...(held ? [printable(`Held: ${held}`)] : []),

@@ -8,6 +8,7 @@ import { EXIT } from "../exit-status.js";
 import { invoiceListText, invoiceText } from "../invoice-text.js";
 import { print } from "../output.js";
 import { type ApiOptions, apiCommand, withApi } from "../with-api.js";
+import { addDocumentCommands } from "./invoice-documents.js";
 
 type ListOptions = ApiOptions & Partial<Pick<Invoice, "customer" | "status">>;
 
@@ -29,6 +30,7 @@ export function addInvoice(program: Command): void {
     .action(list);
   apiCommand(invoice, "show <id>", "show an invoice and its lines").action(show);
   apiCommand(invoice, "finalize <id>", "finalize the invoice of a period that has ended").action(finalize);
+  addDocumentCommands(invoice, UP_TO_DATE);
   apiCommand(invoice, "export", "print the final invoices for an accounting system, by number")
     .addOption(new Option("--format <format>", "CSV has a row for each line").choices(["csv", "json"]).default("csv"))
     .option("--customer <name>", "only this customer's")

@@ -24,6 +24,17 @@ export function earlierIdOf({ corrects, deducts }: InvoiceLine): string | undefi
   return corrects?.invoiceId ?? deducts;
 }
 
+const groupsByLine = new WeakMap<object, ReadonlyMap<string, TaxGroup>>();
+
+/** The group that a line is taxed in. With no line, the invoice's own. */
+export function taxGroupOf({ taxGroups }: Pick<Taxed, "taxGroups">, line?: Pick<InvoiceLine, "id">): TaxGroup {
+  if (!groupsByLine.has(taxGroups)) {
+    const listed = taxGroups.flatMap((group) => (group.lineIds ?? []).map((id) => [id, group] as const));
+    groupsByLine.set(taxGroups, new Map(listed));
+  }
+  return groupsByLine.get(taxGroups)?.get(line?.id ?? "") ?? (taxGroups[0] as TaxGroup);
+}
+
 /** The rounded tax on a subtotal. */
 export function taxOn(base: Decimal, percent: string, currency: string): Decimal {
   return roundMoney(divideHalfEven(base * decimal(percent), 100n * ONE), currency);

@@ -9,7 +9,7 @@ const MAX_TAXES = 10;
 /** Regions that `Intl` knows and that ISO 3166-1 does not assign to a country. */
 const NOT_COUNTRIES = "AC CP CQ DG EA EU EZ IC QO TA UN XA XB ZZ".split(" ");
 
-function isCountry(code: string): boolean {
+export function isCountry(code: string): boolean {
   if (!/^[A-Z]{2}$/.test(code) || NOT_COUNTRIES.includes(code)) return false;
   const name = new Intl.DisplayNames("en", { type: "region", fallback: "none" }).of(code);
   return name !== undefined && new Intl.Locale(`und-${code}`).region === code;

@@ -39,12 +39,24 @@ export function registryJars(): Promise<string> {
   });
 }
 
+/** The folder of the jars that a Maven project depends on, fetched on first use. */
+export function mavenJars(name: string, pom: string): Promise<string> {
+  return cached(name, (dir) => maven(dir, "dependency:copy-dependencies", [`--file=${pom}`]));
+}
+
+/** A folder for `PYTHONPATH` with these packages, each as `name==version`, fetched on first use. */
+export function pythonPackages(...requirements: string[]): Promise<string> {
+  return cached(requirements.join("+"), async (dir) => {
+    await run("python3", ["-m", "pip", "install", "--quiet", "--target", dir, ...requirements]);
+  });
+}
+
 /** A folder gets its final name only when whole, so an interrupted or concurrent download is harmless. */
 async function cached(name: string, fill: (dir: string) => Promise<void>): Promise<string> {
   const downloads = join(projectRoot, ".cache/downloads");
   const target = join(downloads, name);
   if (existsSync(target)) return target;
-  console.error(`Downloading ${name} with Maven (first run only)`);
+  console.error(`Downloading ${name} (first run only)`);
   await mkdir(downloads, { recursive: true });
   const partial = await mkdtemp(`${target}.partial-`);
   try {

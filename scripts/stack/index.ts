@@ -1,3 +1,4 @@
+export { mavenJars, pythonPackages } from "./downloads.js";
 export { freePort } from "./free-port.js";
 export { liveStack } from "./live-stack.js";
 export { findProgram, missingLocalTools } from "./local-tools.js";

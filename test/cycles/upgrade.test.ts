@@ -76,7 +76,12 @@ it("upgrades part periods, keeps final invoices, and bills no one for the change
   // Only the credit of April is left.
   expect(await request("GET", "/customers/final/wallet")).toMatchObject({ balance: "28" });
 
-  for (const invoice of finals)
-    expect(JSON.stringify(await request("GET", `/invoices/${invoice.id}`))).toBe(JSON.stringify(invoice));
+  for (const invoice of finals) {
+    const read = await request("GET", `/invoices/${invoice.id}`);
+    // Fields that were added since come after those that it was stored with.
+    const stored = Object.entries(read).slice(0, Object.keys(invoice).length);
+    expect(JSON.stringify(Object.fromEntries(stored))).toBe(JSON.stringify(invoice));
+    expect(read).toMatchObject({ issuedAt: invoice.finalizedAt, dueAt: null, taxes: [], totalWithTax: invoice.total });
+  }
   expect(await request("GET", "/reconciliation")).toMatchObject({ balanced: true });
 });
