@@ -6,7 +6,7 @@ import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { LIVE_BOOK } from "../accounts/index.js";
 import type { Needs } from "../needs.js";
-import { buildDrafts } from "./invoices.js";
+import { buildDrafts } from "./drafts.js";
 
 const INVOICES_PER_READ = 200;
 const CUSTOMERS_PER_BATCH = 200;
@@ -68,7 +68,7 @@ export async function* invoicesOf(
       .execute();
     const finals = new Map(rows.map(({ id, document }) => [id, storedInvoice(document as Invoice)]));
     const open = some.filter(({ id, hasDraft }) => hasDraft && !finals.has(id));
-    const drafts = await buildDrafts(runtime, tx, open, onPosted);
+    const drafts = await buildDrafts(runtime, tx, open, { onPosted });
     for (const { id, timezone } of some) {
       const invoice = finals.get(id) ?? drafts.get(id);
       if (invoice) yield { invoice, timezone };
