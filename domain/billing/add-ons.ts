@@ -13,6 +13,7 @@ import type { Stretch } from "./stretches.js";
 
 export interface AddOn {
   readonly id: string;
+  readonly subscription: Subscription;
   readonly quantity: Decimal;
   /** Multiplied by the quantity. */
   readonly plan: Plan;
@@ -48,7 +49,10 @@ function withAddOn(stretch: Stretch, addOn: Stretch): Stretch {
     metering,
     plan: withCharges(stretch.plan, [...others, ...charges]),
     discounts: [...stretch.discounts, ...discounts],
-    addOns: [...stretch.addOns, { id: lineageOf(subscription), quantity, plan: withCharges(whole, charges) }],
+    addOns: [
+      ...stretch.addOns,
+      { id: lineageOf(subscription), subscription, quantity, plan: withCharges(whole, charges) },
+    ],
   };
 }
 

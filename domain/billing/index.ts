@@ -1,3 +1,4 @@
+export type { AddOn } from "./add-ons.js";
 export * from "./bill.js";
 export * from "./credit.js";
 export * from "./discounts.js";

@@ -58,7 +58,7 @@ function probeId(fromUs: number): string {
 
 /**
  * What the invoice asks for its usage, unrounded, and that as its lines round it. `probed` is from paying in order with
- * `probesOf`. Cost that no event explains is spread over its time.
+ * `probesOf`.
  */
 export function unpaidOf(
   terms: Terms,
@@ -70,6 +70,11 @@ export function unpaidOf(
   const credit = new Credit(terms, reckon(terms, usage).charges, [...funds, ...probesOf(slicing)]);
   credit.restate(payments.map((payment) => (slicing.wheres.length > 0 ? { ...payment, group: undefined } : payment)));
   const probedBy = grouped(probed, ({ charge, span, group = {} }) => `${span} ${credit.lotOf(group)} ${charge}`);
+  const latest = new Map<string | null, number>();
+  for (const { charge, meter, tally } of usage.values()) {
+    const isAdditive = terms.at(tally.latestEventUs).metering.meters.get(meter ?? "")?.additive;
+    if (isAdditive) latest.set(charge, Math.max(latest.get(charge) ?? 0, tally.latestEventUs));
+  }
   const parts = credit.cells.flatMap((cell) => {
     const { charge, span, lot, freeUntilUs } = cell;
     if (freeUntilUs !== Infinity || unpaid(cell) <= 0n) return [];
@@ -77,7 +82,7 @@ export function unpaidOf(
     const seen = slicing.slices.map(({ fromUs }) =>
       sumOf(own, (each) => (each.grantId === probeId(fromUs) ? each.amount : 0n)),
     );
-    const { fromUs, toUs } = terms.spans[span] as Stretch;
+    const { fromUs, toUs } = timeOfRest(terms.spans[span] as Stretch, latest.get(charge), own.length > 0);
     const times = slicing.slices.map((slice) =>
       BigInt(Math.max(lengthOf({ fromUs: Math.max(fromUs, slice.fromUs), toUs: Math.min(toUs, slice.toUs) }), 0)),
     );
@@ -99,4 +104,14 @@ export function unpaidOf(
   credit.payTheRest();
   const paid = lines.find(({ name }) => name.key === termLine("credit").key)?.valuation.credit ?? 0n;
   return { parts, rounded: max(credit.invoiced() - paid, 0n) };
+}
+
+/**
+ * When the cost arose that the probes did not see. Of an additive meter that is with the newest events, which are not
+ * stored yet, or with any where none were read. Other cost is for the time itself.
+ */
+function timeOfRest(span: Interval, latestUs: number | undefined, isProbed: boolean): Interval {
+  if (latestUs === undefined || latestUs < span.fromUs) return span;
+  const toUs = Math.min(latestUs + 1, span.toUs);
+  return { fromUs: isProbed ? toUs - 1 : span.fromUs, toUs };
 }

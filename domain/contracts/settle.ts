@@ -1,4 +1,4 @@
-import { type Account, type Period, reachOf, sidesOf } from "../accounts/index.js";
+import { type Account, type Grant, type Period, reachOf, sidesOf } from "../accounts/index.js";
 import { type Bill, isEntry, NO_BILL, NOTHING, plus } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { type Decimal, grouped, max, min, roundMoney, sumOf } from "../values/index.js";
@@ -38,9 +38,15 @@ export class Settler {
     return this.#drawDown(Infinity, timeUs).standings;
   }
 
-  /** By id: what the account's grants have paid for its members, with the usage at hand. */
-  paidForMembers(): ReadonlyMap<string, Decimal> {
-    return this.#drawDown(Infinity, 0).paid;
+  /** The account's grants, with what all the usage at hand draws on them, its members' too. */
+  grants(): Grant[] {
+    const [rooms, { paid }] = [this.#rooms(Infinity), this.#drawDown(Infinity, 0)];
+    return this.account.grants
+      .filter(({ periodId }) => periodId === null)
+      .map((grant) => {
+        const left = (rooms.get(grant.id) as Decimal) - (paid.get(grant.id) as Decimal);
+        return grant.revokedUs === null ? { ...grant, used: grant.amount - left } : grant;
+      });
   }
 
   #settle(period: Period): Settlement {

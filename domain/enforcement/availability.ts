@@ -1,8 +1,10 @@
-import { drawnBy, type Grant, isOpenTo, openPeriod } from "../accounts/index.js";
-import { groupKeyOf, isValidAt, NO_GROUP, netCosts } from "../billing/index.js";
+import { drawnBy, type Grant, isOpenTo, openPeriod, type Period } from "../accounts/index.js";
+import { type Bill, type Draw, groupKeyOf, isValidAt, NO_GROUP, netCosts } from "../billing/index.js";
 import type { Charge } from "../catalog/index.js";
 import type { Group } from "../facts/index.js";
+import { billsOf } from "../invoicing/index.js";
 import { type Decimal, grouped, max, min, sumOf } from "../values/index.js";
+import { drawsOf } from "../wallet/index.js";
 import type { Books } from "./books.js";
 import { BudgetRoom } from "./budget-room.js";
 import type { Limit } from "./denial.js";
@@ -37,7 +39,10 @@ export class Availability {
       isValidAt(grant, timeUs) &&
       isOpenTo(grant, period) &&
       (grant.periodId === null || plan.spec.credit !== undefined);
-    this.funds = new Funds(this.#prepaid ? books.account.grants.filter(pays) : []);
+    const { shared } = books;
+    this.funds = new Funds(
+      this.#prepaid ? (shared ? grantsAsBilled(books, period) : books.account.grants).filter(pays) : [],
+    );
     this.charges = plan.chargesByMeter.get(scope.meter) ?? [];
     const holding = books.leases.filter((lease) => heldBy(lease) > 0n);
     this.#leases = holding.filter((lease) => overlaps(lease, { fromUs: period.startUs, toUs: period.endUs }));
@@ -47,7 +52,8 @@ export class Availability {
       .sort((a, b) => b.window.toUs - a.window.toUs);
     if (!isBudgeted(phase)) return;
 
-    this.#addRated();
+    this.#addRated(shared === undefined);
+    for (const cost of shared?.held ?? []) this.funds.owe(cost);
     for (const cost of costOfHeld(phase, this.#leases)) {
       this.#spent += cost.amount;
       this.funds.owe(cost);
@@ -56,13 +62,14 @@ export class Availability {
   }
 
   /** Free time before an upgrade is written off, and counts against no limit after it. */
-  #addRated(): void {
+  #addRated(isOwed: boolean): void {
     const { terms, period, fromUs } = this.phase;
     const netOf = netCosts(terms, period.lines);
     for (const line of period.lines.values()) {
       if (line.kind !== "usage" || (line.part && terms.freeUntil(line.part.toUs - 1) <= fromUs)) continue;
       const [net, drawn] = [netOf(line, line.emitted.cost), drawnBy(line)];
       this.#spent += net;
+      if (!isOwed) continue;
       if (drawn > max(net, 0n)) {
         for (const { grantId, amount } of line.draws) this.funds.refund(grantId, (amount * (drawn - net)) / drawn);
       }
@@ -170,4 +177,15 @@ export class Availability {
       return !this.#prepaid || this.funds.covers(rises) ? undefined : { reason: "insufficientFunds" };
     };
   }
+}
+
+/** The customer's grants after its draft's bill, then the shared money, which has paid what they leave of it. */
+function grantsAsBilled({ journal, account, shared }: Books, period: Period): Grant[] {
+  const { payments } = billsOf(journal.catalogs, account, [period]).get(period) as Bill;
+  const of = (draws: readonly Draw[], id: string): Decimal =>
+    sumOf(draws, (draw) => (draw.grantId === id ? draw.amount : 0n));
+  const own = account.grants
+    .filter(({ periodId }) => period.payer !== null || periodId !== null)
+    .map((grant) => ({ ...grant, used: grant.used - of(drawsOf(period), grant.id) + of(payments, grant.id) }));
+  return [...own, ...(shared?.grants ?? [])];
 }

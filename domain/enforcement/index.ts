@@ -11,4 +11,5 @@ export * from "./policy.js";
 export * from "./policy-of.js";
 export * from "./read-request.js";
 export * from "./recall.js";
+export * from "./shared-money.js";
 export * from "./usage-of.js";

@@ -1,5 +1,5 @@
 import { type Account, type Journal, type Period, periodAt, termsOf } from "../accounts/index.js";
-import type { Stretch, Terms } from "../billing/index.js";
+import type { AddOn, Stretch, Terms } from "../billing/index.js";
 import type { Plan } from "../catalog/index.js";
 import { derivedId, digest, type Interval, textOf } from "../values/index.js";
 
@@ -22,18 +22,38 @@ export function phaseAt(journal: Journal, account: Account, timeUs: number): Pha
 }
 
 /** It changes with the terms and the budgets, so a node that names an old one learns that its policy is out of date. */
-export function phaseId({ period, fromUs, plan, catalogVersion, subscription }: Phase): string {
+export function phaseId({ period, fromUs, plan, catalogVersion, subscription, addOns }: Phase): string {
   const counters = period.account.budgets?.all.map(({ counter }) => counter) ?? [];
   const negotiated = textOf(subscription?.negotiated) ?? "";
-  return derivedId("phase", period.id, fromUs, plan.name, catalogVersion, negotiated, ...counters);
+  return derivedId(
+    "phase",
+    period.id,
+    fromUs,
+    plan.name,
+    catalogVersion,
+    negotiated,
+    ...counters,
+    ...addOns.map(addOnText),
+  );
 }
 
 /** Equal for phases that have the same prices, whoever the customer is. */
-export function pricingId({ terms, period, fromUs, plan, catalogVersion, subscription, discounts }: Phase): string {
+export function pricingId(phase: Phase): string {
+  const { terms, period, fromUs, plan, catalogVersion, subscription, discounts, inTrial, addOns } = phase;
   const versions = [catalogVersion, terms.catalogs.at(fromUs)?.version, period.pin?.atUs];
   const dateUs = datesOf(plan).findLast((us) => us <= fromUs);
-  const agreed = [plan.name, subscription?.negotiated, discounts.map(({ until }) => until)];
+  const agreed = [
+    plan.name,
+    subscription?.negotiated,
+    discounts.map(({ until }) => until),
+    inTrial,
+    addOns.map(addOnText),
+  ];
   return digest(JSON.stringify([versions, dateUs, agreed]));
+}
+
+function addOnText({ subscription: { plan, negotiated, startUs } }: AddOn): string {
+  return JSON.stringify([plan, negotiated, startUs]);
 }
 
 /** The phases that have some of the interval, in order. */

@@ -43,10 +43,16 @@ export function recallFor(books: Books, phase: Phase, request: LeaseRequest, lim
       (!lease.returned || lease.open) &&
       heldBy(lease) > 0n,
   );
-  if (unsure.length === 0) return { status: undefined, leases: [] };
+  const { shared } = books;
+  const inTree = limit.reason === "insufficientFunds" && shared !== undefined && shared.rivals.length > 0;
+  if (unsure.length === 0 && !inTree) return { status: undefined, leases: [] };
   const { timeUs, others = [] } = request;
   const wanted = others.map(({ units, ...scope }) => movedLease("", { ...scope, timeUs }, decimal(units)));
-  const sure = { ...books, leases: [...books.leases.filter((lease) => !unsure.includes(lease)), ...wanted] };
+  const sure = {
+    ...books,
+    shared: inTree ? { ...shared, held: [] } : shared,
+    leases: [...books.leases.filter((lease) => !unsure.includes(lease)), ...wanted],
+  };
   const atBest = new Availability(sure, phase, request, timeUs).units(need);
   if (atBest.units < need) return { status: "futile", leases: [], limit: atBest.limit };
   const rivals = unsure.filter((lease) => lease.owner !== request.owner && competes(lease, limit, request.meter));
@@ -56,6 +62,6 @@ export function recallFor(books: Books, phase: Phase, request: LeaseRequest, lim
     ({ recalledMs = 0, returned, exact }) => recalledMs + CLOCK_GRAIN_MS >= waitedMs || !(returned || exact),
   );
   const leases = awaited.filter(({ recalledMs }) => recalledMs === undefined);
-  const isPending = awaited.some(({ recalledMs = 0 }) => recalledMs < RECALL_MS);
+  const isPending = (inTree && waitedMs < RECALL_MS) || awaited.some(({ recalledMs = 0 }) => recalledMs < RECALL_MS);
   return { status: isPending ? "pending" : undefined, leases };
 }

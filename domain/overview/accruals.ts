@@ -1,5 +1,5 @@
 import type { Period } from "../accounts/index.js";
-import { byLine, type Invoice, type LineTotal } from "../invoicing/index.js";
+import { byLine, type Invoice, type LineScope, type LineTotal } from "../invoicing/index.js";
 import {
   DAY_US,
   type Decimal,
@@ -44,16 +44,24 @@ const NONE = { meter: "", cost: 0n, credit: 0n, quantity: 0n };
 
 export function invoicedInDraft({ lines }: Invoice): Invoiced[] {
   return lines
-    .filter(({ corrects }) => corrects === undefined)
+    .filter(({ corrects, deducts, kind }) => (kind === "creditNote" || !corrects) && !deducts && kind !== "commitment")
     .map(({ id, kind, meter, amount, from, to }) => {
       const part = from && to ? { fromUs: parseInstant(from) as number, toUs: parseInstant(to) as number } : undefined;
       return { id, kind, meter, amount: decimal(amount), part };
     });
 }
 
+/** What is invoiced ahead, and then taken off again, is earned once: by the lines that it was for. */
+function isEarned({ lineKind, group }: LineScope): boolean {
+  return (
+    lineKind === "usage" ||
+    (lineKind !== "commitment" && !["deducts", "payer", "members"].some((name) => name in group))
+  );
+}
+
 /** An invoice and its adjustments add up to the rounded sum of each line's facts. */
 export function invoicedInFacts(totals: readonly LineTotal[], currency: string): Invoiced[] {
-  return [...byLine(totals)].map(([id, { scope, cost, credit }]) => {
+  return [...byLine(totals.filter(({ scope }) => isEarned(scope)))].map(([id, { scope, cost, credit }]) => {
     return { id, kind: scope.lineKind, meter: scope.meter, amount: roundMoney(cost, currency) - credit };
   });
 }

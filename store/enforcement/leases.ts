@@ -10,6 +10,7 @@ import {
   type LeaseRequest,
   type LeaseReturn,
   movedLease,
+  sharingWith,
 } from "../../domain/enforcement/index.js";
 import { decimal, formatDecimal, grouped } from "../../domain/values/index.js";
 import { builder, instant, json } from "../../infra/db/builder.js";
@@ -18,7 +19,8 @@ import { createAccounts } from "../accounts/index.js";
 import type { Needs } from "../needs.js";
 import { readCounts } from "./budget-rows.js";
 import { readBooks } from "./policies.js";
-import { recallLeases } from "./recalls.js";
+import { recallLeases, recallRivals } from "./recalls.js";
+import { readSharedMoney } from "./shared-money.js";
 
 /**
  * Takes turns with the rater and with every other change to the customer's leases. It takes no lane's lock and leaves
@@ -36,6 +38,19 @@ export async function lockCustomer(
 }
 
 export async function readLeasedBooks(
+  runtime: Needs<"catalogs" | "clock" | "environment">,
+  db: Sql,
+  customer: string,
+  timeUs: number,
+): Promise<Books> {
+  const books = await readOwnBooks(runtime, db, customer, timeUs);
+  const payer = sharingWith(books, timeUs);
+  if (payer === undefined) return books;
+  const booksOf = (other: string): Promise<Books> => readOwnBooks(runtime, db, other, timeUs);
+  return { ...books, shared: await readSharedMoney(runtime, db, { customer, payer, timeUs }, booksOf) };
+}
+
+async function readOwnBooks(
   runtime: Needs<"catalogs" | "clock" | "environment">,
   db: Sql,
   customer: string,
@@ -132,6 +147,7 @@ export function acquireLease(
       customer,
       recalled.map(({ id }) => id),
     );
+    if (answer.status === "granted" && answer.shortage?.recall === "pending") await recallRivals(tx, books);
     return answer;
   });
 }

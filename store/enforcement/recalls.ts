@@ -1,6 +1,8 @@
 import { sql } from "kysely";
+import type { Books } from "../../domain/enforcement/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { membersOf } from "../contracts/index.js";
 
 /**
  * Under the account's lock. Asks the nodes to give back these leases, or by default all that the customer's nodes can
@@ -15,6 +17,18 @@ export async function recallLeases(tx: Sql, customer: string, ids?: readonly str
     .where(sql<boolean>`not settled and recalled_at is null`)
     .where((eb) => (ids ? eb("id", "=", anyOf(ids)) : sql<boolean>`not returned and not lapses`))
     .execute();
+}
+
+/** For a customer that waits for money which others in its tree have leased. */
+export async function recallRivals(tx: Sql, { shared }: Books): Promise<void> {
+  for (const rival of shared?.rivals ?? []) await recallLeases(tx, rival);
+}
+
+/** After a payer's money has shrunk. */
+export async function recallInTree(tx: Sql, payer: string): Promise<void> {
+  const tree = [payer, ...(await membersOf(tx, [payer]))];
+  const holders = builder(tx).selectFrom("leases").select("customer").distinct().where("customer", "=", anyOf(tree));
+  for (const { customer } of await holders.where(sql<boolean>`not settled`).execute()) await recallLeases(tx, customer);
 }
 
 export async function listRecalled(db: Sql, owner: string): Promise<string[]> {

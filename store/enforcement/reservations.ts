@@ -26,7 +26,7 @@ import type { Needs } from "../needs.js";
 import { isBlocked } from "../payments/index.js";
 import { lockCustomer, markReturned, readLeasedBooks, saveLease, withCounts } from "./leases.js";
 import { readBooks } from "./policies.js";
-import { recallLeases } from "./recalls.js";
+import { recallLeases, recallRivals } from "./recalls.js";
 
 export interface ReservationRequest {
   readonly id: string;
@@ -112,6 +112,7 @@ function tryToReserve(
         customer,
         held.recalled.map((lease) => lease.id),
       );
+      await recallRivals(tx, books);
       return "pending";
     }
     const { taken, cost } = held;

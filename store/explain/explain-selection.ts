@@ -3,6 +3,7 @@ import { correctionLineId } from "../../domain/invoicing/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { membersOf } from "../contracts/index.js";
 import { type Adjustment, historyIn, type Selection, type SourcedPlace } from "../history/index.js";
 
 export interface FactFilter {
@@ -21,15 +22,22 @@ export async function select(tx: Sql, filter: FactFilter): Promise<Selection | u
   let period: string | null = null;
   if (invoice !== null) {
     const periods = builder(tx).selectFrom("periods").where("book", "=", sql.lit(0));
-    const row = await periods.select("customer").where("id", "=", invoice).executeTakeFirst();
-    if (row === undefined || row.customer !== (customer ?? row.customer)) return undefined;
+    const row = await periods.select(["customer", "payer"]).where("id", "=", invoice).executeTakeFirst();
+    if (row === undefined || (customer !== null && customer !== row.customer && customer !== row.payer))
+      return undefined;
     customer = row.customer;
   }
   if (line !== null) {
     const own = await historyIn(tx).facts.ownerOf(line);
-    const adjustment = own === undefined ? await findAdjustment(tx, line, customer) : undefined;
+    const isTree = customer !== null && own === undefined && (await membersOf(tx, [customer])).length > 0;
+    const adjustment = own === undefined ? await findAdjustment(tx, line, isTree ? null : customer) : undefined;
     const owner = own ?? adjustment?.customer;
-    if (owner === undefined || owner !== (customer ?? owner)) return undefined;
+    if (owner === undefined) return undefined;
+    if (owner !== (customer ?? owner)) {
+      // A member's line is asked for by its payer, or its payer's invoice.
+      if (!(await membersOf(tx, [customer as string])).includes(owner)) return undefined;
+      invoice = null;
+    }
     if (adjustment && adjustment.invoice !== (invoice ?? adjustment.invoice)) return undefined;
     customer = owner;
     if (adjustment) ({ invoice, period, line } = adjustment);

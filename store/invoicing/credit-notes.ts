@@ -14,7 +14,7 @@ import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
 import { addItem, commitmentStandings, loadItems } from "../contracts/index.js";
-import { recallLeases } from "../enforcement/index.js";
+import { recallInTree } from "../enforcement/index.js";
 import type { Needs } from "../needs.js";
 import { awaitFactSink } from "./barrier.js";
 import { buildDrafts } from "./drafts.js";
@@ -47,7 +47,7 @@ export async function enterCreditNote(
       const { item, isWhole } = creditNoteOf(journal, account, { invoice, period, later, notes, unused }, request);
       await addItem(tx, journal, account, item);
       if (bought?.kind === "grant" && isWhole) revoke(journal, account, bought.id);
-      if (bought) await recallLeases(tx, customer);
+      if (bought) await recallInTree(tx, customer);
       const asked = { period_id: item.period.id, requested_at: instant(journal.nowUs) };
       await builder(tx).insertInto("finalize_requests").values(asked).execute();
       return item.period.id;

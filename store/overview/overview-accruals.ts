@@ -76,6 +76,7 @@ async function reckonAll(runtime: Needs<"catalogs">, tx: Sql, stale: readonly St
     runtime,
     tx,
     found.filter(({ id }) => isDraft(periods.get(id) as Period)),
+    { alone: true },
   );
   const history = historyIn(tx);
   const totals = grouped(
@@ -87,7 +88,8 @@ async function reckonAll(runtime: Needs<"catalogs">, tx: Sql, stale: readonly St
     const [period, draft] = [periods.get(entry.id) as Period, drafts.get(entry.id)];
     const { currency } = period;
     const own = totals.get(entry.id) ?? [];
-    const invoiced = draft ? invoicedInDraft(draft) : invoicedInFacts(own, currency);
+    const isAhead = period.kind === "advance" || period.kind === "threshold";
+    const invoiced = isAhead ? [] : draft ? invoicedInDraft(draft) : invoicedInFacts(own, currency);
     const ofEvents = own
       .filter(({ caused }) => caused)
       .map(({ scope, cost }): Invoiced => {

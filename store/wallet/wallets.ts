@@ -12,8 +12,9 @@ import {
 } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, loadAccounts } from "../accounts/index.js";
-import { addItem, findItem } from "../contracts/index.js";
-import { recallLeases } from "../enforcement/index.js";
+import { addItem, findItem, membersOf } from "../contracts/index.js";
+import { recallInTree } from "../enforcement/index.js";
+import { settlerOf } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
 import { followTopUps } from "../notifications/index.js";
 
@@ -49,7 +50,7 @@ export function createGrant(runtime: Changing, tx: Sql, customer: string, reques
 /** Gateways give back what they had leased against it. Call it first in its transaction. */
 export async function revokeGrant(runtime: Changing, tx: Sql, customer: string, id: string): Promise<GrantView> {
   const view = await changeGrant(runtime, tx, customer, (journal, account) => revoke(journal, account, id));
-  await recallLeases(tx, customer);
+  await recallInTree(tx, customer);
   return view;
 }
 
@@ -78,8 +79,11 @@ export function getWallet(
     async (tx) => {
       const nowUs = runtime.clock.nowUs();
       const { account, currency } = await loadWallet(runtime, tx, query, nowUs);
-      const grants = account.grants.filter(({ amount }) => amount > 0n).map((grant) => grantView(grant, nowUs));
-      return { balance: formatDecimal(balanceOf(account.grants, currency ?? "", nowUs)), currency, grants };
+      const isPayer = account.settles && (await membersOf(tx, [account.customer])).length > 0;
+      const shared = isPayer ? (await settlerOf(runtime, tx, account.customer))?.grants() : undefined;
+      const all = account.grants.map((grant) => shared?.find(({ id }) => id === grant.id) ?? grant);
+      const grants = all.filter(({ amount }) => amount > 0n).map((grant) => grantView(grant, nowUs));
+      return { balance: formatDecimal(balanceOf(all, currency ?? "", nowUs)), currency, grants };
     },
     { snapshot: true },
   );

@@ -17,7 +17,7 @@ export async function startContracts(options: MeterlineOptions) {
   async function ok(method: string, path: string, body?: unknown) {
     const answer = await books.call(method, path, body);
     expect(answer.status, JSON.stringify(answer.body)).toBeLessThan(300);
-    const job = answer.body.replayJobId ?? (path.includes("replay") || path.includes("void") ? answer.body.id : null);
+    const job = answer.body.replayJobId ?? answer.body.jobId;
     if (job) await expect.poll(async () => (await books.get(`/replay/${job}`)).body.status).toBe("promoted");
     return answer.body;
   }
