@@ -1390,6 +1390,8 @@ export interface paths {
                         };
                         plans?: {
                             [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
                                 currency?: string;
                                 /**
                                  * @default month
@@ -1398,6 +1400,11 @@ export interface paths {
                                 period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
                                 /** @description Per period */
                                 fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
                                 /** @description Per period, fee included */
                                 minimum?: string | number;
                                 /**
@@ -1435,6 +1442,8 @@ export interface paths {
                                 };
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -1712,6 +1721,46 @@ export interface paths {
                              * @enum {string}
                              */
                             finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
                         };
                         /** @default [] */
                         webhooks?: {
@@ -1721,10 +1770,12 @@ export interface paths {
                              * @default [
                              *       "invoice.finalized",
                              *       "alert.triggered",
-                             *       "wallet.topUpDue"
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
                              *     ]
                              */
-                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue")[];
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
                             /**
                              * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
                              * @default METERLINE_WEBHOOK_SECRET
@@ -1781,6 +1832,8 @@ export interface paths {
                                 minimum?: string | number;
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -2068,6 +2121,14 @@ export interface paths {
                             markupPercent?: string | number;
                             /** @description Enforcement refuses usage that would cost more in a period */
                             spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
                             customer: string | number;
                             plan: string | number;
                             start: string | number;
@@ -2148,6 +2209,8 @@ export interface paths {
                         };
                         plans?: {
                             [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
                                 currency?: string;
                                 /**
                                  * @default month
@@ -2156,6 +2219,11 @@ export interface paths {
                                 period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
                                 /** @description Per period */
                                 fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
                                 /** @description Per period, fee included */
                                 minimum?: string | number;
                                 /**
@@ -2193,6 +2261,8 @@ export interface paths {
                                 };
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -2470,6 +2540,46 @@ export interface paths {
                              * @enum {string}
                              */
                             finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
                         };
                         /** @default [] */
                         webhooks?: {
@@ -2479,10 +2589,12 @@ export interface paths {
                              * @default [
                              *       "invoice.finalized",
                              *       "alert.triggered",
-                             *       "wallet.topUpDue"
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
                              *     ]
                              */
-                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue")[];
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
                             /**
                              * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
                              * @default METERLINE_WEBHOOK_SECRET
@@ -2539,6 +2651,8 @@ export interface paths {
                                 minimum?: string | number;
                                 charges?: {
                                     [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
                                         /** @description By default the charge's name */
                                         meter?: string | number;
                                         enabled?: boolean;
@@ -2826,6 +2940,14 @@ export interface paths {
                             markupPercent?: string | number;
                             /** @description Enforcement refuses usage that would cost more in a period */
                             spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
                             customer: string | number;
                             plan: string | number;
                             start: string | number;
@@ -3123,6 +3245,33 @@ export interface paths {
                              */
                             onOutage?: "admit" | "refuse";
                         };
+                        /** @description Replaced as a whole. It is kept if left out, and null clears it */
+                        billing?: {
+                            /** @description By default the customer's `name`, or else its id */
+                            legalName?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            taxId?: string | number;
+                            purchaseOrder?: string | number;
+                            /** @description Codes from the catalog's `taxes` */
+                            taxes?: (string | number)[];
+                            /**
+                             * @description By default standard. With the others, no tax is charged
+                             * @enum {string}
+                             */
+                            taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                            /** @description Printed where the treatment is exempt, such as the law that says so */
+                            exemptionReason?: string | number;
+                            stripeCustomerId?: string | number;
+                        } | null;
+                        /** @description The customer above it in an account tree, whose root pays. Left out, it stays */
+                        parent?: string | number | null;
                         /** @description Ignored, so that what GET gave can be sent back */
                         id?: string;
                         /** @description Ignored, so that what GET gave can be sent back */
@@ -3264,6 +3413,10 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                                 /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -3308,6 +3461,8 @@ export interface paths {
                             minimum?: string | number;
                             charges?: {
                                 [key: string]: {
+                                    /** @description What invoices call it. No bill depends on it */
+                                    displayName?: string | number;
                                     /** @description By default the charge's name */
                                     meter?: string | number;
                                     enabled?: boolean;
@@ -3595,6 +3750,12 @@ export interface paths {
                         markupPercent?: string | number;
                         /** @description Enforcement refuses usage that would cost more in a period */
                         spendLimit?: string | number;
+                        trialEnd?: (string | number) | null;
+                        invoiceThreshold?: (string | number) | null;
+                        /** @description Of an add-on; 1 by default */
+                        quantity?: string | number;
+                        /** @description It runs beside the main plan, in its cycles and on its invoices */
+                        addOn?: boolean;
                         /** @description Ignored: the path names the customer */
                         customer?: string;
                         plan: string | number;
@@ -3602,10 +3763,24 @@ export interface paths {
                         start?: string | number | null;
                         end?: string | number | null;
                         timezone?: string | null;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
             responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
+                        };
+                    };
+                };
                 /** @description Default Response */
                 201: {
                     headers: {
@@ -3627,6 +3802,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -3648,6 +3827,10 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
@@ -3708,6 +3891,8 @@ export interface paths {
                             minimum?: string | number;
                             charges?: {
                                 [key: string]: {
+                                    /** @description What invoices call it. No bill depends on it */
+                                    displayName?: string | number;
                                     /** @description By default the charge's name */
                                     meter?: string | number;
                                     enabled?: boolean;
@@ -3993,9 +4178,14 @@ export interface paths {
                         }[] | null;
                         markupPercent?: (string | number) | null;
                         spendLimit?: (string | number) | null;
+                        trialEnd?: (string | number) | null;
+                        invoiceThreshold?: (string | number) | null;
+                        quantity?: (string | number) | null;
                         at?: (string | number) | null;
                         plan?: string | number;
                         timezone?: string | null;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
@@ -4021,6 +4211,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -4042,9 +4236,16 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
+                        } | {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
                         };
                     };
                 };
@@ -4089,6 +4290,8 @@ export interface paths {
                         /** @description By default now */
                         at?: string | number | null;
                         atPeriodEnd?: boolean;
+                        /** @description Store nothing, and answer with the invoices as they would be */
+                        dryRun?: boolean;
                     };
                 };
             };
@@ -4114,6 +4317,10 @@ export interface paths {
                             discounts?: unknown;
                             markupPercent?: unknown;
                             spendLimit?: unknown;
+                            trialEnd?: unknown;
+                            invoiceThreshold?: unknown;
+                            addOn?: unknown;
+                            quantity?: unknown;
                             /** Format: date-time */
                             createdAt: string;
                             /** @description The change reaches back to rated usage, and takes effect when its replay is promoted */
@@ -4135,9 +4342,16 @@ export interface paths {
                                 discounts?: unknown;
                                 markupPercent?: unknown;
                                 spendLimit?: unknown;
+                                trialEnd?: unknown;
+                                invoiceThreshold?: unknown;
+                                addOn?: unknown;
+                                quantity?: unknown;
                                 /** Format: date-time */
                                 createdAt: string;
                             }[];
+                        } | {
+                            /** @description With `dryRun`: the drafts from the change on */
+                            invoices: components["schemas"]["Invoice"][];
                         };
                     };
                 };
@@ -4319,6 +4533,634 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/invoices/{id}/pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An invoice as a PDF, with Factur-X inside */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The document */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/pdf": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/ubl": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A final invoice as an EN 16931 e-invoice in UBL */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The document */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/xml": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/payments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What is due on a final invoice, and why */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["Payment"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                            /** @enum {string} */
+                            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
+                            /**
+                             * Format: decimal
+                             * @description With tax. Negative where the customer is owed
+                             */
+                            amountDue: string;
+                            stripe: components["schemas"]["StripePush"] | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Record a payment or a refund that did not go through Stripe */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description A repeat with the same key and request gets the first answer */
+                    "idempotency-key"?: string;
+                };
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        /** @description Unique among the invoice's payments */
+                        id: string | number;
+                        /** @description With tax. Negative for money that went back to the customer */
+                        amount: string | number;
+                        /** @description When it was paid; by default now */
+                        time?: string | number | null;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            id: string;
+                            invoiceId: string;
+                            /** @enum {string} */
+                            kind: "payment" | "credit" | "void" | "failure";
+                            /**
+                             * Format: decimal
+                             * @description What it takes off the amount due
+                             */
+                            amount: string;
+                            currency: string;
+                            /** Format: date-time */
+                            time: string;
+                            /** @description Of a credit: the invoice that it came from or went to */
+                            otherInvoiceId: string | null;
+                            /** @enum {string} */
+                            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
+                            /**
+                             * Format: decimal
+                             * @description With tax. Negative where the customer is owed
+                             */
+                            amountDue: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send an invoice to Stripe that was left out or refused
+         * @description The invoicer does it soon after. Repeating it is safe.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StripePush"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/stripe/pushes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what is sent to Stripe, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    status?: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+                    customer?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["StripePush"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/stripe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** For Stripe: take a signed event */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    "stripe-signature"?: string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": string;
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description It is about something that Meterline sent */
+                            known: boolean;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Compare another system's invoices with ours, by customer, period and line
+         * @description It stores nothing. The body may have 20 MB.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        invoices: {
+                            /** @description Our id, or the customer's `stripeCustomerId` */
+                            customer: string | number;
+                            /** @description A month, a date or a time */
+                            periodStart: string;
+                            /** @description With it, a part of one of our cycles counts in that cycle */
+                            periodEnd?: string | number;
+                            currency?: string;
+                            /** @description Before tax */
+                            total: string | number;
+                            /** @description Its number there */
+                            reference?: string;
+                            lines?: {
+                                name: string;
+                                /** @description Our charge, meter or line kind, where it is known */
+                                code?: string;
+                                quantity?: string | number;
+                                amount: string | number;
+                            }[];
+                        }[];
+                        /**
+                         * @description The largest difference that agrees, in each currency
+                         * @default 0.01
+                         */
+                        tolerance?: string | number;
+                        /**
+                         * @description Leaves out our invoices that have no counterpart
+                         * @default false
+                         */
+                        onlyListed?: boolean;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comparison"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/journal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A month of the double-entry journal, by customer and date
+         * @description The whole month is streamed in one answer.
+         */
+        get: {
+            parameters: {
+                query: {
+                    /** @description Such as 2026-03 */
+                    month: string;
+                    customer?: string | number;
+                    format?: "json" | "csv";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The entries */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            month: string;
+                            closed: boolean;
+                            entries: components["schemas"]["JournalEntry"][];
+                        };
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/journal/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close a month of the journal, and every month before it
+         * @description It is safe to repeat. A month that has not ended gets 409 `periodNotEnded`.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        /** @description Such as 2026-03 */
+                        month: string;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            month: string;
+                            /** Format: date-time */
+                            closedAt: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/exports/focus": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Usage and cost as FOCUS 1.2, for the periods that start in a month */
+        get: {
+            parameters: {
+                query: {
+                    /** @description Such as 2026-03 */
+                    month: string;
+                    customer?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description A row for each line and tax of the invoices and drafts */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/exports/invoices": {
         parameters: {
             query?: never;
@@ -4433,12 +5275,77 @@ export interface paths {
                                     deducts?: string;
                                     /** @description The commitment that it buys, draws on or trues up */
                                     commitment?: string;
+                                    /** @description Of its charge */
+                                    displayName?: string;
+                                    /** @description Its price's place in the invoice's `prices` */
+                                    priceIndex?: number;
                                 }[];
                                 /**
                                  * Format: decimal
-                                 * @description The sum of the rounded lines
+                                 * @description The sum of the rounded lines, before tax
                                  */
                                 total: string;
+                                readonly taxes: {
+                                    code: string;
+                                    /** Format: decimal */
+                                    percent: string;
+                                    /** Format: decimal */
+                                    base: string;
+                                    /** Format: decimal */
+                                    amount: string;
+                                }[];
+                                /** Format: decimal */
+                                totalWithTax: string;
+                                /** @description The parts of `total` that are taxed alike */
+                                readonly taxGroups: {
+                                    /** @enum {string} */
+                                    treatment: "standard" | "exempt" | "reverseCharge";
+                                    readonly rates: {
+                                        code: string;
+                                        name: string;
+                                        /** Format: decimal */
+                                        percent: string;
+                                    }[];
+                                    exemptionReason?: string;
+                                    /** Format: decimal */
+                                    base: string;
+                                    /** @description The first group has the lines that no other lists */
+                                    readonly lineIds?: string[];
+                                }[];
+                                /** @description Null on a draft */
+                                issuedAt: string | null;
+                                /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+                                dueAt: string | null;
+                                /** @description Of the dates on its documents */
+                                timezone: string | null;
+                                seller: {
+                                    name: string;
+                                    taxId?: string;
+                                    address?: components["schemas"]["Address"];
+                                    note?: string;
+                                    /** @description The catalog version that has the logo */
+                                    logoVersion?: number;
+                                } | null;
+                                buyer: {
+                                    name: string;
+                                    taxId?: string;
+                                    address?: components["schemas"]["Address"];
+                                    purchaseOrder?: string;
+                                    /** @description In an account tree: the names of the customers that have lines */
+                                    readonly accounts?: {
+                                        customer: string;
+                                        name: string;
+                                    }[];
+                                };
+                                /** @description The plan's `displayName` */
+                                planName?: string;
+                                /** @description Those of its lines, as the price list states them */
+                                readonly prices: components["schemas"]["StatedPrice"][];
+                                /**
+                                 * @description The one field of a final invoice that changes
+                                 * @enum {string}
+                                 */
+                                paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
                                 /** @description The period's events that no charge priced */
                                 unratedEvents: number;
                                 /** @description Until the close: why the draft will not be finalized by itself */
@@ -4558,6 +5465,8 @@ export interface paths {
                         currency?: string | null;
                         /** @description What the customer paid for it. It changes no bill, and counts in margin */
                         paid?: string | number | null;
+                        /** @description With true, `paid` is invoiced and taxed now */
+                        invoice?: boolean | null;
                         /** @description It pays for events from this time; by default for any earlier too */
                         start?: string | number | null;
                         /** @description It pays for events before this time */
@@ -4875,6 +5784,284 @@ export interface paths {
                 };
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/customers/{id}/commitments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List commitments by start, with their burn-down */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["Commitment"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Add a commitment */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        /**
+                         * @description Invoiced at its start and drawn down, or trued up at its end
+                         * @enum {string}
+                         */
+                        type: "prepaid" | "postpaid";
+                        amount: string | number;
+                        /** @description By default that of the customer's plan, else the catalog's */
+                        currency?: string | null;
+                        start: string | number;
+                        end: string | number;
+                        /** @description Only these draw on it; by default all */
+                        charges?: (string | number)[] | null;
+                        /** @description The share of what is left that is added to the commitment which starts at its end */
+                        rollover?: string | number | null;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Commitment"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/customers/{id}/charges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List one-off charges */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: components["schemas"]["OneOff"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Add a one-off charge */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        amount: string | number;
+                        description: string;
+                        /** @description By default that of the customer's plan, else the catalog's */
+                        currency?: string | null;
+                        /** @description By default now */
+                        time?: string | number | null;
+                        /**
+                         * @description On the first open cycle from `time`, or on its own
+                         * @default next
+                         * @enum {string}
+                         */
+                        invoice?: "next" | "now";
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OneOff"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/invoices/{id}/credit-notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Credit a final invoice, whole or in part
+         * @description Answers 201 with the final credit note or, as a finalize request does, 202 with its draft. Repeating it is safe.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        id: string | number;
+                        /** @description Before tax. By default all that is left of the invoice */
+                        amount?: string | number | null;
+                        reason: string;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Invoice"];
+                    };
+                };
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Invoice"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -7565,6 +8752,22 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Address: {
+            line1?: string;
+            line2?: string;
+            city?: string;
+            postalCode?: string;
+            region?: string;
+            country?: string;
+        };
+        AddressInput: {
+            line1?: string;
+            line2?: string;
+            city?: string;
+            postalCode?: string;
+            region?: string;
+            country?: string;
+        };
         Budget: {
             name: string;
             where: {
@@ -7647,6 +8850,234 @@ export interface components {
                 afterSequence: number;
             }[];
         };
+        Commitment: {
+            id: string;
+            /**
+             * @description Invoiced at its start and drawn down, or trued up at its end
+             * @enum {string}
+             */
+            type: "prepaid" | "postpaid";
+            /** @enum {string} */
+            status: "scheduled" | "active" | "ended";
+            currency: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: date-time */
+            start: string;
+            /** Format: date-time */
+            end: string;
+            charges: string[] | null;
+            /** Format: decimal */
+            rollover: string;
+            /**
+             * Format: decimal
+             * @description What the term before it has added
+             */
+            rolledIn: string;
+            /**
+             * Format: decimal
+             * @description What credit notes against its invoice have taken back
+             */
+            refunded: string;
+            /**
+             * Format: decimal
+             * @description With the usage of the drafts
+             */
+            used: string;
+            /**
+             * Format: decimal
+             * @description `amount` + `rolledIn` − `refunded` − `used`. Once it has ended, the sum of the next three
+             */
+            remaining: string;
+            /** Format: decimal */
+            rolledOver: string;
+            /** Format: decimal */
+            lapsed: string;
+            /** Format: decimal */
+            trueUp: string;
+            /** @description At the present rate. Null where it outlasts its term */
+            runsOutAt: string | null;
+            /** @description For each cycle that has drawn on it: how much, and what was left after */
+            readonly burnDown: {
+                /** Format: date-time */
+                start: string;
+                /** Format: decimal */
+                used: string;
+                /** Format: decimal */
+                remaining: string;
+            }[];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        CommitmentInput: {
+            id: string;
+            /**
+             * @description Invoiced at its start and drawn down, or trued up at its end
+             * @enum {string}
+             */
+            type: "prepaid" | "postpaid";
+            /** @enum {string} */
+            status: "scheduled" | "active" | "ended";
+            currency: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: date-time */
+            start: string;
+            /** Format: date-time */
+            end: string;
+            charges: string[] | null;
+            /** Format: decimal */
+            rollover: string;
+            /**
+             * Format: decimal
+             * @description What the term before it has added
+             */
+            rolledIn: string;
+            /**
+             * Format: decimal
+             * @description What credit notes against its invoice have taken back
+             */
+            refunded: string;
+            /**
+             * Format: decimal
+             * @description With the usage of the drafts
+             */
+            used: string;
+            /**
+             * Format: decimal
+             * @description `amount` + `rolledIn` − `refunded` − `used`. Once it has ended, the sum of the next three
+             */
+            remaining: string;
+            /** Format: decimal */
+            rolledOver: string;
+            /** Format: decimal */
+            lapsed: string;
+            /** Format: decimal */
+            trueUp: string;
+            /** @description At the present rate. Null where it outlasts its term */
+            runsOutAt: string | null;
+            /** @description For each cycle that has drawn on it: how much, and what was left after */
+            readonly burnDown: {
+                /** Format: date-time */
+                start: string;
+                /** Format: decimal */
+                used: string;
+                /** Format: decimal */
+                remaining: string;
+            }[];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        Comparison: {
+            agrees: boolean;
+            /** Format: decimal */
+            tolerance: string;
+            counts: {
+                [key: string]: number;
+            };
+            totals: {
+                currency: string | null;
+                /** Format: decimal */
+                ours: string;
+                /** Format: decimal */
+                theirs: string;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+            }[];
+            /** @description By customer, then start */
+            periods: {
+                customer: string;
+                /** @description Ours, or as they wrote it where we have no such period */
+                periodStart: string;
+                currency: string | null;
+                /** @enum {string} */
+                status: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                ours: string | null;
+                theirs: string | null;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+                /** @description The ids of ours */
+                invoices: string[];
+                /** @description Whether one of ours can still change */
+                draft: boolean;
+                /** @description Of theirs */
+                references: string[];
+                /** @description A likely cause, for people */
+                note: string | null;
+                lines: {
+                    /** @description Our charge or line kind; null where we have no such line */
+                    line: string | null;
+                    theirLine: string | null;
+                    ours: string | null;
+                    theirs: string | null;
+                    /** @description Ours less theirs; null where they gave no lines */
+                    difference: string | null;
+                    ourQuantity: string | null;
+                    theirQuantity: string | null;
+                }[];
+            }[];
+        };
+        ComparisonInput: {
+            agrees: boolean;
+            /** Format: decimal */
+            tolerance: string;
+            counts: {
+                [key: string]: number;
+            };
+            totals: {
+                currency: string | null;
+                /** Format: decimal */
+                ours: string;
+                /** Format: decimal */
+                theirs: string;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+            }[];
+            /** @description By customer, then start */
+            periods: {
+                customer: string;
+                /** @description Ours, or as they wrote it where we have no such period */
+                periodStart: string;
+                currency: string | null;
+                /** @enum {string} */
+                status: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                ours: string | null;
+                theirs: string | null;
+                /**
+                 * Format: decimal
+                 * @description Ours less theirs
+                 */
+                difference: string;
+                /** @description The ids of ours */
+                invoices: string[];
+                /** @description Whether one of ours can still change */
+                draft: boolean;
+                /** @description Of theirs */
+                references: string[];
+                /** @description A likely cause, for people */
+                note: string | null;
+                lines: {
+                    /** @description Our charge or line kind; null where we have no such line */
+                    line: string | null;
+                    theirLine: string | null;
+                    ours: string | null;
+                    theirs: string | null;
+                    /** @description Ours less theirs; null where they gave no lines */
+                    difference: string | null;
+                    ourQuantity: string | null;
+                    theirQuantity: string | null;
+                }[];
+            }[];
+        };
         Customer: {
             /** @description The `customer` of its events */
             id: string;
@@ -7661,6 +9092,18 @@ export interface components {
                  */
                 onOutage?: "admit" | "refuse";
             };
+            billing: {
+                legalName?: string;
+                address?: components["schemas"]["Address"];
+                taxId?: string;
+                purchaseOrder?: string;
+                taxes?: string[];
+                /** @enum {string} */
+                taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                exemptionReason?: string;
+                stripeCustomerId?: string;
+            };
+            parent: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -7678,6 +9121,18 @@ export interface components {
                  */
                 onOutage?: "admit" | "refuse";
             };
+            billing: {
+                legalName?: string;
+                address?: components["schemas"]["AddressInput"];
+                taxId?: string;
+                purchaseOrder?: string;
+                taxes?: string[];
+                /** @enum {string} */
+                taxTreatment?: "standard" | "exempt" | "reverseCharge";
+                exemptionReason?: string;
+                stripeCustomerId?: string;
+            };
+            parent: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -8146,12 +9601,77 @@ export interface components {
                 deducts?: string;
                 /** @description The commitment that it buys, draws on or trues up */
                 commitment?: string;
+                /** @description Of its charge */
+                displayName?: string;
+                /** @description Its price's place in the invoice's `prices` */
+                priceIndex?: number;
             }[];
             /**
              * Format: decimal
-             * @description The sum of the rounded lines
+             * @description The sum of the rounded lines, before tax
              */
             total: string;
+            readonly taxes: {
+                code: string;
+                /** Format: decimal */
+                percent: string;
+                /** Format: decimal */
+                base: string;
+                /** Format: decimal */
+                amount: string;
+            }[];
+            /** Format: decimal */
+            totalWithTax: string;
+            /** @description The parts of `total` that are taxed alike */
+            readonly taxGroups: {
+                /** @enum {string} */
+                treatment: "standard" | "exempt" | "reverseCharge";
+                readonly rates: {
+                    code: string;
+                    name: string;
+                    /** Format: decimal */
+                    percent: string;
+                }[];
+                exemptionReason?: string;
+                /** Format: decimal */
+                base: string;
+                /** @description The first group has the lines that no other lists */
+                readonly lineIds?: string[];
+            }[];
+            /** @description Null on a draft */
+            issuedAt: string | null;
+            /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+            dueAt: string | null;
+            /** @description Of the dates on its documents */
+            timezone: string | null;
+            seller: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["Address"];
+                note?: string;
+                /** @description The catalog version that has the logo */
+                logoVersion?: number;
+            } | null;
+            buyer: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["Address"];
+                purchaseOrder?: string;
+                /** @description In an account tree: the names of the customers that have lines */
+                readonly accounts?: {
+                    customer: string;
+                    name: string;
+                }[];
+            };
+            /** @description The plan's `displayName` */
+            planName?: string;
+            /** @description Those of its lines, as the price list states them */
+            readonly prices: components["schemas"]["StatedPrice"][];
+            /**
+             * @description The one field of a final invoice that changes
+             * @enum {string}
+             */
+            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
@@ -8234,16 +9754,119 @@ export interface components {
                 deducts?: string;
                 /** @description The commitment that it buys, draws on or trues up */
                 commitment?: string;
+                /** @description Of its charge */
+                displayName?: string;
+                /** @description Its price's place in the invoice's `prices` */
+                priceIndex?: number;
             }[];
             /**
              * Format: decimal
-             * @description The sum of the rounded lines
+             * @description The sum of the rounded lines, before tax
              */
             total: string;
+            readonly taxes: {
+                code: string;
+                /** Format: decimal */
+                percent: string;
+                /** Format: decimal */
+                base: string;
+                /** Format: decimal */
+                amount: string;
+            }[];
+            /** Format: decimal */
+            totalWithTax: string;
+            /** @description The parts of `total` that are taxed alike */
+            readonly taxGroups: {
+                /** @enum {string} */
+                treatment: "standard" | "exempt" | "reverseCharge";
+                readonly rates: {
+                    code: string;
+                    name: string;
+                    /** Format: decimal */
+                    percent: string;
+                }[];
+                exemptionReason?: string;
+                /** Format: decimal */
+                base: string;
+                /** @description The first group has the lines that no other lists */
+                readonly lineIds?: string[];
+            }[];
+            /** @description Null on a draft */
+            issuedAt: string | null;
+            /** @description Null on a draft, a credit note, and an invoice that version 0.1 issued */
+            dueAt: string | null;
+            /** @description Of the dates on its documents */
+            timezone: string | null;
+            seller: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["AddressInput"];
+                note?: string;
+                /** @description The catalog version that has the logo */
+                logoVersion?: number;
+            } | null;
+            buyer: {
+                name: string;
+                taxId?: string;
+                address?: components["schemas"]["AddressInput"];
+                purchaseOrder?: string;
+                /** @description In an account tree: the names of the customers that have lines */
+                readonly accounts?: {
+                    customer: string;
+                    name: string;
+                }[];
+            };
+            /** @description The plan's `displayName` */
+            planName?: string;
+            /** @description Those of its lines, as the price list states them */
+            readonly prices: components["schemas"]["StatedPriceInput"][];
+            /**
+             * @description The one field of a final invoice that changes
+             * @enum {string}
+             */
+            paymentStatus: "unpaid" | "partlyPaid" | "paid" | "failed" | "void";
             /** @description The period's events that no charge priced */
             unratedEvents: number;
             /** @description Until the close: why the draft will not be finalized by itself */
             held?: string | null;
+        };
+        JournalEntry: {
+            /**
+             * Format: date
+             * @description In UTC
+             */
+            date: string;
+            /** @enum {string} */
+            account: "cash" | "receivable" | "unbilled" | "deferred" | "taxPayable" | "revenue" | "expiredCredit" | "writtenOff";
+            currency: string;
+            /** Format: decimal */
+            debit: string;
+            /** Format: decimal */
+            credit: string;
+            customer: string;
+            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            invoice: string | null;
+            /** @enum {string} */
+            cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";
+        };
+        JournalEntryInput: {
+            /**
+             * Format: date
+             * @description In UTC
+             */
+            date: string;
+            /** @enum {string} */
+            account: "cash" | "receivable" | "unbilled" | "deferred" | "taxPayable" | "revenue" | "expiredCredit" | "writtenOff";
+            currency: string;
+            /** Format: decimal */
+            debit: string;
+            /** Format: decimal */
+            credit: string;
+            customer: string;
+            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            invoice: string | null;
+            /** @enum {string} */
+            cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";
         };
         Margin: {
             group: {
@@ -8274,6 +9897,34 @@ export interface components {
             cost: string;
             /** Format: decimal */
             margin: string;
+        };
+        OneOff: {
+            id: string;
+            customer: string;
+            /** Format: decimal */
+            amount: string;
+            currency: string;
+            description: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Null where it is on the next invoice of the customer's payer */
+            invoiceId: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        OneOffInput: {
+            id: string;
+            customer: string;
+            /** Format: decimal */
+            amount: string;
+            currency: string;
+            description: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Null where it is on the next invoice of the customer's payer */
+            invoiceId: string | null;
+            /** Format: date-time */
+            createdAt: string;
         };
         Overview: {
             /** @description UTC days of event time */
@@ -8386,6 +10037,38 @@ export interface components {
                 facts: number;
                 stopped: string | null;
             }[];
+        };
+        Payment: {
+            id: string;
+            invoiceId: string;
+            /** @enum {string} */
+            kind: "payment" | "credit" | "void" | "failure";
+            /**
+             * Format: decimal
+             * @description What it takes off the amount due
+             */
+            amount: string;
+            currency: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Of a credit: the invoice that it came from or went to */
+            otherInvoiceId: string | null;
+        };
+        PaymentInput: {
+            id: string;
+            invoiceId: string;
+            /** @enum {string} */
+            kind: "payment" | "credit" | "void" | "failure";
+            /**
+             * Format: decimal
+             * @description What it takes off the amount due
+             */
+            amount: string;
+            currency: string;
+            /** Format: date-time */
+            time: string;
+            /** @description Of a credit: the invoice that it came from or went to */
+            otherInvoiceId: string | null;
         };
         PeriodUsage: {
             /** Format: date-time */
@@ -8769,6 +10452,120 @@ export interface components {
             /** @description The name of the budget that is exhausted */
             budget?: string | null;
         };
+        StatedPrice: {
+            /** @constant */
+            model: "flat";
+            /** Format: decimal */
+            amount: string;
+        } | {
+            /** @constant */
+            model: "unit";
+            /** Format: decimal */
+            unitAmount: string;
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "graduated";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "volume";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "package";
+            /** Format: decimal */
+            size: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: decimal */
+            freeUnits?: string;
+        } | {
+            /** @constant */
+            model: "percentage";
+            /** Format: decimal */
+            rate: string;
+            /** Format: decimal */
+            perEvent?: string;
+            /** Format: decimal */
+            eventMinimum?: string;
+            /** Format: decimal */
+            eventMaximum?: string;
+        };
+        StatedPriceInput: {
+            /** @constant */
+            model: "flat";
+            /** Format: decimal */
+            amount: string;
+        } | {
+            /** @constant */
+            model: "unit";
+            /** Format: decimal */
+            unitAmount: string;
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "graduated";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "volume";
+            readonly tiers: {
+                upTo: string | null;
+                /** Format: decimal */
+                unitAmount?: string;
+                /** Format: decimal */
+                flatAmount?: string;
+            }[];
+            /** Format: decimal */
+            per?: string;
+        } | {
+            /** @constant */
+            model: "package";
+            /** Format: decimal */
+            size: string;
+            /** Format: decimal */
+            amount: string;
+            /** Format: decimal */
+            freeUnits?: string;
+        } | {
+            /** @constant */
+            model: "percentage";
+            /** Format: decimal */
+            rate: string;
+            /** Format: decimal */
+            perEvent?: string;
+            /** Format: decimal */
+            eventMinimum?: string;
+            /** Format: decimal */
+            eventMaximum?: string;
+        };
         StoredEvent: {
             partition: number;
             offset: number;
@@ -8824,6 +10621,36 @@ export interface components {
             message: string | null;
             /** @description Of the replay that gave the verdict; 0 for live rating */
             revision: number;
+        };
+        StripePush: {
+            /** @description The invoice's, except on a top-up */
+            id: string;
+            /** @enum {string} */
+            kind: "invoice" | "creditNote" | "topUp";
+            customer: string;
+            stripeCustomerId: string;
+            /** @enum {string} */
+            status: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+            stripeId: string | null;
+            /** @description Why the last attempt failed */
+            error: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        StripePushInput: {
+            /** @description The invoice's, except on a top-up */
+            id: string;
+            /** @enum {string} */
+            kind: "invoice" | "creditNote" | "topUp";
+            customer: string;
+            stripeCustomerId: string;
+            /** @enum {string} */
+            status: "pending" | "refused" | "open" | "done" | "skipped" | "declined";
+            stripeId: string | null;
+            /** @description Why the last attempt failed */
+            error: string | null;
+            /** Format: date-time */
+            createdAt: string;
         };
         TopUpRule: {
             /** Format: decimal */
@@ -8897,7 +10724,7 @@ export interface components {
             /** @description The request's `webhook-id` */
             id: string;
             /** @enum {string} */
-            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue";
+            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed";
             url: string;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";
@@ -8914,7 +10741,7 @@ export interface components {
             /** @description The request's `webhook-id` */
             id: string;
             /** @enum {string} */
-            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue";
+            type: "invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed";
             url: string;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";

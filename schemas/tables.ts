@@ -16,6 +16,8 @@ export interface Tables {
     set_aside: string | null;
     opens_at: Timestamp | null;
     profile: ColumnType<unknown, JsonText | undefined, JsonText>;
+    parent: string | null;
+    settles: Generated<boolean>;
   };
   accounts_to_upgrade: {
     customer: string;
@@ -72,6 +74,19 @@ export interface Tables {
     document: ColumnType<unknown, JsonText, JsonText>;
     created_at: Timestamp;
     effective_at: Timestamp | null;
+  };
+  commitments: {
+    customer: string;
+    id: string;
+    type: string;
+    currency: string;
+    amount: string;
+    start_at: Timestamp;
+    end_at: Timestamp;
+    charges: ColumnType<unknown, JsonText | null, JsonText | null>;
+    rollover: string;
+    created_at: Timestamp;
+    hosted: Generated<boolean>;
   };
   cursors: {
     name: string;
@@ -269,6 +284,25 @@ export interface Tables {
     finalized_at: Timestamp;
     document: ColumnType<unknown, JsonText, JsonText>;
   };
+  items: {
+    customer: string;
+    kind: string;
+    id: string;
+    period_id: string;
+    amount: string;
+    created_at: Timestamp;
+    details: ColumnType<unknown, JsonText, JsonText>;
+  };
+  journal_closes: {
+    month: Timestamp;
+    closed_at: Timestamp;
+  };
+  journal_pages: {
+    customer: string;
+    month: Timestamp;
+    entries: ColumnType<unknown, JsonText, JsonText>;
+    totals: ColumnType<unknown, JsonText, JsonText>;
+  };
   judged_events: {
     partition: number | null;
     offset: number | null;
@@ -431,6 +465,17 @@ export interface Tables {
     reader: string;
     holder: string;
   };
+  payments: {
+    invoice_id: string;
+    id: string;
+    kind: string;
+    customer: string;
+    currency: string;
+    amount: string;
+    other_invoice_id: string | null;
+    occurred_at: Timestamp;
+    created_at: Timestamp;
+  };
   periods: {
     book: number;
     id: string;
@@ -454,6 +499,23 @@ export interface Tables {
     variance: string | null;
     free: Generated<boolean>;
     invoiced: Generated<boolean>;
+    kind: Generated<string>;
+    cycle_id: string | null;
+    due_at_start: Generated<boolean>;
+    owes: Generated<boolean>;
+    threshold: string | null;
+    payer: string | null;
+    hosted: Generated<boolean>;
+  };
+  pots: {
+    id: GeneratedAlways<number>;
+    payer: string;
+    period_id: string;
+    reach_at: Timestamp;
+    from_at: Timestamp;
+    commitment: string | null;
+    grants: ColumnType<unknown, JsonText, JsonText>;
+    amount: string;
   };
   processed_usage_facts: {
     fact_id: string | null;
@@ -525,6 +587,13 @@ export interface Tables {
     leases: string | null;
     payload: Buffer | null;
     headers: string | null;
+  };
+  receivables: {
+    invoice_id: string;
+    customer: string;
+    due_at: Timestamp;
+    open: Generated<boolean>;
+    notified: Generated<boolean>;
   };
   recovered_events: {
     customer: string;
@@ -723,6 +792,14 @@ export interface Tables {
     expires_at: Timestamp;
     unsent: ColumnType<unknown, JsonText | null, JsonText | null>;
   };
+  sections: {
+    period_id: string;
+    host_id: string;
+    customer: string;
+    total: string;
+    corrections: ColumnType<unknown, JsonText, JsonText>;
+    fact_count: number;
+  };
   sent_files: {
     id: string;
     digest: string;
@@ -736,6 +813,14 @@ export interface Tables {
   served_catalog: {
     only_row: Generated<boolean>;
     document: ColumnType<unknown, JsonText, JsonText>;
+  };
+  settled: {
+    customer: string;
+    period_id: string;
+    kind: string;
+    subject: string;
+    reach_at: Timestamp;
+    amount: string;
   };
   source_mappings: {
     topic_id: string;
@@ -772,6 +857,29 @@ export interface Tables {
     catalog_version: number;
     from_offset: number;
     until_offset: number;
+  };
+  stripe_account: {
+    singleton: Generated<boolean>;
+    connected_at: Timestamp;
+  };
+  stripe_pushes: {
+    id: string;
+    position: GeneratedAlways<number>;
+    kind: string;
+    customer: string;
+    stripe_customer: string;
+    currency: string;
+    amount: string | null;
+    fall: string | null;
+    status: Generated<string>;
+    stripe_id: string | null;
+    error: string | null;
+    created_at: Timestamp;
+    attempts: Generated<number>;
+    key_round: Generated<number>;
+    next_attempt_at: Generated<Timestamp>;
+    claimed_until: Timestamp | null;
+    notified: Generated<boolean>;
   };
   subscriptions: {
     id: string;

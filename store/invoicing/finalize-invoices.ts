@@ -1,17 +1,21 @@
-import type { Invoice } from "../../domain/invoicing/index.js";
+import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { decimal, formatInstant, invariant } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
+import { closedMembers } from "../contracts/index.js";
 import { historyIn } from "../history/index.js";
 import { publishLedger } from "../ledger/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { queueWebhooks } from "../notifications/index.js";
-import { buildDrafts, type InvoiceRef } from "./invoices.js";
+import { openReceivables, withPaymentStatus } from "../payments/index.js";
+import { buildDrafts } from "./drafts.js";
+import type { InvoiceRef } from "./invoices.js";
+import { legalInvoices } from "./legal-invoices.js";
 
 const INVOICES_PER_RELEASE = 500;
 
-/** A closed period whose invoice is not final yet. Both counts include its `periodClosed` fact. */
+/** A closed period whose invoice is not final yet. Both counts include its `periodClosed` fact, and its members' facts. */
 export interface AwaitedInvoice extends InvoiceRef {
   readonly expectedFacts: number;
   readonly storedFacts: number;
@@ -31,8 +35,20 @@ export async function findAwaited(
     .orderBy("position")
     .limit(limit)
     .execute();
-  const stored = await historyIn(sql).totals.countBilled(awaited);
-  return awaited.map((invoice, index) => ({ ...invoice, storedFacts: stored[index] ?? 0 }));
+  const members = await closedMembers(
+    sql,
+    awaited.map(({ id }) => id),
+  );
+  const stored = await historyIn(sql).totals.countBilled([...awaited, ...members]);
+  const invoices = new Map(
+    awaited.map((invoice, index) => [invoice.id, { ...invoice, storedFacts: stored[index] ?? 0 }]),
+  );
+  for (const [index, { hostId, factCount }] of members.entries()) {
+    const host = invoices.get(hostId) as { expectedFacts: number; storedFacts: number };
+    host.expectedFacts += factCount + 1;
+    host.storedFacts += stored[awaited.length + index] ?? 0;
+  }
+  return [...invoices.values()];
 }
 
 /**
@@ -80,7 +96,7 @@ async function unnumbered(sql: Sql, refs: readonly InvoiceRef[]): Promise<Invoic
   return refs.filter(({ id }) => ids.has(id));
 }
 
-async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs: readonly InvoiceRef[]): Promise<void> {
+async function numberInvoices(runtime: Facilities, refs: readonly InvoiceRef[]): Promise<void> {
   if (refs.length === 0) return;
   const { db, clock } = runtime;
   const drafts = await db.transaction((tx) => buildDrafts(runtime, tx, refs), { snapshot: true });
@@ -92,11 +108,12 @@ async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs:
       .executeTakeFirst();
     invariant(counter, "there is an invoice counter");
     const finalizedAt = formatInstant(clock.nowUs());
-    const invoices = (await unnumbered(tx, refs)).map(({ id }, index): Invoice => {
+    const numbered = (await unnumbered(tx, refs)).map(({ id }, index): Invoice => {
       const draft = drafts.get(id) as Invoice;
       const creditNote = decimal(draft.total) < 0n;
       return { ...draft, status: "final", number: counter.last + index + 1, finalizedAt, creditNote };
     });
+    const invoices = await legalInvoices(runtime, tx, numbered);
     await insertRows(tx, "numbered_invoices", invoices, {
       id: ["uuid", (invoice) => invoice.id],
       number: ["bigint", (invoice) => invoice.number],
@@ -104,6 +121,7 @@ async function numberInvoices(runtime: Needs<"catalogs" | "clock" | "db">, refs:
       finalized_at: ["timestamptz", () => finalizedAt],
       document: ["json", (invoice) => JSON.stringify(invoice)],
     });
+    await openReceivables(runtime, tx, invoices);
     await builder(tx)
       .updateTable("invoice_counter")
       .set({ last_number: counter.last + invoices.length })
@@ -131,9 +149,9 @@ export async function releaseInvoices(
       );
       const history = await catalogs.load(tx);
       for (const time of new Set(rows.map(({ finalizedUs }) => finalizedUs))) {
-        const notifications = rows
-          .filter(({ finalizedUs }) => finalizedUs === time)
-          .map(({ document }) => ({ type: "invoice.finalized" as const, key: document.id, data: document }));
+        const own = rows.flatMap(({ finalizedUs, document }) => (finalizedUs === time ? storedInvoice(document) : []));
+        const invoices = await withPaymentStatus(tx, own);
+        const notifications = invoices.map((data) => ({ type: "invoice.finalized" as const, key: data.id, data }));
         await queueWebhooks(tx, history, notifications, time);
       }
       return rows.length;

@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { instantSchema } from "../../../domain/documents/index.js";
+import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
+import { billingSchema } from "../../../domain/parties/index.js";
 import { type JsonObject, LATEST_US } from "../../../domain/values/index.js";
 import { getCustomer, listCustomers, putCustomer, readUsage } from "../../../store/accounts/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
+import { storedBillingSchema } from "../legal-schemas.js";
 import { decimalText, idParams, instantText, listOf, pageQuery } from "../schemas.js";
 
 const MAX_METADATA_BYTES = 16 * 1024;
@@ -19,6 +21,8 @@ const customerSchema = z
     name: z.string().nullable(),
     metadata: metadataSchema,
     enforcement: enforcementSchema,
+    billing: storedBillingSchema,
+    parent: z.string().nullable(),
     createdAt: instantText,
   })
   .meta({ id: "Customer" });
@@ -30,6 +34,10 @@ const profileSchema = z.strictObject({
     .refine((metadata) => Buffer.byteLength(JSON.stringify(metadata)) <= MAX_METADATA_BYTES, "must be at most 16 KB")
     .optional(),
   enforcement: enforcementSchema.optional(),
+  billing: billingSchema.nullish().describe("Replaced as a whole. It is kept if left out, and null clears it"),
+  parent: nameSchema
+    .nullish()
+    .describe("The customer above it in an account tree, whose root pays. Left out, it stays"),
   id: ignored,
   createdAt: ignored,
 });
@@ -76,7 +84,10 @@ const usageQuery = pageQuery
     error: "cannot be given with from or to",
   });
 
-export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db" | "environment">): void {
+export function addCustomerRoutes(
+  app: App,
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
+): void {
   const config = { scope: "read" } as const;
 
   app.get(
@@ -109,8 +120,18 @@ export function addCustomerRoutes(app: App, runtime: Needs<"catalogs" | "clock" 
         response: { 200: customerSchema },
       },
     },
-    ({ params, body: { name, metadata, enforcement } }) =>
-      putCustomer(runtime, params.id, { name, metadata: metadata as JsonObject | undefined, enforcement }),
+    ({ params, body: { name, metadata, enforcement, billing, parent } }) =>
+      putCustomer(
+        runtime,
+        params.id,
+        {
+          name,
+          metadata: metadata as JsonObject | undefined,
+          enforcement,
+          billing: billing === null ? {} : billing,
+        },
+        parent,
+      ),
   );
 
   app.get(
