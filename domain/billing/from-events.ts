@@ -50,8 +50,11 @@ export class CycleEvents {
     private readonly maxValues = MAX_VALUES,
   ) {}
 
-  /** `onSample` is told of each event before it is added to a series. */
-  async measure(onSample?: (series: Series, timeUs: number, usage: Usage) => void): Promise<Measured> {
+  /** `onSample` is told of each event before it is added to a series. `cutsUs` is as for `LevelWalk`. */
+  async measure(
+    onSample?: (series: Series, timeUs: number, usage: Usage) => void,
+    cutsUs: readonly number[] = [],
+  ): Promise<Measured> {
     this.#firsts ??= await this.#findFirsts();
     const firsts = this.#firsts;
     const usage = new Map<string, LineName & { tally: Tally }>();
@@ -68,7 +71,7 @@ export class CycleEvents {
     let place = 0;
     const levels =
       gaugesOf(this.terms).length > 0
-        ? new LevelWalk(this.terms, tallyOf, (series, timeUs) => onSample?.(series, timeUs, usage))
+        ? new LevelWalk(this.terms, tallyOf, (series, timeUs) => onSample?.(series, timeUs, usage), cutsUs)
         : undefined;
     if (levels) await this.opening?.((level) => levels.set(level));
     await this.pass(
@@ -88,16 +91,17 @@ export class CycleEvents {
       },
       onSample !== undefined || firsts.length > 0 || levels !== undefined,
     );
+    levels?.reach(Infinity);
     unpriced ??= levels?.unpriced;
     if (unpriced) return { usage, held: noPriceFor(unpriced) };
     return { usage, held: unrated ? notRated(unrated) : null };
   }
 
   /** What the funds pay of this usage, as it goes by in order of time. */
-  async payInOrder(whole: Usage, funds: readonly Fund[]): Promise<Payment[]> {
+  async payInOrder(whole: Usage, funds: readonly Fund[], cutsUs?: readonly number[]): Promise<Payment[]> {
     const credit = new Credit(this.terms, reckon(this.terms, whole).charges, funds);
     const walk = new CreditWalk(credit);
-    const { usage } = await this.measure((series, timeUs, soFar) => walk.note(series, timeUs, soFar));
+    const { usage } = await this.measure((series, timeUs, soFar) => walk.note(series, timeUs, soFar), cutsUs);
     walk.pay(usage);
     return credit.payments();
   }

@@ -193,7 +193,8 @@ export async function probe(
   const bills = cut.length > 0 ? billsOf(catalogs, account, periods, paid) : undefined;
   for (const { period, slicing } of cut) {
     const all = [...(bills?.get(period)?.funds ?? []), ...probesOf(slicing)];
-    probed.set(period.id, (await eventsOf(period)?.payInOrder(period.lines, all)) ?? []);
+    const cutsUs = slicing.slices.slice(1).map(({ fromUs }) => fromUs);
+    probed.set(period.id, (await eventsOf(period)?.payInOrder(period.lines, all, cutsUs)) ?? []);
   }
   return probed;
 }

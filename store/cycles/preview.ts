@@ -21,6 +21,7 @@ import {
   tenuresOf,
   withSubscriptions,
 } from "../../domain/cycles/index.js";
+import { followLevels, openHeldPeriods } from "../../domain/gauges/index.js";
 import {
   firstAffectedUs,
   type Invoice,
@@ -32,6 +33,7 @@ import {
 import { grouped } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
+import { openingOf, storedLevels } from "../gauges/index.js";
 import { historyIn } from "../history/index.js";
 import { buildDrafts, legalInvoices } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
@@ -78,9 +80,11 @@ export async function previewInvoices(
     members.map((member) => {
       const { account, journal } = books.get(member.payer as string) as { account: Account; journal: Journal };
       const host = openHost(journal, account, member);
+      if (!host.stored) journal.refitted.add(host);
       return [member, Object.assign(host, { stored: true })];
     }),
   );
+  for (const { journal } of books.values()) await followLevels(journal, storedLevels(tx));
   const shown = own
     .filter((each) => each.account.customer === customer && each.stored && each.invoiced && hasSomethingToInvoice(each))
     .filter(({ endUs }) => endUs >= fromUs)
@@ -135,6 +139,9 @@ async function change(
     changed.add(period);
   }
   for (const period of changed) if (period.stored || journal.periods.has(period)) rebill(journal, period);
+  for (const period of changed) if (period.stored) journal.refitted.add(period);
+  await openHeldPeriods(journal, storedLevels(tx), { from: new Map([[account, firstUs]]), lastUs, limit: Infinity });
+  await followLevels(journal, storedLevels(tx));
   for (const period of journal.periods) period.stored = true;
   return fromUs;
 }
@@ -144,5 +151,6 @@ async function measure(tx: Sql, catalogs: CatalogHistory, period: Period): Promi
   const span = { customer: period.account.customer, fromUs: Math.max(period.startUs, 0), toUs: period.endUs };
   const pass: EventPass = (visit, inOrder) =>
     historyIn(tx).events.eachBillable(span, null, inOrder, (stored) => visit({ ...stored, rated: true }));
-  return (await new CycleEvents(termsOf(catalogs, period), pass).measure()).usage;
+  const opening = openingOf((work) => work(tx), catalogs, period);
+  return (await new CycleEvents(termsOf(catalogs, period), pass, opening).measure()).usage;
 }
