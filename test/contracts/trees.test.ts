@@ -36,7 +36,10 @@ describeOnStack("an account tree", () => {
       ]);
     const [first] = await books.closeAll("root");
     expect([first.total, await books.invoicesOf("leaf")]).toEqual(["26.00", []]);
-    const { data } = await books.ok("GET", `/facts?invoice=${first.id}&line=${first.lines[1].id}`);
+    const { data } = await books.ok(
+      "GET",
+      `/reconciliation/processed-facts?invoice=${first.id}&line=${first.lines[1].id}`,
+    );
     expect(data.at(-1)).toMatchObject({ externalCustomerId: "leaf", cumulativeCost: "5" });
   });
 
