@@ -36,7 +36,7 @@ export function customerSizes({ tx, scope }: Audited): Promise<Reader<{ customer
 
 export async function sumFacts({ tx, horizon, scope }: Audited, customers: readonly string[]): Promise<Context[]> {
   const rows = await tx.query<ContextRow>(
-    `select c.id, c.lane, kind, c.customer, period_id as "periodId", period_start as "periodStartUs",
+    `select c.id, c.lane, c.kind, c.customer, period_id as "periodId", period_start as "periodStartUs",
             period_end as "periodEndUs", line_id as "lineId", charge, meter, event_code as "eventCode",
             line_kind as "lineKind", "group", c.currency, c.revision, replayed, sign, summed_in as "summedIn",
             facts, ${Object.keys(SUMMED)}
