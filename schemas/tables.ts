@@ -511,6 +511,7 @@ export interface Tables {
     id: GeneratedAlways<number>;
     payer: string;
     period_id: string;
+    start_at: Timestamp | null;
     reach_at: Timestamp;
     from_at: Timestamp;
     commitment: string | null;
@@ -819,6 +820,7 @@ export interface Tables {
     period_id: string;
     kind: string;
     subject: string;
+    start_at: Timestamp | null;
     reach_at: Timestamp;
     amount: string;
   };

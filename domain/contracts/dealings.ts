@@ -40,7 +40,8 @@ export const NO_DEALINGS: Dealings = {
   invoiced: new Map(),
 };
 
-export type Reached<Row> = Row & { readonly reachUs: number };
+/** `startUs` is that of the period too, or null for a member's. */
+export type Reached<Row> = Row & { readonly startUs: number | null; readonly reachUs: number };
 
 /** A step in a running total, from which a later invoice finds its own. */
 export interface Settled {
@@ -67,6 +68,8 @@ export interface Entry {
 
 /** What the close of one period adds to its bill, and records. */
 export interface Settlement extends Section {
+  /** Its own, or that of a period which began before it and has closed, since a change may have cut that one short. */
+  readonly reachUs: number;
   readonly entries: readonly Entry[];
   /** `pots`, by the id of the period whose usage they are. */
   readonly potsByPeriod: ReadonlyMap<string, readonly Pot[]>;

@@ -51,8 +51,11 @@ export class Settler {
 
   #settle(period: Period): Settlement {
     const { catalogs, dealings } = this;
-    const { id, currency, payer } = period;
-    const reachUs = reachOf(period);
+    const { id, currency, payer, startUs } = period;
+    const earlier = [...this.#pots, ...this.#settled].filter(
+      (row) => payer === null && (row.startUs ?? Infinity) <= startUs,
+    );
+    const reachUs = earlier.reduce((us, row) => Math.max(us, row.reachUs), reachOf(period));
     const corrected = [...this.bills.keys()].filter(({ billedIn }) => billedIn === id);
     const sections = dealings.sections.get(id) ?? [];
     const changes = corrected.flatMap((each) => {
@@ -63,14 +66,14 @@ export class Settler {
     const pots = added([...potsByPeriod.values()].flat());
     if (payer === null) {
       for (const pot of added([...pots, ...sections.flatMap((each) => each.pots)]))
-        this.#pots.push({ ...pot, reachUs });
+        this.#pots.push({ ...pot, startUs, reachUs });
     }
 
     const sides = sidesOf(period).map((side) => ({ side, total: totalOfSide(catalogs, side, dealings.items) }));
     const refunds = this.#refunds(period, sides);
     const corrections = sums([...changes, ...refunds, ...sections.flatMap((each) => [...each.corrections])]);
     const parts: Part[] = [absorb(corrections, dealings.items, this.#settled)];
-    if (period.kind === "cycle" && payer === null && this.account.settles) parts.push(this.#shared(period));
+    if (period.kind === "cycle" && payer === null && this.account.settles) parts.push(this.#shared(period, reachUs));
     const entries = [
       ...ownEntries(catalogs, period, dealings.items),
       ...sides.map(({ side, total }) =>
@@ -87,9 +90,9 @@ export class Settler {
       entries.push(credited({ payer }, total));
 
     const settled = parts.flatMap((part) => part.settled).filter(({ amount }) => amount !== 0n);
-    for (const row of settled) this.#settled.push({ ...row, reachUs });
+    for (const row of settled) this.#settled.push({ ...row, startUs, reachUs });
     const ofHosts = sums(changes.map(([each, change]) => [dealings.hosts.get(each) ?? each, change]));
-    return { entries, total, corrections: ofHosts, pots, potsByPeriod, settled };
+    return { reachUs, entries, total, corrections: ofHosts, pots, potsByPeriod, settled };
   }
 
   /** The sum of its rounded lines once its bill is posted, without its entries. */
@@ -120,9 +123,7 @@ export class Settler {
   }
 
   /** What the grants pay for members, what is drawn of commitments, and true-ups, less what earlier invoices had. */
-  #shared(period: Period): Part {
-    const { currency } = period;
-    const reachUs = reachOf(period);
+  #shared({ currency }: Period, reachUs: number): Part {
     const { paid, standings } = this.#drawDown(reachUs, reachUs);
     const part = { entries: [] as Entry[], settled: [] as Settled[] };
     for (const { id } of this.account.grants.filter((grant) => grant.currency === currency && paid.has(grant.id))) {

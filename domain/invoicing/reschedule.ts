@@ -59,7 +59,8 @@ export function refit(journal: Journal, account: Account, subscriptions: readonl
   for (const [period, endUs] of invoicedEnds) {
     const isCancelled =
       changed.includes(period) && period.subscriptionId !== null && !tenureAt(subscriptions, endUs - 1);
-    if (endUs < period.endUs || (isCancelled && !period.free)) billedPeriod(journal, period, endUs, isCancelled);
+    if (endUs < period.endUs || (isCancelled && !period.free))
+      billedPeriod(journal, period, Math.min(endUs, period.endUs), isCancelled);
   }
   return changed.sort((a, b) => a.startUs - b.startUs);
 }

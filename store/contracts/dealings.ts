@@ -5,6 +5,7 @@ import {
   type Dealings,
   NO_DEALINGS,
   type Pot,
+  type Reached,
   type Settled,
   type SharedFunds,
   slicingOf,
@@ -93,26 +94,23 @@ async function readPots(
   db: Sql,
   by: "payer" | "period_id",
   keys: readonly string[],
-): Promise<(Pot & { key: string; reachUs: number })[]> {
+): Promise<Reached<Pot & { key: string }>[]> {
   if (keys.length === 0) return [];
   const rows = await builder(db)
     .selectFrom("pots")
     .select(({ fn, ref }) => [ref(by).as("key"), fn.sum<string>("amount").as("amount")])
-    .select(["reach_at as reachUs", "from_at as fromUs", "commitment", "grants"])
+    .select(["start_at as startUs", "reach_at as reachUs", "from_at as fromUs", "commitment", "grants"])
     .$narrowType<{ grants: string[] }>()
     .where(by, "=", anyOf(keys))
-    .groupBy([by, "reach_at", "from_at", "commitment", "grants"])
+    .groupBy([by, "start_at", "reach_at", "from_at", "commitment", "grants"])
     .execute();
   return rows.map((row) => ({ ...row, amount: decimal(row.amount) }));
 }
 
-async function readSettled(
-  db: Sql,
-  customers: readonly string[],
-): Promise<(Settled & { customer: string; reachUs: number })[]> {
+async function readSettled(db: Sql, customers: readonly string[]): Promise<Reached<Settled & { customer: string }>[]> {
   const rows = await builder(db)
     .selectFrom("settled")
-    .select(["customer", "kind", "subject", "reach_at as reachUs", "amount"])
+    .select(["customer", "kind", "subject", "start_at as startUs", "reach_at as reachUs", "amount"])
     .$narrowType<Pick<Settled, "kind">>()
     .where("customer", "=", anyOf(customers))
     .execute();

@@ -1,4 +1,4 @@
-import { isSection, type Period, reachOf } from "../../domain/accounts/index.js";
+import { isSection, type Period } from "../../domain/accounts/index.js";
 import type { Settlement } from "../../domain/contracts/index.js";
 import { billedFactCount } from "../../domain/invoicing/index.js";
 import { formatDecimal, formatInstant, invariant } from "../../domain/values/index.js";
@@ -12,25 +12,29 @@ export async function recordSettlements(
   closed: ReadonlyMap<Period, Settlement>,
   hostId: string | undefined,
 ): Promise<void> {
-  const pots = [...closed].flatMap(([period, { potsByPeriod }]) =>
-    [...potsByPeriod].flatMap(([id, own]) => own.map((pot) => ({ ...pot, id, period }))),
+  const pots = [...closed].flatMap(([period, { potsByPeriod, reachUs }]) =>
+    [...potsByPeriod].flatMap(([id, own]) => own.map((pot) => ({ ...pot, id, period, reachUs }))),
   );
   await insertRows(tx, "pots", pots, {
     payer: ["text", ({ period }) => period.payer ?? period.account.customer],
     period_id: ["uuid", ({ id }) => id],
-    reach_at: ["timestamptz", ({ period }) => formatInstant(reachOf(period))],
+    start_at: ["timestamptz", ({ period }) => (period.payer === null ? formatInstant(period.startUs) : null)],
+    reach_at: ["timestamptz", ({ reachUs }) => formatInstant(reachUs)],
     from_at: ["timestamptz", ({ fromUs }) => formatInstant(fromUs)],
     commitment: ["text", ({ commitment }) => commitment],
     grants: ["jsonb", ({ grants }) => JSON.stringify(grants)],
     amount: ["numeric", ({ amount }) => formatDecimal(amount)],
   });
-  const rows = [...closed].flatMap(([period, { settled }]) => settled.map((row) => ({ ...row, period })));
+  const rows = [...closed].flatMap(([period, { settled, reachUs }]) =>
+    settled.map((row) => ({ ...row, period, reachUs })),
+  );
   await insertRows(tx, "settled", rows, {
     customer: ["text", ({ period }) => period.account.customer],
     period_id: ["uuid", ({ period }) => period.id],
     kind: ["text", ({ kind }) => kind],
     subject: ["text", ({ subject }) => subject],
-    reach_at: ["timestamptz", ({ period }) => formatInstant(reachOf(period))],
+    start_at: ["timestamptz", ({ period }) => (period.payer === null ? formatInstant(period.startUs) : null)],
+    reach_at: ["timestamptz", ({ reachUs }) => formatInstant(reachUs)],
     amount: ["numeric", ({ amount }) => formatDecimal(amount)],
   });
 

@@ -69,6 +69,7 @@ export const contracts: readonly string[] = [
      id bigint generated always as identity primary key,
      payer text collate "C" not null,
      period_id uuid not null,
+     start_at timestamptz,
      reach_at timestamptz not null,
      from_at timestamptz not null,
      commitment text,
@@ -84,6 +85,7 @@ export const contracts: readonly string[] = [
      period_id uuid,
      kind text,
      subject text,
+     start_at timestamptz,
      reach_at timestamptz not null,
      amount numeric not null,
      primary key (customer, period_id, kind, subject)

@@ -95,6 +95,20 @@ describeOnStack("a commitment", () => {
     ]);
   });
 
+  it("gets back what a cancellation in a final cycle takes off, and is trued up once", async () => {
+    const id = await books.subscribe("cut", "metered");
+    await books.commit("cut", "short", "postpaid", 40, "01-01", "01-05");
+    await books.commit("cut", "rest", "prepaid", 100, "01-05", "06-01");
+    await books.use("cut", "01-20", 70);
+    await books.ok("POST", `/invoices/${(await books.invoicesOf("cut"))[0].id}/finalize`);
+    await books.ok("POST", `/subscriptions/${id}/cancel`, { at: "2026-01-11" });
+    expect((await books.closeAll("cut")).map(textOf)).toEqual([
+      "cycle 2026-01-01 40.00: usage 70.00, trueUp 40.00, commitment -70.00",
+      "advance 2026-01-05 100.00: commitment 100.00",
+      "cycle 2026-01-11 0.00: adjustment -70.00, commitment 70.00",
+    ]);
+  });
+
   it("says when it runs out at the present rate, and loses what a credit note takes back", async () => {
     await books.subscribe("burns", "metered", { start: "2026-06-01" });
     await books.commit("burns", "y", "prepaid", 1000, "06-01", "2027-06-01");
