@@ -109,11 +109,13 @@ export async function readOver(
 export async function relink(tx: Sql, from: ReadonlyMap<string, number>): Promise<void> {
   const given = timesOf(from);
   await tx.query(
-    `update gauge_levels l set until_at = n.until_at from (${given.sql}) g, lateral (
-       select gauge, resource, set_at, case when value = 0 then set_at else ${NEXT_AT} end as until_at
-       from gauge_levels where book = 0 and customer = g.customer and until_at >= g.from_at) n
-     where l.book = 0 and l.customer = g.customer and l.until_at <> n.until_at
-       and (l.gauge, l.resource, l.set_at) = (n.gauge, n.resource, n.set_at)`,
+    // By `ctid`, since without statistics a join on the key may read all of a customer's rows for each of them.
+    `with moved as materialized (
+       select n.* from (${given.sql}) g, lateral (
+         select ctid as place, until_at, case when value = 0 then set_at else ${NEXT_AT} end as next_at
+         from gauge_levels where book = 0 and customer = g.customer and until_at >= g.from_at) n
+       where until_at <> next_at)
+     update gauge_levels l set until_at = next_at from moved where l.ctid = place`,
     given.params,
   );
 }

@@ -27,7 +27,7 @@ export function replayedLevels(tx: Sql, book: number, bases: ReadonlyMap<string,
           and until_at >= least(q.from_at, ${edgeOf(book, "from_at", "q.customer")}) and not ${inSpans(book)}
           and not exists (
             select from gauge_levels n where n.book = ${book} and n.customer = l.customer and n.gauge = l.gauge
-              and n.resource = l.resource and n.set_at > l.set_at and n.set_at < q.from_at)) merged
+              and n.resource = l.resource and n.set_at > l.set_at and n.set_at < q.from_at offset 0)) merged
       where set_at < q.to_at
     ) linked where until_at > q.from_at`;
   // These decide only the facts of single events, so live levels between two spans are not searched for.

@@ -12,7 +12,8 @@ export const gauges: readonly string[] = [
      event text not null,
      primary key (book, customer, gauge, resource, set_at)
    )`,
-  "create index on gauge_levels (book, customer, until_at)",
+  // The condition always holds. It keeps a lookup of one resource from scanning all of the customer's by this index.
+  "create index on gauge_levels (book, customer, until_at) where until_at is not null",
   `create table gauge_seals (
      customer text collate "C" not null,
      sealed_at timestamptz not null,

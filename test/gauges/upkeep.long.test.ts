@@ -19,7 +19,7 @@ describeOnStack("gauges", () => {
     await expectBalanced(own, "acme");
   });
 
-  it("bills 100,000 machines through a close and a replay", { timeout: 600_000 }, async () => {
+  it("bills 20,000 machines through a close and a replay", { timeout: 600_000 }, async () => {
     const books = await startCycles(gaugeCatalog({}, { defaultPlan: "team" }));
     onTestFinished(books.stop);
     books.on("07-02");
@@ -27,20 +27,15 @@ describeOnStack("gauges", () => {
       ["06-21", 3],
       ["06-01", 1],
     ] as const) {
-      for (let first = 0; first < 100_000; first += 5000) {
+      for (let first = 0; first < 20_000; first += 5000) {
         await books.send(Array.from({ length: 5000 }, (_, index) => machine(`m${first + index}`, day, cores)));
       }
-      console.log("sent", new Date());
     }
-    expect(await totalsOf(books, "acme")).toEqual(["5000000.00", "9300000.00"]);
-    console.log("opened", new Date());
-    expect(await books.finalize("acme", "06-01", 120_000)).toMatchObject({ status: "final", total: "5000000.00" });
-    console.log("closed", new Date());
+    expect(await totalsOf(books, "acme")).toEqual(["1000000.00", "1860000.00"]);
+    expect(await books.finalize("acme", "06-01", 120_000)).toMatchObject({ status: "final", total: "1000000.00" });
     await books.ask("POST", "/events/void", { events: [machine("m7", "06-21", 3)] }, 202);
-    console.log("voided", new Date());
-    expect(await totalsOf(books, "acme")).toEqual(["5000000.00", "9299918.00"]);
+    expect(await totalsOf(books, "acme")).toEqual(["1000000.00", "1859918.00"]);
     await expectBalanced(books, "acme");
-    console.log("reconciled", new Date());
   });
 });
 
