@@ -41,7 +41,9 @@ export function describerOf(
       const { plan } = terms.at(part?.fromUs ?? terms.cycle.endUs - 1);
       // A name that was added since the cycle began is shown at once.
       const charges = [part?.charge, plan.charges.get(line.charge), plans?.get(plan.name)?.charges.get(line.charge)];
-      const displayName = charges.find((charge) => charge?.spec.displayName)?.spec.displayName;
+      // An add-on's fee and minimum have its plan's name as their charge.
+      const named = line.kind === "fee" || !charges.some(Boolean) ? [plans?.get(line.charge)] : charges;
+      const displayName = named.find((each) => each?.spec.displayName)?.spec.displayName;
       const price = part && priceTextOf(part, line);
       if (price && !indexes.has(price)) indexes.set(price, indexes.size);
       return { ...shown, ...(displayName && { displayName }), ...(price && { priceIndex: indexes.get(price) }) };
@@ -68,7 +70,10 @@ function priceTextOf({ charge, price }: Part, { group }: Line): string | undefin
 }
 
 /** The lines of a payer's members come with indexes into their own prices, which this adds to the invoice's. */
-export function withMemberPrices(invoice: DescribedInvoice, members: readonly Partial<DescribedInvoice>[]): DescribedInvoice {
+export function withMemberPrices(
+  invoice: DescribedInvoice,
+  members: readonly Partial<DescribedInvoice>[],
+): DescribedInvoice {
   if (members.length === 0) return invoice;
   const indexes = new Map(invoice.prices.map((price, index) => [JSON.stringify(price), index]));
   const ofLine = new Map<string, number>();
@@ -80,6 +85,8 @@ export function withMemberPrices(invoice: DescribedInvoice, members: readonly Pa
       ofLine.set(id, indexes.get(text) as number);
     }
   }
-  const lines = invoice.lines.map((line) => (ofLine.has(line.id) ? { ...line, priceIndex: ofLine.get(line.id) } : line));
+  const lines = invoice.lines.map((line) =>
+    ofLine.has(line.id) ? { ...line, priceIndex: ofLine.get(line.id) } : line,
+  );
   return { ...invoice, lines, prices: [...indexes.keys()].map((text): StatedPrice => JSON.parse(text)) };
 }

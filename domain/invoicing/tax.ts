@@ -35,6 +35,17 @@ export function taxGroupOf({ taxGroups }: Pick<Taxed, "taxGroups">, line?: Pick<
   return groupsByLine.get(taxGroups)?.get(line?.id ?? "") ?? (taxGroups[0] as TaxGroup);
 }
 
+/** What a credit note takes off the invoice that it names, before tax. */
+export function creditedBy({ corrects, lines }: Invoice): Decimal {
+  const own = lines.filter((line) => (earlierIdOf(line) ?? corrects?.invoiceId) === corrects?.invoiceId);
+  return -sumOf(own, ({ amount }) => decimal(amount));
+}
+
+/** Whether its groups each have a share of every line, as a credit note's against several groups do. */
+export function sharesLines({ taxGroups }: Pick<Taxed, "taxGroups">): boolean {
+  return taxGroups.length > 1 && taxGroups[1]?.lineIds === undefined;
+}
+
 /** The rounded tax on a subtotal. */
 export function taxOn(base: Decimal, percent: string, currency: string): Decimal {
   return roundMoney(divideHalfEven(base * decimal(percent), 100n * ONE), currency);
@@ -44,7 +55,11 @@ export function taxOn(base: Decimal, percent: string, currency: string): Decimal
 export function taxInvoice(invoice: Invoice, own: Taxation, earlier: ReadonlyMap<string, EarlierInvoice>): Taxed {
   const { currency, lines } = invoice;
   const against = invoice.corrects && earlier.get(invoice.corrects.invoiceId);
-  if (against) return taxCreditNote(invoice, against);
+  // A cancellation's note has lines that say what they correct, which may be several invoices, or one's own lines only.
+  const named = new Set(lines.flatMap((line) => earlierIdOf(line) ?? []));
+  if (against && (named.size === 0 || (named.size === 1 && against.taxGroups.length === 1))) {
+    return taxCreditNote(invoice, against);
+  }
 
   const groups = new Map([[keyOf(own), { taxation: own, lines: [] as InvoiceLine[] }]]);
   for (const [id, some] of grouped(lines, earlierIdOf)) {

@@ -1,4 +1,11 @@
-import { type DescribedLine, type Party, type TaxGroup, taxGroupOf, taxOn } from "../../domain/invoicing/index.js";
+import {
+  type DescribedLine,
+  type Party,
+  sharesLines,
+  type TaxGroup,
+  taxGroupOf,
+  taxOn,
+} from "../../domain/invoicing/index.js";
 import { type Address, isCountry } from "../../domain/parties/index.js";
 import { type Decimal, decimal, formatDecimal, formatMoney, grouped, sumOf } from "../../domain/values/index.js";
 import { type Pricing, pricingFor } from "./line-pricing.js";
@@ -140,8 +147,8 @@ interface Item extends Pick<ELine, "name" | "note"> {
 
 /** The standard wants at least one line, and one tax category for each. */
 function itemsOf(source: DocumentSource): Item[] {
-  const { lines, taxGroups, corrects } = source.invoice;
-  if (lines.length === 0 || (corrects && taxGroups.length > 1)) {
+  const { lines, taxGroups } = source.invoice;
+  if (lines.length === 0 || sharesLines(source.invoice)) {
     const name = lines.map((line) => titleOf(line, source)).join("; ") || "No charges";
     return taxGroups.map((group) => ({ name, note: undefined, amount: decimal(group.base), group }));
   }

@@ -1,4 +1,10 @@
-import { type DescribedLine, type Party, type TaxGroup, taxGroupOf } from "../../domain/invoicing/index.js";
+import {
+  type DescribedLine,
+  type Party,
+  sharesLines,
+  type TaxGroup,
+  taxGroupOf,
+} from "../../domain/invoicing/index.js";
 import { decimal, formatMoney, grouped, sumOf } from "../../domain/values/index.js";
 import { type Pricing, pricingFor } from "./line-pricing.js";
 import type { DocumentSource } from "./source.js";
@@ -102,7 +108,7 @@ function partyParagraphs(label: string, { name, taxId, address = {} }: Party): P
 }
 
 function lineBlocks(source: DocumentSource, type: Typesetter): Block[] {
-  const { lines, currency, customer, taxGroups, corrects } = source.invoice;
+  const { lines, currency, customer, taxGroups } = source.invoice;
   const { description, quantity, price, amount } = COLUMNS;
   const labels = [
     cell(description, MUTED, "Description"),
@@ -116,10 +122,15 @@ function lineBlocks(source: DocumentSource, type: Typesetter): Block[] {
 
   const pricingOf = pricingFor(source.invoice);
   const taxOf = (line: DescribedLine): string | undefined =>
-    taxGroups.length > 1 && !corrects ? taxationText(taxGroupOf(source.invoice, line)) : undefined;
+    taxGroups.length > 1 && !sharesLines(source.invoice) ? taxationText(taxGroupOf(source.invoice, line)) : undefined;
   const isTree = lines.some((line) => (line.customer ?? customer) !== customer);
 
-  return [...grouped(lines, (line) => line.customer ?? customer)].flatMap(([account, own], section) => {
+  // What a payer settles for the whole tree comes after its members' lines, in a section of its own.
+  let count = 0;
+  const sections = grouped(lines.keys(), (at) => (lines[at]?.customer === lines[at - 1]?.customer ? count : ++count));
+  return [...sections.values()].flatMap((places, section) => {
+    const own = places.map((at) => lines[at] as DescribedLine);
+    const account = own[0]?.customer ?? customer;
     const name = isTree ? [...type.row([cell(WIDE, BOLD, accountName(account, source))]), gap(3)] : [];
     const sum = numberText(
       formatMoney(
@@ -127,7 +138,7 @@ function lineBlocks(source: DocumentSource, type: Typesetter): Block[] {
         currency,
       ),
     );
-    const end = isTree ? [...type.row([cell(price, MUTED, "Account total"), cell(amount, BOLD, sum)]), gap(10)] : [];
+    const end = isTree ? [...type.row([cell(price, MUTED, "Section total"), cell(amount, BOLD, sum)]), gap(10)] : [];
     return own.map((line, index): Block => {
       const strips = [
         ...lineStrips(line, pricingOf(line), taxOf(line), source, type),

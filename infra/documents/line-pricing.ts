@@ -30,7 +30,7 @@ export function pricingFor({ prices, currency }: LegalInvoice): (line: Described
 
   return (line) => {
     const [billable, covered] = [decimal(line.billable), decimal(line.covered)];
-    const quantity = line.meter === null ? "" : quantityText(billable);
+    const quantity = line.meter === null && (billable === ONE || billable === 0n) ? "" : quantityText(billable);
     const notes =
       covered === 0n ? [] : [`${quantityText(decimal(line.quantity))} used, ${quantityText(covered)} included`];
     const spec = specs[line.priceIndex ?? -1];

@@ -52,10 +52,8 @@ export function titleOf(line: DescribedLine, { timezone, earlier }: DocumentSour
   if (from && to) title = replaceLast(title, `${written(from)} to ${written(to)}`, spanOf(from, to, timezone));
   else if (priceFrom) title = replaceLast(title, `from ${written(priceFrom)}`, `from ${timeOf(priceFrom, timezone)}`);
   if (charge && displayName) {
-    const isFirst = kind === "usage" && title.startsWith(charge);
-    title = isFirst
-      ? displayName + title.slice(charge.length)
-      : replaceLast(title, `of ${charge}`, `of ${displayName}`);
+    const before = kind === "usage" ? "" : kind === "fee" ? "Fee for " : " of ";
+    title = title.replace(before + charge, () => before + displayName);
   }
   const number = earlier.find(({ id }) => id === earlierIdOf(line))?.number;
   return number === undefined ? title : `${title} (invoice ${number})`;

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import {
+  creditedBy,
   type EarlierInvoice,
   earlierIdOf,
   type Invoice,
@@ -7,7 +8,7 @@ import {
   makeLegal,
   storedInvoice,
 } from "../../domain/invoicing/index.js";
-import { decimal, sumOf } from "../../domain/values/index.js";
+import { sumOf } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Profile } from "../accounts/index.js";
@@ -43,7 +44,7 @@ export async function legalInvoices(
     earlier.set(legal.id, { ...legal, credited: 0n });
     const againstId = legal.corrects?.invoiceId ?? "";
     const against = earlier.get(againstId);
-    if (against) earlier.set(againstId, { ...against, credited: against.credited - decimal(legal.total) });
+    if (against) earlier.set(againstId, { ...against, credited: against.credited + creditedBy(legal) });
     return legal;
   });
 }
@@ -79,16 +80,16 @@ async function earlierInvoices(tx: Sql, invoices: readonly Invoice[]): Promise<M
 }
 
 async function creditedOf(tx: Sql, { id, customer, number }: Invoice): Promise<bigint> {
-  const totals = new Map<string, string>();
+  const byId = new Map<string, Invoice>();
   for (const table of NUMBERED) {
     const notes = await builder(tx)
       .selectFrom(table)
-      .select(["id", sql<string>`document->>'total'`.as("total")])
+      .select(["id", "document"])
       .where("customer", "=", customer)
       .where("number", ">", number)
       .where(sql<boolean>`document->'corrects'->>'invoiceId' = ${id}`)
       .execute();
-    for (const note of notes) totals.set(note.id, note.total);
+    for (const note of notes) byId.set(note.id, note.document as Invoice);
   }
-  return -sumOf(totals.values(), decimal);
+  return sumOf(byId.values(), creditedBy);
 }

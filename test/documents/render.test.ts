@@ -27,7 +27,7 @@ test.each<[keyof typeof all, string[]]>([
   ["yen", ["Ελληνική Εταιρεία", "ООО «Ромашка»", "株式会社さくら", "臺灣範例", "주식회사 한빛", "Total (JPY) 10,279"]],
   ["dinar", ["Total (KWD) 1.468"]],
   ["hostile", [`Purchase order ${HOSTILE}`, "9,876,543,210,987.00"]],
-  ["tree", ["Acme North Fee 20.00 Account total 20.00 south Fee 5.00"]],
+  ["tree", ["Acme North Fee 20.00 Section total 20.00 south Fee 5.00"]],
 ])("the PDF of the %s sample says what it should", async (name, expected) => {
   const { text } = await pdf(all[name]);
   for (const each of expected) expect(text).toContain(each);
