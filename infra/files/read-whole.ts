@@ -41,6 +41,7 @@ export async function readWhole<Result>(path: string, reader: WholeReader<Result
     }
     chunks.push(chunk);
   }
-  if (/^(?:\{|\[\s*[{\]])/.test(await readStart(path))) return reader.json(Buffer.concat(chunks).toString());
+  const isJson = /^(?:\{|\[\s*[{\]])/.test(await readStart(path)) || /\.jsonl?(?:\.gz)?$/i.test(path);
+  if (isJson) return reader.json(Buffer.concat(chunks).toString());
   return reader.table(await delimitedTable(path, hints));
 }

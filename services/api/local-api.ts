@@ -35,7 +35,7 @@ export async function openLocalApi(runtime: Runtime): Promise<LocalApi> {
         headers: Object.fromEntries(request.headers),
         payload: request.body ? Buffer.from(await request.arrayBuffer()) : undefined,
       });
-      const error = thrown.get(raw.req);
+      const error = thrown.get(raw.res.req);
       // From a `fetch`, these two would mean a fault of the network or of the answer.
       if (error instanceof TypeError || error instanceof SyntaxError) throw new Error(error.message, { cause: error });
       if (error !== undefined) throw error;

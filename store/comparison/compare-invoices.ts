@@ -54,7 +54,10 @@ export async function compareInvoices(
   return comparisonOf(periods.flat(), tolerance);
 }
 
-/** A name is a customer's id, or else the Stripe id of exactly one, or else the id of exactly one in another letter case. */
+/**
+ * A name is a customer's id, or else the Stripe id of exactly one, or else the id of exactly one in another letter case
+ * or without the leading zeros that a spreadsheet drops.
+ */
 async function customerFinder(db: Sql, invoices: readonly TheirInvoice[]): Promise<(name: string) => string> {
   const names = [...new Set(invoices.map(({ customer }) => customer))];
   const known = await builder(db)
@@ -69,9 +72,10 @@ async function customerFinder(db: Sql, invoices: readonly TheirInvoice[]): Promi
     .select(["customer", sql<string | null>`profile->'billing'->>'stripeCustomerId'`.as("stripeId")])
     .execute();
   const byStripeId = grouped(all, ({ stripeId }) => stripeId);
-  const byCase = grouped(all, ({ customer }) => customer.toLowerCase());
+  const loosely = (name: string): string => name.toLowerCase().replace(/^0+(?=\d+$)/, "");
+  const byLooseId = grouped(all, ({ customer }) => loosely(customer));
   return (name) => {
-    const [only, rival] = ids.has(name) ? [] : (byStripeId.get(name) ?? byCase.get(name.toLowerCase()) ?? []);
+    const [only, rival] = ids.has(name) ? [] : (byStripeId.get(name) ?? byLooseId.get(loosely(name)) ?? []);
     return only && !rival ? only.customer : name;
   };
 }

@@ -46,6 +46,11 @@ describeOnStack("a shadow bill", () => {
     expect(periods).toMatchObject([{ customer: "kiwi", periodStart: "2026-03-01", status: "agrees", draft: true }]);
   });
 
+  it("knows a customer whose id has lost its leading zeros", async () => {
+    await books.put("/customers/007", {});
+    expect((await compare([march("0", { customer: "7" })])).periods).toMatchObject([{ customer: "007" }]);
+  });
+
   it("agrees up to the tolerance, and adds up a period's invoices", async () => {
     const results = await Promise.all([
       compare([march("45.01")]),

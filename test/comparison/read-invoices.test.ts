@@ -48,6 +48,13 @@ it.each([
   expect(await read(`customer,period_start,${rest}`)).toMatchObject([{ total: "35", lines }]);
 });
 
+it("counts an invoice's total once, though its lines have no names", async () => {
+  const rows = "A-1,acme,2026-03-01,30,35\nA-1,acme,2026-03-01,5,35\nA-2,acme,2026-03-01,35,35";
+  expect(await brief(`invoice,customer,period_start,amount,total\n${rows}`)).toEqual(
+    Array(2).fill("acme 2026-03-01 35"),
+  );
+});
+
 it("takes the columns that it is told", async () => {
   const map = new Map(Object.entries({ customer: "Kunde", period_start: "Von", total: "Netto" }));
   expect(await brief("Kunde;Von;Total;Netto\nacme;01.03.2026;119;100\n", { map })).toEqual(["acme 2026-03-01 100"]);

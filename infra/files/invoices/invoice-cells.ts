@@ -51,8 +51,9 @@ export class InvoiceCells {
     this.dayOrder = givenOrder ?? dates.settle();
   }
 
-  text({ cells }: Row, column: number | undefined): string | undefined {
-    return cells[column ?? -1]?.trim() || undefined;
+  text(row: Row, column: number | undefined): string | undefined {
+    const cell = row.cells[column ?? -1]?.trim();
+    return cell?.includes("\0") ? this.refuse(row, column as number, "holds a NUL character") : cell || undefined;
   }
 
   number(row: Row, column: number | undefined): Decimal | undefined {

@@ -71,9 +71,9 @@ function headOf(row: Row, columns: InvoiceColumns, cells: InvoiceCells): Head {
   };
 }
 
-/** Beside named lines and their `amount`, `total` is the invoice's, given once or on each row. Otherwise rows add up. */
+/** Where rows are lines with an `amount`, `total` is the invoice's, given once or on each row. Otherwise rows add up. */
 function invoiceOf(entries: readonly Entry[], columns: InvoiceColumns, cells: InvoiceCells): WrittenInvoice {
-  const hasLines = (columns.line ?? columns.charge) !== undefined;
+  const hasLines = (columns.line ?? columns.charge ?? columns.invoice) !== undefined;
   const hasAmounts = columns.amount !== undefined && (hasLines || columns.total === undefined);
   const totals = hasAmounts ? entries.filter(({ total }) => total !== undefined) : [];
   const rival = totals.find(({ total }) => total !== totals[0]?.total);
