@@ -7,6 +7,9 @@ x-meterline: &meterline
     SCHEMA_REGISTRY_URL: http://registry:8080/apis/ccompat/v6
     METERLINE_API_KEY: ${METERLINE_API_KEY:?choose an admin key}
     METERLINE_ENV: ${METERLINE_ENV:-live}
+    STRIPE_SECRET_KEY: ${STRIPE_SECRET_KEY:-}
+    STRIPE_WEBHOOK_SECRET: ${STRIPE_WEBHOOK_SECRET:-}
+    STRIPE_API_URL: ${STRIPE_API_URL:-}
   depends_on:
     kafka: { condition: service_started }
     registry: { condition: service_started }

@@ -4898,89 +4898,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/comparisons": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Compare another system's invoices with ours, by customer, period and line
-         * @description It stores nothing. The body may have 20 MB.
-         */
-        post: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": {
-                        invoices: {
-                            /** @description Our id, or the customer's `stripeCustomerId` */
-                            customer: string | number;
-                            /** @description A month, a date or a time */
-                            periodStart: string;
-                            /** @description With it, a part of one of our cycles counts in that cycle */
-                            periodEnd?: string | number;
-                            currency?: string;
-                            /** @description Before tax */
-                            total: string | number;
-                            /** @description Its number there */
-                            reference?: string;
-                            lines?: {
-                                name: string;
-                                /** @description Our charge, meter or line kind, where it is known */
-                                code?: string;
-                                quantity?: string | number;
-                                amount: string | number;
-                            }[];
-                        }[];
-                        /**
-                         * @description The largest difference that agrees, in each currency
-                         * @default 0.01
-                         */
-                        tolerance?: string | number;
-                        /**
-                         * @description Leaves out our invoices that have no counterpart
-                         * @default false
-                         */
-                        onlyListed?: boolean;
-                    };
-                };
-            };
-            responses: {
-                /** @description Default Response */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Comparison"];
-                    };
-                };
-                /** @description A refusal or a failure */
-                default: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/problem+json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/journal": {
         parameters: {
             query?: never;
@@ -5141,6 +5058,89 @@ export interface paths {
         };
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Compare another system's invoices with ours, by customer, period and line
+         * @description It stores nothing. The body may have 20 MB.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        invoices: {
+                            /** @description Our id, or the customer's `stripeCustomerId` */
+                            customer: string | number;
+                            /** @description A month, a date or a time */
+                            periodStart: string;
+                            /** @description With it, a part of one of our cycles counts in that cycle */
+                            periodEnd?: string | number;
+                            currency?: string;
+                            /** @description Before tax */
+                            total: string | number;
+                            /** @description Its number there */
+                            reference?: string;
+                            lines?: {
+                                name: string;
+                                /** @description Our charge, meter or line kind, where it is known */
+                                code?: string;
+                                quantity?: string | number;
+                                amount: string | number;
+                            }[];
+                        }[];
+                        /**
+                         * @description The largest difference that agrees, in each currency
+                         * @default 0.01
+                         */
+                        tolerance?: string | number;
+                        /**
+                         * @description Leaves out our invoices that have no counterpart
+                         * @default false
+                         */
+                        onlyListed?: boolean;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comparison"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;

@@ -855,7 +855,9 @@ export interface Tables {
     stripe_customer: string;
     currency: string;
     amount: string | null;
+    tax: string | null;
     fall: string | null;
+    invoice_id: string | null;
     status: Generated<string>;
     stripe_id: string | null;
     error: string | null;

@@ -66,7 +66,7 @@ function buyerOf({ customer, lines }: Invoice, customers: Circumstances["custome
   };
 }
 
-function taxationOf(billing: Billing, catalogs: CatalogHistory, timeUs: number): Taxation {
+export function taxationOf(billing: Billing, catalogs: CatalogHistory, timeUs: number): Taxation {
   const { taxTreatment: treatment = "standard", taxes = [], exemptionReason } = billing;
   if (treatment === "standard") return { treatment, rates: taxes.map((code) => rateOf(code, catalogs, timeUs)) };
   return { treatment, rates: [], ...(treatment === "exempt" && exemptionReason && { exemptionReason }) };

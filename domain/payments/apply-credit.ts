@@ -1,12 +1,13 @@
-import type { Invoice } from "../invoicing/index.js";
-import { type Decimal, min } from "../values/index.js";
+import { earlierIdOf, type Invoice } from "../invoicing/index.js";
+import { type Decimal, decimal, min } from "../values/index.js";
 import { amountDue, type Settlement, type Standing, settledBy } from "./standing.js";
 
 export const CREDIT_PREFIX = "credit:";
 
-/** The invoices that a negative one takes something off, the one that it is against first. */
+/** The invoices that this one takes something off, the one that it is against first. */
 export function correctedIds({ corrects, lines }: Pick<Invoice, "corrects" | "lines">): string[] {
-  const named = [corrects?.invoiceId, ...lines.flatMap((line) => [line.corrects?.invoiceId, line.deducts])];
+  const lowering = lines.filter(({ amount }) => decimal(amount) < 0n);
+  const named = [corrects?.invoiceId, ...lowering.map(earlierIdOf)];
   return [...new Set(named.flatMap((id) => id ?? []))];
 }
 
@@ -30,7 +31,7 @@ export function creditPair(name: string, fromId: string, toId: string, amount: D
  */
 export function applyCredit(note: Standing, corrected: readonly Standing[], nowUs: number): Settlement[] {
   const settlements: Settlement[] = [];
-  let left = -note.total;
+  let left = -amountDue(note);
   for (const target of corrected) {
     if (target.customer !== note.customer || target.currency !== note.currency) continue;
     const voided = settledBy(target, "void");

@@ -190,6 +190,18 @@ tests:
           - exp_labels: { environment: live, severity: warning }
             exp_annotations: { summary: "A webhook has used up its attempts" }
 
+  - name: invoices that Stripe has lacked for hours
+    interval: 1m
+    input_series:
+      - { series: 'meterline_stripe_pushes{environment="live", status="refused"}', values: 0x9 1x400 }
+    alert_rule_test:
+      - { eval_time: 6h, alertname: MeterlineStripeBehind, exp_alerts: [] }
+      - eval_time: 375m
+        alertname: MeterlineStripeBehind
+        exp_alerts:
+          - exp_labels: { environment: live, severity: warning }
+            exp_annotations: { summary: "Stripe lacks some invoices; `GET /stripe/pushes` says why" }
+
   - name: a lease that is never returned
     interval: 1m
     input_series:

@@ -1,7 +1,8 @@
 import { toStripeAmount } from "../../domain/payments/index.js";
 import { codeOf, decimal, messageOf } from "../../domain/values/index.js";
 import { type Stripe, stripeFaultOf } from "../../infra/payments/stripe-client.js";
-import { isTopUpDue, type Push, setPushStatus } from "../../store/payments/index.js";
+import { findItem } from "../../store/contracts/index.js";
+import { isTopUpDue, type Push, setPushStatus, setTopUpInvoice } from "../../store/payments/index.js";
 import { createGrant } from "../../store/wallet/index.js";
 import type { Runtime } from "../runtime/index.js";
 import type { Attempt } from "./attempt.js";
@@ -31,12 +32,12 @@ async function findIntent(attempt: Attempt): Promise<Stripe.PaymentIntent | unde
 }
 
 async function charge(attempt: Attempt): Promise<IntentNews & { id?: string }> {
-  const { stripe_customer: customer, currency, amount } = attempt.push;
+  const { stripe_customer: customer, currency, amount, tax } = attempt.push;
   try {
     const method = await savedMethod(attempt);
     if (method === undefined) return { last_payment_error: { message: `${customer} has no default payment method` } };
     const params = {
-      amount: toStripeAmount(decimal(amount as string), currency),
+      amount: toStripeAmount(decimal(amount as string) + decimal(tax as string), currency),
       currency: currency.toLowerCase(),
       customer,
       payment_method: method,
@@ -72,8 +73,12 @@ export async function settleTopUp(runtime: Runtime, push: Push, news: IntentNews
   }
   const amount = decimal(push.amount as string);
   await db.transaction(async (tx) => {
-    const grant = { id: `top-up:${push.id}`, amount, paid: amount, currency: push.currency };
-    await createGrant(runtime, tx, push.customer, grant);
+    const [id, { customer, currency }] = [`top-up:${push.id}`, push];
+    // Credit lowers later invoices before tax, so its tax is due now, and tax needs an invoice.
+    const invoice = decimal(push.tax as string) > 0n;
+    await createGrant(runtime, tx, customer, { id, amount, paid: amount, currency, invoice });
+    const bought = await findItem(tx, { customer, kind: "grant", id });
+    if (bought) await setTopUpInvoice(tx, push.id, bought.period.id);
     await setPushStatus(tx, push.id, "done");
   });
 }

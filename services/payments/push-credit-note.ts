@@ -2,7 +2,6 @@ import type { LegalInvoice } from "../../domain/invoicing/index.js";
 import {
   amountDue,
   CREDIT_PREFIX,
-  correctedIds,
   creditPair,
   fromStripeAmount,
   isVoid,
@@ -14,6 +13,7 @@ import { grouped, MeterlineError, sumOf } from "../../domain/values/index.js";
 import type { Stripe } from "../../infra/payments/stripe-client.js";
 import {
   addSettlements,
+  creditTargets,
   findPushBefore,
   findPushByStripeId,
   findPushes,
@@ -40,8 +40,10 @@ export async function pushCreditNote(attempt: Attempt): Promise<void> {
   // What Meterline has taken off invoices that Stripe collects is for Stripe to take off. The rest is settled already.
   const applied = standing.settlements.filter(({ otherInvoiceId }) => targets.some(({ id }) => id === otherInvoiceId));
   const owed = -(amountDue(standing) + sumOf(applied, ({ amount }) => amount));
-  // Money goes back the way that it came.
-  const isElsewhere = invoice.corrects && !targets.some(({ id }) => id === invoice.corrects?.invoiceId);
+  // Money goes back the way that it came. For an invoice of zero, it came with those that were deducted.
+  const sources = invoice.corrects ? await readStandings(db, await creditTargets(db, invoice)) : [];
+  const source = sources.find(({ total }) => total > 0n);
+  const isElsewhere = source !== undefined && !targets.some(({ id }) => id === source.id);
   let left = isElsewhere ? 0 : toStripeAmount(owed, push.currency);
 
   const customer = push.stripe_customer;
@@ -76,7 +78,7 @@ export async function pushCreditNote(attempt: Attempt): Promise<void> {
 /** The invoices in Stripe that it may go against, in order. */
 async function targetsOf({ runtime, push }: Attempt, invoice: LegalInvoice): Promise<Push[]> {
   const { db } = runtime;
-  const ids = correctedIds(invoice);
+  const ids = await creditTargets(db, invoice);
   const named = (await findPushes(db, ids)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   const before = await findPushBefore(db, push);
   const all = [...named, ...(before && !ids.includes(before.id) ? [before] : [])].filter(

@@ -77,7 +77,7 @@ function firstUntouchedUs({ periods }: Account): number {
 }
 
 /** The customer, its parent, and so on up to the root. Empty where there is no such customer. */
-async function ancestry(tx: Sql, customer: string): Promise<string[]> {
+export async function ancestry(tx: Sql, customer: string): Promise<string[]> {
   const { rows } = await sql<{ customer: string }>`with recursive above as (
       select customer, parent, 1 as depth from accounts where customer = ${customer}
       union all select a.customer, a.parent, depth + 1 from above join accounts a on a.customer = above.parent)

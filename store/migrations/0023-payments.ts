@@ -32,16 +32,18 @@ export const payments: readonly string[] = [
      connected_at timestamptz not null
    )`,
 
-  // The id is the invoice's, or for a top-up comes from its fall. Only a top-up has an amount and a fall.
+  // The id is the invoice's, or for a top-up comes from its fall. Only a top-up has the columns from amount to invoice_id.
   `create table stripe_pushes (
      id uuid primary key,
-     position bigint generated always as identity unique,
+     position bigint generated always as identity,
      kind text not null check (kind in ('invoice', 'creditNote', 'topUp')),
      customer text collate "C" not null,
      stripe_customer text not null,
      currency text not null,
      amount numeric,
+     tax numeric,
      fall text,
+     invoice_id uuid,
      status text not null default 'pending',
      stripe_id text,
      error text,
@@ -54,6 +56,8 @@ export const payments: readonly string[] = [
    )`,
   "create index on stripe_pushes (next_attempt_at) where status in ('pending', 'refused', 'open')",
   "create index on stripe_pushes (position) where status = 'pending'",
+  "create index on stripe_pushes (position)",
+  "create index on stripe_pushes (invoice_id) where invoice_id is not null",
   "create index on stripe_pushes (customer, position)",
   "create index on stripe_pushes (stripe_id)",
   "create index on stripe_pushes (position) where status = 'declined' and not notified",

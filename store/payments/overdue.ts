@@ -3,6 +3,7 @@ import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { formatInstant } from "../../domain/values/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { ancestry } from "../cycles/index.js";
 import type { Needs } from "../needs.js";
 import { type Notification, queueWebhooks } from "../notifications/index.js";
 import { readHalt } from "../recovery/index.js";
@@ -38,14 +39,14 @@ export async function raiseOverdue({ db, catalogs, clock }: Needs<"catalogs" | "
   });
 }
 
-/** Whether an invoice of the customer has been overdue for longer than the catalog allows. */
+/** Whether an invoice of the customer, or of one above it in its tree, has been overdue for longer than the catalog allows. */
 export async function isBlocked(db: Sql, catalogs: CatalogHistory, customer: string, timeUs: number): Promise<boolean> {
   const afterUs = catalogs.current?.catalog.spec.invoicing.blockOverdueAfter;
   if (afterUs === undefined || afterUs > timeUs) return false;
   const overdue = await builder(db)
     .selectFrom("receivables")
     .select("invoice_id")
-    .where("customer", "=", customer)
+    .where("customer", "=", anyOf(await ancestry(db, customer)))
     .where(sql<boolean>`open and due_at < ${instant(timeUs - afterUs)}`)
     .limit(1)
     .execute();

@@ -1,10 +1,22 @@
 import { sql } from "kysely";
-import type { LegalInvoice } from "../../domain/invoicing/index.js";
+import type { CatalogHistory } from "../../domain/catalog/index.js";
+import { type LegalInvoice, taxationOf, taxOn } from "../../domain/invoicing/index.js";
 import { amountDue } from "../../domain/payments/index.js";
-import { decimal, derivedId, formatInstant, formatMoney, MeterlineError } from "../../domain/values/index.js";
+import {
+  type Decimal,
+  decimal,
+  derivedId,
+  formatInstant,
+  formatMoney,
+  MeterlineError,
+  roundMoney,
+  sumOf,
+} from "../../domain/values/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
+import { getCustomer } from "../accounts/index.js";
+import { ancestry } from "../cycles/index.js";
 import type { Needs } from "../needs.js";
 import { type Notification, queueWebhooks } from "../notifications/index.js";
 import { findPush, type Push, type PushView, pushView, setPushStatus, wakePushes } from "./push-rows.js";
@@ -84,11 +96,13 @@ export function requestPush(runtime: Needs<"clock" | "config" | "db">, id: strin
 async function whyNotPushed(runtime: Needs<"config">, tx: Sql, { id, customer }: LegalInvoice): Promise<string | null> {
   if (!(await isConnected(runtime, tx))) return "Stripe is not connected. Set STRIPE_SECRET_KEY";
   if ((await stripeCustomersOf(tx, [customer])).size === 0) return `${customer} has no billing.stripeCustomerId`;
+  const charges = builder(tx).selectFrom("stripe_pushes").select("id").where("invoice_id", "=", id);
+  if (await charges.executeTakeFirst()) return "The invoice is for a top-up that Stripe has charged";
   return amountDue(await readStanding(tx, id)) === 0n ? "Nothing is due on the invoice" : null;
 }
 
 /** Queues one charge for each fall of a top-up rule whose customer is in Stripe. True when there may be more. */
-export async function queueTopUps({ db, clock }: Needs<"clock" | "db">): Promise<boolean> {
+export async function queueTopUps({ db, catalogs, clock }: Needs<"catalogs" | "clock" | "db">): Promise<boolean> {
   const falls = await builder(db)
     .selectFrom("top_up_rules as r")
     .innerJoin("accounts as a", "a.customer", "r.customer")
@@ -99,23 +113,45 @@ export async function queueTopUps({ db, clock }: Needs<"clock" | "db">): Promise
     .where(sql<boolean>`not exists (select from stripe_pushes p where p.customer = r.customer and p.fall = r.fall)`)
     .limit(ROWS_PER_STEP)
     .execute();
+  const charges = [];
+  for (const fall of falls) {
+    const charge = { ...fall, amount: roundMoney(decimal(fall.amount), fall.currency) };
+    charges.push({ ...charge, tax: await taxOnTopUp(db, await catalogs.load(db), charge, clock.nowUs()) });
+  }
   await insertRows(
     db,
     "stripe_pushes",
-    falls,
+    charges,
     {
       id: ["uuid", ({ fall }) => derivedId("top-up", fall)],
       kind: ["text", () => "topUp"],
       customer: ["text", ({ customer }) => customer],
       stripe_customer: ["text", ({ stripeCustomer }) => stripeCustomer],
       currency: ["text", ({ currency }) => currency],
-      amount: ["numeric", ({ amount, currency }) => formatMoney(decimal(amount), currency)],
+      amount: ["numeric", ({ amount, currency }) => formatMoney(amount, currency)],
+      tax: ["numeric", ({ tax, currency }) => formatMoney(tax, currency)],
       fall: ["text", ({ fall }) => fall],
       created_at: ["timestamptz", () => formatInstant(clock.nowUs())],
     },
     "on conflict (id) do nothing",
   );
   return falls.length === ROWS_PER_STEP;
+}
+
+/** What its invoice will have, which goes to the root of the customer's tree. */
+async function taxOnTopUp(
+  db: Sql,
+  catalogs: CatalogHistory,
+  { customer, currency, amount }: { customer: string; currency: string; amount: Decimal },
+  nowUs: number,
+): Promise<Decimal> {
+  const { billing } = await getCustomer(db, (await ancestry(db, customer)).at(-1) ?? customer);
+  return sumOf(taxationOf(billing, catalogs, nowUs).rates, ({ percent }) => taxOn(amount, percent, currency));
+}
+
+/** In the transaction that gives the top-up's grant, so that its invoice is never collected again. */
+export async function setTopUpInvoice(tx: Sql, id: string, invoiceId: string): Promise<void> {
+  await builder(tx).updateTable("stripe_pushes").set({ invoice_id: invoiceId }).where("id", "=", id).execute();
 }
 
 /** False once other credit has lifted the balance, or the rule is gone. */

@@ -1,13 +1,14 @@
+import { sql } from "kysely";
 import type { LegalInvoice } from "../../domain/invoicing/index.js";
-import { applyCredit, correctedIds } from "../../domain/payments/index.js";
+import { applyCredit, STRIPE_PREFIX } from "../../domain/payments/index.js";
 import { decimal } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { insertRows } from "../../infra/db/rows.js";
+import { upsertRows } from "../../infra/db/rows.js";
 import type { Needs } from "../needs.js";
 import { queueInvoices } from "./push-queue.js";
 import { wakePushes } from "./push-rows.js";
-import { addSettlements, lockStandings, readStanding, readStandings } from "./standings.js";
+import { addSettlements, creditTargets, lockStandings, readStanding, readStandings } from "./standings.js";
 
 /**
  * In the transaction that has numbered these invoices, so that the ledger has it all in one entry: each falls due,
@@ -20,17 +21,42 @@ export async function openReceivables(
 ): Promise<void> {
   const nowUs = clock.nowUs();
   const owed = invoices.filter(({ totalWithTax, dueAt }) => decimal(totalWithTax) > 0n && dueAt !== null);
-  await insertRows(tx, "receivables", owed, {
-    invoice_id: ["uuid", ({ id }) => id],
-    customer: ["text", ({ customer }) => customer],
-    due_at: ["timestamptz", ({ dueAt }) => dueAt],
-  });
+  // A database that had gone back unnoticed may have numbered one before.
+  await upsertRows(
+    tx,
+    "receivables",
+    owed,
+    { invoice_id: ["uuid", ({ id }) => id] },
+    {
+      customer: ["text", ({ customer }) => customer],
+      due_at: ["timestamptz", ({ dueAt }) => dueAt],
+    },
+  );
   for (const note of invoices.filter(({ totalWithTax }) => decimal(totalWithTax) < 0n)) await credit(tx, note, nowUs);
-  await queueInvoices({ clock, config }, tx, invoices);
+  const paid = await payTopUps(tx, owed, nowUs);
+  const unpaid = invoices.filter(({ id }) => !paid.has(id));
+  await queueInvoices({ clock, config }, tx, unpaid);
+}
+
+/** A top-up's invoice comes after its charge. Returns the ids of those invoices. */
+async function payTopUps(tx: Sql, invoices: readonly LegalInvoice[], nowUs: number): Promise<Set<string>> {
+  const charges = await builder(tx)
+    .selectFrom("stripe_pushes")
+    .select(["invoice_id as invoiceId", "stripe_id", sql<string>`amount + tax`.as("charged")])
+    .where("invoice_id", "=", anyOf(invoices.map(({ id }) => id)))
+    .$narrowType<{ invoiceId: string }>()
+    .execute();
+  for (const { invoiceId, stripe_id, charged } of charges) {
+    const invoice = invoices.find(({ id }) => id === invoiceId) as LegalInvoice;
+    const payment = { invoiceId, id: STRIPE_PREFIX + stripe_id, amount: decimal(charged), occurredUs: nowUs };
+    await lockStandings(tx, invoice.customer);
+    await addSettlements(tx, invoice, [{ ...payment, kind: "payment" }], nowUs);
+  }
+  return new Set(charges.map(({ invoiceId }) => invoiceId));
 }
 
 async function credit(tx: Sql, note: LegalInvoice, nowUs: number): Promise<void> {
-  const named = correctedIds(note);
+  const named = await creditTargets(tx, note);
   if (named.length === 0) return;
   await lockStandings(tx, note.customer);
   const rows = await builder(tx)

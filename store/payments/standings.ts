@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { type Invoice, type LegalInvoice, storedInvoice } from "../../domain/invoicing/index.js";
 import {
   amountDue,
+  correctedIds,
   type PaymentStatus,
   paymentStatusOf,
   type Settlement,
@@ -80,6 +81,14 @@ export async function payableInvoice(db: Sql, id: string): Promise<LegalInvoice>
   const [draft] = isUuid(id) ? await periods.where("id", "=", id).execute() : [];
   if (draft) throw new MeterlineError("notFinal", `The invoice ${id} is still a draft`);
   throw new MeterlineError("notFound", `There is no invoice ${id}`);
+}
+
+/** What a negative invoice may lower, in order: those that it corrects, then those that they deducted, such as an advance. */
+export async function creditTargets(db: Sql, note: LegalInvoice): Promise<string[]> {
+  const ids = correctedIds(note);
+  const rows = await builder(db).selectFrom("invoices").select("document").where("id", "=", anyOf(ids)).execute();
+  const deducted = rows.flatMap(({ document }) => (document as Invoice).lines.flatMap(({ deducts }) => deducts ?? []));
+  return [...new Set([...ids, ...deducted.sort()])];
 }
 
 /** Take it before reading a standing to add to. It is the customer's, since a credit changes two invoices. */

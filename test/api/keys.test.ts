@@ -9,7 +9,7 @@ import { CATALOG, call, suiteApi } from "./api-fixtures.js";
 describeOnStack("API keys", () => {
   const api = suiteApi();
 
-  it("guards every route but health, each by the scope that it documents", async () => {
+  it("guards every route but health and Stripe's signed webhook, each by the scope that it documents", async () => {
     const held = { ingest: await api.keyWith("ingest"), read: await api.keyWith("read") };
     const open = [];
     for (const [template, operations] of Object.entries((await api.get("/openapi.json")).body.paths)) {
@@ -25,10 +25,12 @@ describeOnStack("API keys", () => {
         for (const [scope, key] of Object.entries(held)) {
           expect((await statusWith(key)) === 403, `${scope}: ${method} ${path}`).toBe(security[0].apiKey[0] !== scope);
         }
-        if (method !== "GET") expect(security[0].apiKey, `${method} ${path}`).not.toEqual(["read"]);
+        // A comparison only reads, and is a POST for the size of its body.
+        if (method !== "GET" && path !== "/comparisons")
+          expect(security[0].apiKey, `${method} ${path}`).not.toEqual(["read"]);
       }
     }
-    expect(open).toEqual(["/health"]);
+    expect(open).toEqual(["/health", "/webhooks/stripe"]);
     expect((await api.get("/openapi.json", { key: null })).headers.get("www-authenticate")).toBe("Bearer");
     expect((await api.get("/nowhere", { key: held.read })).body).toMatchObject({ status: 404, code: "notFound" });
   });

@@ -3,7 +3,7 @@ import { describeOnStack } from "../support/stack.js";
 import { suiteApi } from "./api-fixtures.js";
 
 /** Events keep what they carry, and peers' clients send what they like. */
-const OPEN_BODIES = /^post \/(events$|api\/v1\/|v[12]\/)/;
+const OPEN_BODIES = /^post \/(events$|api\/v1\/|v[12]\/|webhooks\/stripe$)/;
 
 interface Operation {
   requestBody?: { content: Record<string, { schema: object }> };
