@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import type { Invoice, InvoiceLine } from "../api/answers.js";
+import { request } from "../api/request.js";
+import { useAction } from "../api/use-action.js";
 import { useQuery } from "../api/use-query.js";
 import { counted, figure } from "../format/numbers.js";
 import { date, period } from "../format/times.js";
@@ -15,6 +17,7 @@ import { LineFacts } from "./line-facts.js";
 export function InvoicePage({ id }: { readonly id: string }): JSX.Element {
   const query = useQuery("/invoices/{id}", { path: { id } });
   const invoice = query.data;
+  const download = useAction();
   return (
     <Page
       title={invoice ? titleOf(invoice) : "Invoice"}
@@ -22,15 +25,29 @@ export function InvoicePage({ id }: { readonly id: string }): JSX.Element {
       parent={["Invoices", linkTo(["invoices"])]}
       actions={
         invoice && (
-          <button type="button" onClick={() => print()}>
-            Print
-          </button>
+          <>
+            <button type="button" disabled={download.busy} onClick={() => download.run(() => savePdf(invoice))}>
+              Download PDF
+            </button>
+            <button type="button" onClick={() => print()}>
+              Print
+            </button>
+          </>
         )
       }
     >
+      {download.error && <p class="notice warn screen-only">{download.error}</p>}
       <Loaded query={query}>{(loaded) => <Sheet invoice={loaded} />}</Loaded>
     </Page>
   );
+}
+
+async function savePdf(invoice: Invoice): Promise<void> {
+  const options = { params: { path: { id: invoice.id } }, parseAs: "blob" } as const;
+  const pdf: unknown = await request((client) => client.get("/invoices/{id}/pdf", options));
+  const href = URL.createObjectURL(pdf as Blob);
+  Object.assign(document.createElement("a"), { href, download: `${titleOf(invoice)}.pdf` }).click();
+  URL.revokeObjectURL(href);
 }
 
 function titleOf({ status, creditNote, number }: Invoice): string {
@@ -38,7 +55,7 @@ function titleOf({ status, creditNote, number }: Invoice): string {
 }
 
 function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
-  const { customer, currency, total, unratedEvents, held } = invoice;
+  const { customer, currency, total, taxes, totalWithTax, unratedEvents, held } = invoice;
   const name = useQuery("/customers/{id}", { path: { id: customer } }).data?.name;
   return (
     <article class="panel sheet">
@@ -53,7 +70,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
         <dl>
           <dt>{invoice.status === "draft" ? "Total so far" : "Total"}</dt>
           <dd class="value">
-            {figure(total)} <small>{currency}</small>
+            {figure(totalWithTax)} <small>{currency}</small>
           </dd>
         </dl>
       </div>
@@ -62,6 +79,8 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
           Period: period(invoice.periodStart, invoice.periodEnd),
           Status: <Badge status={invoice.status} />,
           Issued: invoice.finalizedAt && date(invoice.finalizedAt),
+          Due: invoice.dueAt && date(invoice.dueAt),
+          Tax: taxes.map(({ code, percent, amount }) => `${figure(amount)} (${code}, ${percent}%)`).join(" + "),
           Plan: invoice.plan,
           Catalog: (
             <a href={linkTo(["catalog"], { version: `${invoice.catalogVersion}` })}>Version {invoice.catalogVersion}</a>
@@ -78,7 +97,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
           label: ({ description }) => `Facts of ${description}`,
           to: (line) => <LineFacts invoice={invoice} line={line} />,
         }}
-        total={["Total", `${figure(total)} ${currency}`]}
+        total={[taxes.length > 0 ? "Before tax" : "Total", `${figure(total)} ${currency}`]}
       />
       {held && <p class="notice warn screen-only">This draft will not be finalized by itself. {held}</p>}
       {unratedEvents > 0 && (

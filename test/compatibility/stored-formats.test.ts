@@ -4,10 +4,13 @@ import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { expect, it, onTestFinished } from "vitest";
 import { createFactCodec } from "../../infra/codecs/fact-codec.js";
+import { render } from "../../infra/documents/render.js";
 import { createEnforcer } from "../../sdk/enforcement/index.js";
 import { catchUpInvoicing } from "../../services/invoicer/index.js";
 import { startRoles } from "../../services/serve/index.js";
+import { readDocumentSource } from "../../store/invoicing/index.js";
 import { caughtUp } from "../../store/lanes/index.js";
+import { readPdf } from "../documents/read-pdf.js";
 import { call, FORMATS_DIR, listRegistry, openBooks, visit } from "./open-books.js";
 
 /** A data folder and an enforcer's buffer, as that version left them. */
@@ -52,6 +55,8 @@ it.each(readdirSync(FORMATS_DIR))("goes on billing from what version %s stored",
 
   const [january, february] = (await get("/invoices?status=final")).data;
   expect(january).toMatchObject({ ...records.finalInvoice, total: "24.00" });
+  const source = await readDocumentSource(runtime, january.id);
+  expect(readPdf(await render({ format: "pdf", source })).text).toMatch(/^Invoice 1 To acme .*Total \(USD\) 24.00/);
   // Calls: 20 stored, 4 in the outbox, 2 on the topic, 6 in the buffer, 2 as JSON and 4 as Avro; 10 are included.
   expect(february.lines.map(({ kind, amount }) => `${kind} ${amount}`).sort()).toEqual([
     "adjustment 1.00",

@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, inject, it } from "vitest";
 import { findProgram } from "../../scripts/stack/index.js";
 import { createKey } from "../../store/access/index.js";
+import { readPdf } from "../documents/read-pdf.js";
 import { apiClient } from "../support/api.js";
 import { type RunningProcess, startScript } from "../support/cli.js";
 import { ADMIN_KEY, type Meterline, stackEnv, startMeterline } from "../support/meterline.js";
@@ -164,6 +166,13 @@ function suite() {
     const printed = await page.locator("body").innerText();
     expect(printed).toMatch(/^Draft invoice.*acme.*Total\s+30\.00 USD/s);
     expect(printed).not.toMatch(/Sign out|Print|Exactly/);
+  });
+
+  it("downloads the invoice as a PDF", async () => {
+    await openInvoice();
+    const [download] = await Promise.all([page.waitForEvent("download"), button("Download PDF").click()]);
+    expect(download.suggestedFilename()).toBe("Draft invoice.pdf");
+    expect(readPdf(readFileSync(await download.path())).text).toContain("Total (USD) 30.00");
   });
 
   it("shows users' markup as text, and links to a customer with any id", async () => {

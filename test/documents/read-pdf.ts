@@ -8,7 +8,7 @@ export function readPdf(bytes: Uint8Array) {
   const cwd = mkdtempSync(join(tmpdir(), "meterline-pdf-"));
   try {
     writeFileSync(join(cwd, "invoice.pdf"), bytes);
-    const text = execFileSync("pdftotext", ["-raw", "invoice.pdf", "-"], { cwd, encoding: "utf8" });
+    const text = execFileSync("pdftotext", ["-raw", "invoice.pdf", "-"], { cwd, encoding: "utf8", maxBuffer: 2 ** 26 });
     execFileSync("pdfdetach", ["-saveall", "invoice.pdf"], { cwd });
     const pages = text
       .split("\f")

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { render } from "../../infra/documents/render.js";
 import { mavenJars, pythonPackages } from "../../scripts/stack/index.js";
+import { readPdf } from "./read-pdf.js";
 import { longSample, samples } from "./samples.js";
 
 const run = promisify(execFile);
@@ -42,4 +43,11 @@ test("veraPDF finds every PDF to be PDF/A-3b", async () => {
   const validator = ["-cp", join(jars, "*"), "org.verapdf.apps.GreenfieldCliWrapper"];
   const { stdout } = await run("java", [...validator, "--flavour", "3b", "--format", "text", ...files], { cwd });
   expect(stdout.match(/^(PASS|FAIL)/gm)).toEqual(files.map(() => "PASS"));
+}, 600_000);
+
+test("Poppler finds every line of the longest invoice that a cycle can have", async () => {
+  const { pages, text, facturX } = readPdf(await render({ format: "pdf", source: longSample(20_000) }));
+  expect(new Set(text.match(/project: p\d+/g)).size).toBe(20_000);
+  expect(facturX?.match(/<ram:LineID>/g)).toHaveLength(20_000);
+  expect(pages.at(-1)).toContain(`Page ${pages.length} of ${pages.length}`);
 }, 600_000);

@@ -15,12 +15,12 @@ export function checkFinals({ history, books, findings }: Audit): void {
     numbers,
     Array.from(finals, (_, index) => index + 1),
   );
-  for (const [id, first] of history.finals)
-    findings.same(
-      `Final invoice ${id}`,
-      finals.find((invoice) => invoice.id === id),
-      JSON.parse(first),
-    );
+  for (const [id, first] of history.finals) {
+    // It is the one field that changes, and so is not stored with the invoice.
+    const { paymentStatus, ...frozen }: { paymentStatus?: string; id?: string } =
+      finals.find((each) => each.id === id) ?? {};
+    findings.same(`Final invoice ${id}`, frozen, JSON.parse(first));
+  }
   for (const { id, lines, total, currency } of finals) {
     const billed = books.facts.filter(({ invoiceId }) => invoiceId === id);
     const counts = billed.filter(({ kind }) => kind === "periodClosed").map(({ factCount }) => factCount);
