@@ -1,17 +1,25 @@
 import type { Grant } from "../accounts/index.js";
+import type { CommitmentStanding, Item } from "../contracts/index.js";
 import type { Invoice, InvoiceLine, LegalInvoice } from "../invoicing/index.js";
 import { type Decimal, decimal, grouped, type Interval, parseInstant, sumOf } from "../values/index.js";
 
 /** All that one customer's journal follows from. */
 export interface Books {
   readonly customer: string;
-  /** With the drafts, in order of their periods. */
+  /** Those addressed to it, with the drafts. */
   readonly invoices: readonly BookedInvoice[];
-  /** In order. In an account tree, also those of the customers that it pays for. */
+  /** In an account tree: its members' cycles, each as the invoice that it would have been. */
+  readonly sections: readonly BookedInvoice[];
+  /** Its own cycles and its members', each customer's in order. */
   readonly periods: readonly BookedPeriod[];
-  /** In the order in which they pay. */
+  /** Its own and its members', each customer's in the order in which they pay. */
   readonly grants: readonly Grant[];
+  /** Its own and its members'. */
+  readonly items: readonly Item[];
+  readonly commitments: readonly CommitmentStanding[];
   readonly payments: readonly BookedPayment[];
+  /** By id: when each of the advance invoices that these refer to was issued, to whomever. */
+  readonly billedUs: ReadonlyMap<string, number>;
 }
 
 export interface BookedInvoice extends Pick<Invoice, "id" | "kind" | "currency"> {
@@ -40,6 +48,8 @@ export interface BookedPeriod extends Interval {
   readonly customer: string;
   readonly currency: string;
   readonly days: readonly UsageDay[];
+  /** The meters whose events set a level, and so cost what it will until the cycle ends. */
+  readonly gauges: ReadonlySet<string>;
   /** What each grant has paid of it. */
   readonly draws: ReadonlyMap<string, Decimal>;
 }
@@ -64,6 +74,14 @@ export function bookedInvoice(
   invoice: Invoice & Partial<Pick<LegalInvoice, "issuedAt" | "totalWithTax">>,
 ): BookedInvoice {
   const { id, kind, currency, total, totalWithTax = total, issuedAt } = invoice;
+  const issuedUs = issuedAt ? parseInstant(issuedAt) : undefined;
+  // A cancellation's credit note closes a cycle at once, and its lines are a cycle's.
+  const isCycle = kind === "creditNote" && invoice.lines.some((line) => line.kind !== "creditNote" || line.corrects);
+  const lastUs = (kind === "cycle" || isCycle ? issuedUs : undefined) ?? Infinity;
+  const spanOf = (from: string, to: string): Interval => ({
+    fromUs: Math.min(parseInstant(from) as number, lastUs),
+    toUs: Math.min(parseInstant(to) as number, lastUs),
+  });
   const span = spanOf(invoice.periodStart, invoice.periodEnd);
   const alike = grouped(invoice.lines, (line) =>
     JSON.stringify([
@@ -96,17 +114,13 @@ export function bookedInvoice(
   });
   return {
     id,
-    kind,
+    kind: isCycle ? "cycle" : kind,
     currency,
     span,
-    issuedUs: issuedAt ? parseInstant(issuedAt) : undefined,
+    issuedUs,
     total: decimal(total),
     tax: decimal(totalWithTax) - decimal(total),
     against: invoice.corrects?.invoiceId,
     lines,
   };
-}
-
-function spanOf(from: string, to: string): Interval {
-  return { fromUs: parseInstant(from) as number, toUs: parseInstant(to) as number };
 }

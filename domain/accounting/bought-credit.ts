@@ -1,8 +1,9 @@
 import type { Grant } from "../accounts/index.js";
-import { type Decimal, divideHalfEven, type Interval, roundMoney, sumOf } from "../values/index.js";
+import { type Decimal, divideHalfEven, grouped, type Interval, roundMoney, sumOf } from "../values/index.js";
 import type { Books } from "./books.js";
-import { type Earnings, released } from "./earnings.js";
+import { released } from "./deferred.js";
 import type { Heading, Posting } from "./posting.js";
+import type { Source } from "./sources.js";
 import { byDay, Spreader } from "./spread.js";
 
 export function isBought({ paid, amount }: Grant): boolean {
@@ -11,47 +12,55 @@ export function isBought({ paid, amount }: Grant): boolean {
 
 /**
  * A `credit` line takes all that grants paid off revenue. A bought grant gives back what was paid for that share of it,
- * so free credit and bonuses earn nothing.
+ * so free credit and bonuses earn nothing. It is in the books of whoever bought it.
  */
-export function boughtCreditPostings(books: Books, { usage }: Earnings, window: Interval, nowUs: number): Posting[] {
-  const ranks = new Map(books.grants.map(({ id }, rank) => [id, rank]));
+export function boughtCreditPostings(
+  books: Books,
+  sources: ReadonlyMap<string, Source>,
+  window: Interval,
+  nowUs: number,
+): Posting[] {
+  const keyOf = ({ customer, id }: Pick<Grant, "customer" | "id">): string => `${customer}\0${id}`;
+  const ranks = new Map(books.grants.map((grant, rank) => [keyOf(grant), rank]));
+  const purchases = new Map(books.items.flatMap((item) => (item.kind === "grant" ? [[keyOf(item), item.period]] : [])));
+  const periodsOf = grouped(books.periods, ({ customer }) => customer);
   return books.grants.flatMap((grant, rank) => {
-    if (!isBought(grant)) return [];
-    const { currency, createdUs, startUs, expiresUs, revokedUs } = grant;
+    const { customer, currency, createdUs, startUs, expiresUs, revokedUs } = grant;
+    const purchase = purchases.get(keyOf(grant));
+    if (!isBought(grant) || (purchase?.payer ?? customer) !== books.customer) return [];
     const price = roundMoney(grant.paid as Decimal, currency);
     const spreader = new Spreader(currency, window);
+    const heading: Heading = { currency, invoice: purchase?.id ?? null, cause: "grant" };
     // One that is entered with a date in the past is history, and was bought by then.
-    const boughtUs = Math.min(createdUs, startUs ?? Infinity, expiresUs ?? Infinity);
-    const heading: Heading = { currency, invoice: null, cause: "grant" };
-    const postings: Posting[] = [{ ...heading, atUs: boughtUs, debit: "cash", credit: "deferred", amount: price }];
+    const paidUs = Math.min(createdUs, startUs ?? Infinity, expiresUs ?? Infinity);
+    const billedUs = purchase ? books.billedUs.get(purchase.id) : paidUs;
+    const postings: Posting[] = [];
+    if (!purchase) postings.push({ ...heading, atUs: paidUs, debit: "cash", credit: "deferred", amount: price });
 
-    let [used, earned] = [0n, 0n];
-    for (const period of books.periods) {
-      const drawn = period.customer === books.customer ? period.draws.get(grant.id) : undefined;
+    let [used, rest] = [0n, price];
+    for (const period of periodsOf.get(customer) ?? []) {
+      const drawn = period.draws.get(grant.id);
       if (!drawn) continue;
       used += drawn;
-      const value = roundMoney(divideHalfEven(price * used, grant.amount), currency) - earned;
-      earned += value;
-      const days = usage.get(period.id) ?? byDay(period.days.map(({ dayUs, cost }) => ({ dayUs, amount: cost })));
-      const before = sumOf(period.draws, ([id, amount]) => ((ranks.get(id) ?? rank) < rank ? amount : 0n));
-      const shares = spreader.overEarliest(value, drawn, before, days, period);
-      const invoice = usage.has(period.id) ? period.id : null;
-      postings.push(...released({ currency, invoice, cause: "earned" }, shares, "revenue", boughtUs));
+      const value = rest - (price - roundMoney(divideHalfEven(price * used, grant.amount), currency));
+      rest -= value;
+      const source = sources.get(period.id);
+      const days = source?.payable ?? byDay(period.days.map(({ dayUs, cost }) => ({ dayUs, amount: cost })));
+      const isEarlier = (id: string): boolean => (ranks.get(keyOf({ customer, id })) ?? rank) < rank;
+      const before = sumOf(period.draws, ([id, amount]) => (isEarlier(id) ? amount : 0n));
+      const shares = spreader.overEarliest(value, drawn, before, days, source?.span ?? period);
+      const earning: Heading = { currency, invoice: source?.invoice ?? null, cause: "earned" };
+      postings.push(...released(earning, shares, "revenue", billedUs));
     }
 
-    const rest = price - earned;
     if (revokedUs !== null && revokedUs < (expiresUs ?? Infinity)) {
-      postings.push({
-        ...heading,
-        cause: "revocation",
-        atUs: revokedUs,
-        debit: "deferred",
-        credit: "cash",
-        amount: rest,
-      });
+      const revocation: Heading = { ...heading, cause: "revocation" };
+      // What was invoiced is given back by a credit note, which lowers revenue.
+      if (purchase) postings.push(...released(revocation, [{ dayUs: revokedUs, amount: rest }], "revenue", billedUs));
+      else postings.push({ ...revocation, atUs: revokedUs, debit: "deferred", credit: "cash", amount: rest });
     } else if (expiresUs !== null && expiresUs <= nowUs) {
       const shares = [{ dayUs: expiresUs, amount: rest }];
-      postings.push(...released({ ...heading, cause: "expiry" }, shares, "expiredCredit", boughtUs));
+      postings.push(...released({ ...heading, cause: "expiry" }, shares, "expiredCredit", billedUs));
     }
     return postings;
   });

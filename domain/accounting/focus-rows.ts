@@ -1,5 +1,5 @@
 import type { InvoiceLine, LegalInvoice } from "../invoicing/index.js";
-import { decimal, formatDecimal } from "../values/index.js";
+import { decimal, formatDecimal, formatInstant, parseInstant, SECOND_US } from "../values/index.js";
 
 export const FOCUS_NUMBERS = [
   "BilledCost",
@@ -75,7 +75,7 @@ const SETTLEMENT: Sort = ["Adjustment", "One-Time"];
 
 /** A row for each line and each tax, so `BilledCost` adds up to `totalWithTax`. */
 export function focusRows(invoice: LegalInvoice, seller: string): FocusRow[] {
-  const [start, end] = [inSeconds(invoice.periodStart), inSeconds(invoice.periodEnd)];
+  const [start, end] = inSeconds(invoice.periodStart, invoice.periodEnd);
   const shared: FocusRow = {
     BillingAccountId: invoice.customer,
     BillingAccountName: invoice.buyer.name,
@@ -131,12 +131,14 @@ function lineRow(invoice: LegalInvoice, line: LegalInvoice["lines"][number]): Fo
   const isPrepayment = invoice.kind === "threshold" || (invoice.kind === "advance" && kind !== "credit");
   const [category, frequency] = isSettlement ? SETTLEMENT : isPrepayment && kind === "fee" ? ADVANCE_FEE : SORTS[kind];
   const corrected = line.corrects ?? invoice.corrects;
+  const { periodStart, periodEnd } = corrected ?? invoice;
+  const [start, end] = inSeconds(line.from ?? periodStart, line.to ?? periodEnd);
   const tags = Object.entries(line.group).filter(([, value]) => value !== null);
   return {
     SubAccountId: customer,
     SubAccountName: invoice.buyer.accounts?.find((account) => account.customer === customer)?.name ?? customer,
-    ChargePeriodStart: inSeconds(line.from ?? (corrected ?? invoice).periodStart),
-    ChargePeriodEnd: inSeconds(line.to ?? (corrected ?? invoice).periodEnd),
+    ChargePeriodStart: start,
+    ChargePeriodEnd: end,
     ChargeCategory: category,
     ChargeClass: corrected && "Correction",
     ChargeFrequency: frequency,
@@ -170,7 +172,8 @@ function pricingOf({ plan, catalogVersion }: LegalInvoice, line: InvoiceLine): F
   };
 }
 
-/** FOCUS has no fractions of a second. */
-function inSeconds(time: string): string {
-  return `${time.slice(0, 19)}Z`;
+/** FOCUS has no fractions of a second, and no period of no length. */
+function inSeconds(from: string, to: string): [start: string, end: string] {
+  const floored = (time: string): number => parseInstant(`${time.slice(0, 19)}Z`) as number;
+  return [formatInstant(floored(from)), formatInstant(Math.max(floored(to), floored(from) + SECOND_US))];
 }

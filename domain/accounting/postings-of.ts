@@ -1,10 +1,12 @@
 import { divideHalfEven, type Interval, roundMoney } from "../values/index.js";
 import type { BookedInvoice, BookedPayment, Books } from "./books.js";
 import { boughtCreditPostings } from "./bought-credit.js";
-import { earningsOf } from "./earnings.js";
+import { creditNotePostings } from "./credit-notes.js";
+import { lapsePostings } from "./deferred.js";
+import { earningPostings } from "./earnings.js";
 import { dayAt } from "./month.js";
 import type { Heading, LedgerAccount, Posting } from "./posting.js";
-import { Spreader } from "./spread.js";
+import { sourcesOf } from "./sources.js";
 
 export { isBought } from "./bought-credit.js";
 
@@ -20,34 +22,24 @@ const BILLS: Readonly<Record<BookedInvoice["kind"], LedgerAccount>> = {
 /** All that the customer's journal should hold up to today. Outside `window` only the sums are right, not the days. */
 export function postingsOf(books: Books, window: Interval, nowUs: number): Posting[] {
   const invoices = new Map(books.invoices.map((invoice) => [invoice.id, invoice]));
-  const earnings = earningsOf(books, window);
+  const sources = sourcesOf(books, window);
   return [
-    ...earnings.postings,
-    ...boughtCreditPostings(books, earnings, window, nowUs),
-    ...books.invoices.flatMap((invoice) => issued(invoice, invoices.get(invoice.against ?? ""), window)),
+    ...earningPostings(books, sources.values()),
+    ...boughtCreditPostings(books, sources, window, nowUs),
+    ...lapsePostings(books),
+    ...books.invoices.flatMap(issued),
+    ...creditNotePostings(books, window),
     ...books.payments.flatMap((payment) => settled(payment, invoices.get(payment.invoiceId))),
   ].filter(({ atUs, amount }) => amount !== 0n && dayAt(atUs) <= nowUs);
 }
 
-function issued(invoice: BookedInvoice, against: BookedInvoice | undefined, window: Interval): Posting[] {
-  const { id, kind, currency, issuedUs: atUs, total, tax } = invoice;
+function issued({ id, kind, currency, issuedUs: atUs, total, tax }: BookedInvoice): Posting[] {
   if (atUs === undefined) return [];
   const heading: Heading = { currency, invoice: id, cause: "invoice" };
-  const postings: Posting[] = [
+  return [
     { ...heading, atUs, debit: "receivable", credit: BILLS[kind], amount: total },
     { ...heading, atUs, debit: "receivable", credit: "taxPayable", amount: tax },
   ];
-  const fee = against?.kind === "advance" ? against.lines.find((line) => line.kind === "fee") : undefined;
-  if (!fee) return postings;
-  // What it gives back of time that is still to come lowers the revenue of that time.
-  const later = new Spreader(currency, window).overTime(total, fee.span).filter(({ dayUs }) => dayUs > atUs);
-  for (const { dayUs, amount } of later) {
-    postings.push(
-      { ...heading, atUs, debit: "revenue", credit: "deferred", amount },
-      { ...heading, cause: "earned", atUs: dayUs, debit: "deferred", credit: "revenue", amount },
-    );
-  }
-  return postings;
 }
 
 function settled(

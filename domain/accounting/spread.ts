@@ -37,6 +37,7 @@ export class Spreader {
 
   /** Each day has what its events cost, and its share of what they do not explain, such as a tier's flat amount. */
   overUse(amount: Decimal, exactAmount: Decimal, used: readonly UsageDay[], span: Interval): Share[] {
+    if (amount === 0n && used.length === 0) return [];
     const days = byDay(used.map(({ dayUs, cost }) => ({ dayUs, amount: cost })));
     if (!days.some((day) => day.amount > 0n)) return this.overTime(amount, span);
     const rests = apportion(
@@ -49,6 +50,15 @@ export class Spreader {
     );
   }
 
+  /** A change of level is earned from its day on. What the changes do not explain was held all along. */
+  overLevels(amount: Decimal, changes: readonly UsageDay[], span: Interval): Share[] {
+    const rises = byDay(changes.map(({ dayUs, cost }) => ({ dayUs, amount: roundMoney(cost, this.currency) })));
+    const carried = { dayUs: span.fromUs, amount: amount - sumOf(rises, (rise) => rise.amount) };
+    return [carried, ...rises].flatMap(({ dayUs, amount: own }) =>
+      own === 0n ? [] : this.overTime(own, { ...span, fromUs: Math.max(dayUs, span.fromUs) }),
+    );
+  }
+
   /** In proportion to what the span's days earned. */
   alongside(amount: Decimal, earned: readonly Share[], span: Interval): Share[] {
     const days = earned.filter((day) => day.amount > 0n && dayAt(span.fromUs) <= day.dayUs && day.dayUs < span.toUs);
@@ -57,6 +67,7 @@ export class Spreader {
 
   /** For money that pays `covered` of what was earned, earliest first, once other money has paid `skipped`. */
   overEarliest(amount: Decimal, covered: Decimal, skipped: Decimal, earned: readonly Share[], span: Interval): Share[] {
+    if (amount === 0n) return [];
     let reached = 0n;
     const parts = earned.map(({ dayUs, amount: own }) => {
       const before = reached;

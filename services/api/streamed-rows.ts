@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { stringify } from "csv-stringify/sync";
+import { type CastingContext, stringify } from "csv-stringify/sync";
 
 export const CSV = "text/csv; charset=utf-8";
 
@@ -11,11 +11,13 @@ export function csvStream<Row extends object>(
   columns: readonly (keyof Row & string)[],
   numbers: readonly (keyof Row)[],
 ): Promise<Readable> {
-  const isText = columns.map((column) => !numbers.includes(column));
+  // Options of its own make a cell slow to write, so only a negative number has them.
+  const string = (value: string, { index }: CastingContext): string | { value: string; escape_formulas: boolean } =>
+    value.startsWith("-") && numbers.includes(columns[index] as keyof Row) ? { value, escape_formulas: false } : value;
   const write = (rows: readonly Row[]): string =>
     stringify(
       rows.map((row) => columns.map((column) => row[column])),
-      { cast: { string: (value, { index }) => ({ value, quoted: isText[index], escape_formulas: isText[index] }) } },
+      { escape_formulas: true, quoted_match: /[;\t|]/, cast: { string } },
     );
   return begun(textOf(batches, { head: stringify([columns]), write, between: "", tail: "" }));
 }

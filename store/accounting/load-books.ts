@@ -1,87 +1,101 @@
 import { sql } from "kysely";
-import {
-  type BookedInvoice,
-  type BookedPeriod,
-  type Books,
-  bookedInvoice,
-  isBought,
-} from "../../domain/accounting/index.js";
+import { type BookedInvoice, type Books, bookedInvoice } from "../../domain/accounting/index.js";
 import type { Account } from "../../domain/accounts/index.js";
-import { type Decimal, grouped, type Interval, sumOf } from "../../domain/values/index.js";
-import { drawsOf } from "../../domain/wallet/index.js";
+import { grouped, type Interval } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { LIVE_BOOK, loadAccounts, loadGrants } from "../accounts/index.js";
-import { historyIn } from "../history/index.js";
-import { invoicesOf } from "../invoicing/index.js";
+import { loadGrants } from "../accounts/index.js";
+import { commitmentStandings, itemsOfCustomers } from "../contracts/index.js";
+import { buildDrafts, invoicesOf } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
 import { listPayments } from "../payments/index.js";
+import { type Draws, loadPeriods, noteDraws } from "./load-periods.js";
 
-/** Period id → grant id → what it has paid. */
-type Draws = Map<string, ReadonlyMap<string, Decimal>>;
+const SECTIONS_PER_READ = 200;
 
 /** In a snapshot. Only the periods that reach into `window` have their days of use. */
 export async function loadBooks(
-  runtime: Needs<"catalogs">,
+  runtime: Needs<"catalogs" | "clock">,
   tx: Sql,
   customers: readonly string[],
   window: Interval,
 ): Promise<Books[]> {
-  const grants = grouped(await loadGrants(tx, customers), ({ customer }) => customer);
-  const buyers = new Set(customers.filter((customer) => grants.get(customer)?.some(isBought)));
   const draws: Draws = new Map();
-  for (const account of (await loadAccounts(tx, new Map([...buyers].map((name) => [name, 0])))).values()) {
-    noteDraws(draws, account);
-  }
-  // A draft settles credit as the close will, which may not be as it was drawn.
-  function onPosted(account: Account): void {
-    if (buyers.has(account.customer)) noteDraws(draws, account);
-  }
+  const onPosted = (account: Account): void => noteDraws(draws, account);
   const invoices = new Map(customers.map((customer) => [customer, [] as BookedInvoice[]]));
   for await (const { invoice } of invoicesOf(runtime, tx, { customers }, onPosted)) {
     invoices.get(invoice.customer)?.push(bookedInvoice(invoice));
   }
+  const sections = await sectionsOf(runtime, tx, customers, onPosted);
+  const linesOf = (customer: string): BookedInvoice["lines"] =>
+    [...(invoices.get(customer) ?? []), ...(sections.get(customer) ?? [])].flatMap(({ lines }) => lines);
+  const usersOf = new Map(
+    customers.map((payer) => [payer, [...new Set([payer, ...linesOf(payer).flatMap((line) => line.customer ?? [])])]]),
+  );
 
-  const usersOf = (customer: string): string[] => [
-    ...new Set([
+  const users = [...new Set([...usersOf.values()].flat())];
+  const grants = await loadGrants(tx, users);
+  const items = await itemsOfCustomers(tx, users);
+  const periods = await loadPeriods(runtime, tx, { customers: users, window, grants, draws });
+  const invoiceIds = [...invoices.values()].flat().flatMap(({ id, issuedUs }) => (issuedUs === undefined ? [] : id));
+  const payments = grouped(await listPayments(tx, { invoiceIds }), ({ invoiceId }) => invoiceId);
+  const billedUs = await issueTimes(tx, [
+    ...customers.flatMap(linesOf).flatMap(({ deducts }) => deducts ?? []),
+    ...items.flatMap(({ period }) => (period.kind === "advance" ? period.id : [])),
+  ]);
+
+  const [grantsOf, itemsOf, periodsOf] = [ofCustomers(grants), ofCustomers(items), ofCustomers(periods)];
+  const books: Books[] = [];
+  for (const [customer, names] of usersOf) {
+    const own = invoices.get(customer) ?? [];
+    const hasPrepaid = itemsOf([customer]).some(({ kind }) => kind === "commitment");
+    books.push({
       customer,
-      ...(invoices.get(customer) ?? []).flatMap(({ lines }) => lines.flatMap((line) => line.customer ?? [])),
-    ]),
-  ];
-  const periods = grouped(await loadPeriods(tx, customers.flatMap(usersOf), window, draws), ({ customer }) => customer);
-  const finals = [...invoices.values()].flat().filter(({ issuedUs }) => issuedUs !== undefined);
-  const invoiceIds = finals.map(({ id }) => id);
-  const payments = grouped(await listPayments(tx, { invoiceIds }), ({ customer }) => customer);
-  return customers.map((customer) => ({
-    customer,
-    invoices: invoices.get(customer) ?? [],
-    periods: usersOf(customer).flatMap((user) => periods.get(user) ?? []),
-    grants: grants.get(customer) ?? [],
-    payments: payments.get(customer) ?? [],
-  }));
-}
-
-function noteDraws(draws: Draws, { periods }: Account): void {
-  for (const period of periods) {
-    const byGrant = [...grouped(drawsOf(period), ({ grantId }) => grantId)];
-    draws.set(period.id, new Map(byGrant.map(([id, own]) => [id, sumOf(own, ({ amount }) => amount)])));
+      invoices: own,
+      sections: sections.get(customer) ?? [],
+      periods: periodsOf(names),
+      grants: grantsOf(names),
+      items: itemsOf(names),
+      commitments: hasPrepaid ? await commitmentStandings(runtime, tx, customer) : [],
+      payments: own.flatMap(({ id }) => payments.get(id) ?? []),
+      billedUs,
+    });
   }
+  return books;
 }
 
-async function loadPeriods(
+function ofCustomers<Row extends { customer: string }>(rows: readonly Row[]): (names: readonly string[]) => Row[] {
+  const byCustomer = grouped(rows, ({ customer }) => customer);
+  return (names) => names.flatMap((name) => byCustomer.get(name) ?? []);
+}
+
+/** By payer. A payer's invoice does not say which time a member's lines are for, and may not have begun yet. */
+async function sectionsOf(
+  runtime: Needs<"catalogs">,
   tx: Sql,
-  customers: readonly string[],
-  window: Interval,
-  draws: Draws,
-): Promise<BookedPeriod[]> {
-  const rows = await builder(tx)
+  payers: readonly string[],
+  onPosted: (account: Account) => void,
+): Promise<Map<string, BookedInvoice[]>> {
+  const refs = await builder(tx)
     .selectFrom("periods")
-    .select(["id", "customer", "currency", "revision", "start_at as fromUs", "end_at as toUs"])
-    .where("book", "=", sql.lit(LIVE_BOOK))
-    .where("customer", "=", anyOf(customers))
+    .select(["id", "customer"])
+    .where("payer", "=", anyOf(payers))
+    .where(sql<boolean>`book = 0 and kind = 'cycle' and invoiced and (not retired or carried_facts > 0 or owes)`)
     .orderBy(sql`customer, start_at, id`)
     .execute();
-  const inWindow = rows.filter(({ fromUs, toUs }) => fromUs < window.toUs && window.fromUs < toUs);
-  const days = grouped(await historyIn(tx).facts.costByDay(inWindow), ({ periodId }) => periodId);
-  return rows.map((row) => ({ ...row, days: days.get(row.id) ?? [], draws: draws.get(row.id) ?? new Map() }));
+  const sections = new Map(payers.map((payer) => [payer, [] as BookedInvoice[]]));
+  for (let start = 0; start < refs.length; start += SECTIONS_PER_READ) {
+    const drafts = await buildDrafts(runtime, tx, refs.slice(start, start + SECTIONS_PER_READ), { onPosted });
+    for (const draft of drafts.values()) sections.get(draft.customer)?.push(bookedInvoice(draft));
+  }
+  return sections;
+}
+
+async function issueTimes(tx: Sql, ids: readonly string[]): Promise<Map<string, number>> {
+  const rows = await builder(tx)
+    .selectFrom("invoices")
+    .select(["id", "finalized_at"])
+    .where("id", "=", anyOf(ids))
+    .execute();
+  return new Map(rows.map(({ id, finalized_at }) => [id, finalized_at]));
 }

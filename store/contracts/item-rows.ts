@@ -47,6 +47,10 @@ export function itemsOf(db: Sql, customer: string, kind: Item["kind"]): Promise<
   return select(db, sql`customer = ${customer} and kind = ${kind}`);
 }
 
+export function itemsOfCustomers(db: Sql, customers: readonly string[]): Promise<Item[]> {
+  return select(db, sql`customer = ${anyOf(customers)}`);
+}
+
 export async function saveItem(tx: Sql, { customer, kind, id, amount, createdUs, ...details }: Item): Promise<void> {
   const written = JSON.parse(
     JSON.stringify(details, (_, value) => (typeof value === "bigint" ? formatDecimal(value) : value)),

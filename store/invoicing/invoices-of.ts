@@ -25,7 +25,8 @@ export async function* customerBatches(db: Sql): AsyncGenerator<string[]> {
       .selectFrom("accounts as a")
       .select("customer")
       .select(
-        sql<number>`(select count(*) from periods where book = ${LIVE_BOOK} and customer = a.customer)`.as("size"),
+        sql<number>`(select count(*) from periods where book = 0 and customer = a.customer)
+          + (select count(*) from periods where book = 0 and payer = a.customer and kind = 'cycle')`.as("size"),
       )
       .where("customer", ">", after)
       .orderBy("customer")
@@ -44,19 +45,20 @@ export async function* customerBatches(db: Sql): AsyncGenerator<string[]> {
   }
 }
 
-/** In a snapshot: final invoices and drafts, by customer and period, each with its period's time zone. */
+/** In a snapshot: the final invoices and drafts that are addressed to these customers, each with its period's time zone. */
 export async function* invoicesOf(
   runtime: Needs<"catalogs">,
   tx: Sql,
   { customers, span }: InvoiceFilter,
   onPosted?: (account: Account) => void,
 ): AsyncGenerator<{ invoice: Invoice; timezone: string }> {
+  const names = anyOf(customers);
   let listed = builder(tx)
     .selectFrom("periods")
     .select(["id", "customer", "start_at as startUs", "timezone"])
-    .select(sql<boolean>`invoiced and (not retired or carried_facts > 0)`.as("hasDraft"))
+    .select(sql<boolean>`invoiced and (not retired or carried_facts > 0 or owes)`.as("hasDraft"))
     .where("book", "=", sql.lit(LIVE_BOOK))
-    .where("customer", "=", anyOf(customers));
+    .where(sql<boolean>`((customer = ${names} and payer is null) or (payer = ${names} and kind <> 'cycle'))`);
   if (span) listed = listed.where("end_at", ">=", instant(span.fromUs)).where("start_at", "<", instant(span.toUs));
   const periods = await listed.orderBy(sql`customer, start_at, id`).execute();
   for (let start = 0; start < periods.length; start += INVOICES_PER_READ) {

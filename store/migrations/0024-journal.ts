@@ -10,4 +10,5 @@ export const journal: readonly string[] = [
      totals json not null,
      primary key (customer, month)
    )`,
+  "create index on periods (payer) where book = 0 and payer is not null and kind = 'cycle'",
 ];

@@ -45,7 +45,7 @@ describeOnStack("the FOCUS export", () =>
       const books = await focusStory();
       const { body } = await books.get("/exports/focus?month=2026-04");
       expect(await failedRules(body)).toEqual([]);
-      expect(await failedRules(body.replace('"USD"', '"Dollars"'))).toContain("BillingCurrency-C-000-M");
+      expect(await failedRules(body.replace(",USD,", ",Dollars,"))).toContain("BillingCurrency-C-000-M");
 
       const rows: Record<string, string>[] = parse(body, { columns: true });
       expect(new Set(rows.map((row) => row.BillingAccountId))).toEqual(new Set(["'=kiwi", "acme"]));

@@ -2,8 +2,6 @@ import { parse } from "csv-parse/sync";
 import { expect, it } from "vitest";
 import { booksForTest, call, catalogOf, PER_UNIT } from "../invoicing/invoicing-fixtures.js";
 import { promoted } from "../reconciliation/reconciliation-fixtures.js";
-import { runCli } from "../support/cli.js";
-import { ADMIN_KEY } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
 import { balances, creditsByDay, journalOf, ok, TAXED } from "./journal-fixtures.js";
 
@@ -41,6 +39,11 @@ describeOnStack("the journal", () => {
       { ...head, cause: "payment", account: "cash", debit: "40.00", credit: "0.00" },
       { ...head, cause: "payment", account: "receivable", debit: "0.00", credit: "40.00" },
     ]);
+
+    const voided = "insert into payments values ($1, 'void', 'void', 'acme', 'USD', 1.65, $2, $2)";
+    await books.runtime.db.query(voided, [id, "2026-05-02T00:00:00Z"]);
+    const all = await journalOf(books, "04", "05");
+    expect(balances(all)).toEqual({ cash: "40", revenue: "-35", taxPayable: "-6.39", writtenOff: "1.39" });
   });
 
   it("keeps each currency's decimals, and shares a cycle among the months that it spans", async () => {
@@ -143,13 +146,12 @@ describeOnStack("the journal", () => {
   it("exports CSV in which text stays text, and refuses what it cannot answer", async () => {
     const books = await open("04-02");
     await books.send([call("=1+1", "03-05", 10), call("acme", "03-06", 1)]);
-    const env = { METERLINE_URL: books.url, METERLINE_API_KEY: ADMIN_KEY };
-    const exported = await runCli(["journal", "export", "2026-03", "--customer", "=1+1"], { env });
-    expect(parse(exported.stdout, { columns: true })).toMatchObject([
+    const exported = await books.get(`/journal?month=2026-03&format=csv&customer=${encodeURIComponent("=1+1")}`);
+    expect(parse(exported.body, { columns: true })).toMatchObject([
       { date: "2026-03-05", account: "unbilled", debit: "10.00", credit: "0.00", customer: "'=1+1", cause: "earned" },
       { account: "revenue", credit: "10.00" },
     ]);
-    expect(await runCli(["journal", "close", "2026-03"], { env })).toMatchObject({ code: 0 });
+    await ok(books, "/journal/close", { month: "2026-03" });
     expect((await books.get("/journal?month=2026-01")).body).toEqual({ month: "2026-01", closed: true, entries: [] });
 
     expect((await books.post("/journal/close", { month: "2026-04" })).body).toMatchObject({ status: 409 });

@@ -2,6 +2,7 @@ import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
+import { addComparisonRoutes } from "./comparisons.js";
 import { addConsoleRoutes } from "./console.js";
 import { addContractRoutes } from "./contracts.js";
 import { addCustomerRoutes } from "./customers.js";
@@ -53,6 +54,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addDocumentRoutes,
   addPaymentRoutes,
   addJournalRoutes,
+  addComparisonRoutes,
   addExportRoutes,
   addWalletRoutes,
   addContractRoutes,

@@ -13,7 +13,6 @@ import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { decimalText, instantText } from "../schemas.js";
 import { CSV, csvStream, jsonStream } from "../streamed-rows.js";
-import { addComparisonRoutes } from "./comparisons.js";
 
 const monthQuery = z.object({ month: monthSchema.describe("Such as 2026-03"), customer: nameSchema.optional() });
 
@@ -25,7 +24,10 @@ const entrySchema = z
     debit: decimalText,
     credit: decimalText,
     customer: z.string(),
-    invoice: z.string().nullable().describe("Its id, which a draft has too. Null for a grant's own entries"),
+    invoice: z
+      .string()
+      .nullable()
+      .describe("Its id, which a draft has too. Null for a grant, or what a tree's member earns"),
     cause: z.enum(CAUSES),
   })
   .meta({ id: "JournalEntry" });
@@ -35,7 +37,6 @@ const csv = { "text/csv": { schema: z.string() } };
 
 export function addJournalRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db">): void {
   const config = { scope: "read" } as const;
-  addComparisonRoutes(app, runtime);
 
   app.get(
     "/journal",
