@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { type Account, latestEventUs, sidesOf } from "../../domain/accounts/index.js";
+import { type Account, sidesOf } from "../../domain/accounts/index.js";
 import { type CustomerSubscription, everRuns, isOfPlan, memberOf, newMembership } from "../../domain/cycles/index.js";
+import { isFed } from "../../domain/metering/index.js";
 import { formatInstant, MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -71,7 +72,10 @@ export async function setParent(
 function firstUntouchedUs({ periods }: Account): number {
   const touched = periods.filter((period) => {
     const isFinal = [period, ...sidesOf(period)].some(({ closedUs, invoiced }) => closedUs !== null && invoiced);
-    return !period.retired && (isFinal || period.closedUs !== null || latestEventUs(period) > 0);
+    return (
+      !period.retired &&
+      (isFinal || period.closedUs !== null || [...period.lines.values()].some(({ tally }) => isFed(tally)))
+    );
   });
   return touched.reduce((us, { endUs }) => Math.max(us, endUs), 0);
 }

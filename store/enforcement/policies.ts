@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import { Journal, newAccount } from "../../domain/accounts/index.js";
+import { Journal, newAccount, periodAt } from "../../domain/accounts/index.js";
+import { gaugesIn } from "../../domain/billing/index.js";
 import {
   type Books,
   type Lease,
@@ -10,9 +11,11 @@ import {
   type QuoteRequest,
   quoteOf,
 } from "../../domain/enforcement/index.js";
+import { billHolding, holdingsOf } from "../../domain/gauges/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
+import { storedLevels } from "../gauges/index.js";
 import type { Needs } from "../needs.js";
 import { isBlocked } from "../payments/index.js";
 
@@ -28,6 +31,11 @@ export async function readBooks(
   const journal = new Journal(await runtime.catalogs.load(db), nowUs);
   const fromUs = leases.reduce((earliest, lease) => Math.min(earliest, lease.periodStartUs), timeUs);
   const stored = (await loadAccounts(db, new Map([[customer, fromUs]]))).get(customer);
+  const period = stored && gaugesIn(journal.catalogs.versions).size > 0 ? periodAt(journal, stored, timeUs) : undefined;
+  // Its levels count against limits from its first instant, before the invoicer has opened it.
+  if (period?.stored === false) {
+    for (const holding of await holdingsOf(journal, [period], storedLevels(db))) billHolding(journal, holding);
+  }
   return { journal, account: stored ?? newAccount(runtime.environment.key, customer, nowUs), leases };
 }
 
