@@ -13,7 +13,7 @@ export const PROCESSING_VERSION = 1;
 export interface Fact {
   /** `epoch-lane-sequence`. */
   readonly factId: string;
-  /** `usage`, `fee`, `minimum`, `discount`, `credit`, `correction` or `periodClosed`. More kinds may be added. */
+  /** A line's kind, or `correction` or `periodClosed`. More kinds may be added. */
   readonly kind: string;
   /** The event's own `id`; null where no event caused the fact. */
   readonly rawEventId: string | null;
@@ -55,7 +55,7 @@ export interface Fact {
 
   /** Null on `periodClosed`. */
   readonly lineId: string | null;
-  /** `usage`, `fee`, `minimum`, `discount` or `credit`; null on `periodClosed`. */
+  /** Such as `usage`, `fee` or `credit`; null on `periodClosed`. */
   readonly lineKind: string | null;
   /** The `from` of the line's price, where it has one. */
   readonly priceFrom: string | null;

@@ -57,6 +57,23 @@ export function stepTopUp(journal: Journal, account: Account, rule: TopUpRule): 
   return { ...rule, fall, checkUs: nextUs === Infinity ? null : nextUs };
 }
 
+/** For a payer, whose members draw unseen between two looks. Its newest grant is taken to have come whole meanwhile. */
+export function stepTreeTopUp(
+  { catalogs, nowUs }: Journal,
+  account: Account,
+  rule: TopUpRule,
+  drawn: readonly Grant[],
+): TopUpRule {
+  const grants = account.grants.map((grant) => ({
+    ...grant,
+    used: drawn.find(({ id }) => id === grant.id)?.used ?? grant.used,
+  }));
+  const journal = new Journal(catalogs, nowUs);
+  const [newest] = grants.filter(({ periodId }) => periodId === null).sort((a, b) => b.createdUs - a.createdUs);
+  if (newest) journal.usedBefore.set(newest, 0n);
+  return stepTopUp(journal, { ...account, grants }, rule);
+}
+
 /** With the plan's credit, even if no usage has opened the running period. It changes nothing. */
 function walletNow(
   journal: Journal,

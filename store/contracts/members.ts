@@ -61,3 +61,8 @@ export async function membersOf(db: Sql, payers: readonly string[]): Promise<str
   const rows = await memberships.where(sql<string>`negotiated->'member'->>'payer'`, "=", anyOf(payers)).execute();
   return rows.map(({ customer }) => customer);
 }
+
+export async function isPayer(db: Sql, customer: string): Promise<boolean> {
+  const memberships = builder(db).selectFrom("subscriptions").select("id").limit(1);
+  return (await memberships.where(sql<string>`negotiated->'member'->>'payer'`, "=", customer).execute()).length > 0;
+}

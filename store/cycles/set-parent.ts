@@ -4,7 +4,7 @@ import { type Account, sidesOf } from "../../domain/accounts/index.js";
 import { type CustomerSubscription, everRuns, isOfPlan, memberOf, newMembership } from "../../domain/cycles/index.js";
 import { isFed } from "../../domain/metering/index.js";
 import { formatInstant, MeterlineError } from "../../domain/values/index.js";
-import { builder } from "../../infra/db/builder.js";
+import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
 import { loadCommitments, markSettles } from "../contracts/index.js";
@@ -66,6 +66,11 @@ export async function setParent(
     return all.map((subscription) => ({ customer: member, subscription }));
   });
   if (changes.length > 0) await putSubscriptions(runtime, tx, changes);
+  await builder(tx)
+    .updateTable("top_up_rules")
+    .set({ check_at: instant(0) })
+    .where("customer", "=", root)
+    .execute();
 }
 
 /** From when the customer's cycles have no usage, and nothing that is final. */

@@ -3,7 +3,7 @@ import { correctionLineId } from "../../domain/invoicing/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { membersOf } from "../contracts/index.js";
+import { isPayer, membersOf } from "../contracts/index.js";
 import { type Adjustment, historyIn, type Selection, type SourcedPlace } from "../history/index.js";
 
 export interface FactFilter {
@@ -29,7 +29,7 @@ export async function select(tx: Sql, filter: FactFilter): Promise<Selection | u
   }
   if (line !== null) {
     const own = await historyIn(tx).facts.ownerOf(line);
-    const isTree = customer !== null && own === undefined && (await membersOf(tx, [customer])).length > 0;
+    const isTree = customer !== null && own === undefined && (await isPayer(tx, customer));
     const adjustment = own === undefined ? await findAdjustment(tx, line, isTree ? null : customer) : undefined;
     const owner = own ?? adjustment?.customer;
     if (owner === undefined) return undefined;

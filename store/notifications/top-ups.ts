@@ -1,9 +1,10 @@
-import type { Account, Journal } from "../../domain/accounts/index.js";
+import type { Account, Grant, Journal } from "../../domain/accounts/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
-import { stepTopUp, type TopUpRule } from "../../domain/notifications/index.js";
+import { stepTopUp, stepTreeTopUp, type TopUpRule } from "../../domain/notifications/index.js";
 import { decimal, formatDecimal, formatInstant, formatOptionalInstant } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { upsertRows } from "../../infra/db/rows.js";
+import { isPayer } from "../contracts/index.js";
 import type { Image } from "../ledger/index.js";
 import { type Notification, queueWebhooks } from "./webhook-deliveries.js";
 
@@ -45,14 +46,32 @@ export function saveTopUpRules(tx: Sql, rules: readonly TopUpRule[]): Promise<vo
   );
 }
 
+/** A payer's grants with what its members' drafts draw, which are read before its lock, and when to read them again. */
+export interface TreeWallet {
+  readonly grants: readonly Grant[];
+  readonly nextUs: number;
+}
+
 /** Under the accounts' locks. A fall and its webhook are stored together, so a crash loses neither. */
-export async function followTopUps(tx: Sql, journal: Journal, accounts: readonly Account[]): Promise<void> {
+export async function followTopUps(
+  tx: Sql,
+  journal: Journal,
+  accounts: readonly Account[],
+  tree?: TreeWallet,
+): Promise<void> {
   if (accounts.length === 0) return;
   const byCustomer = new Map(accounts.map((account) => [account.customer, account]));
   const changed: TopUpRule[] = [];
   const notifications: Notification[] = [];
   for (const stored of await loadTopUpRules(tx, [...byCustomer.keys()])) {
-    const rule = stepTopUp(journal, byCustomer.get(stored.customer) as Account, stored);
+    const account = byCustomer.get(stored.customer) as Account;
+    if (tree === undefined && account.settles && (await isPayer(tx, account.customer))) {
+      if (stored.checkUs === null) changed.push({ ...stored, checkUs: journal.nowUs });
+      continue;
+    }
+    const rule = tree
+      ? { ...stepTreeTopUp(journal, account, stored, tree.grants), checkUs: tree.nextUs }
+      : stepTopUp(journal, account, stored);
     if (rule.fall !== stored.fall || rule.checkUs !== stored.checkUs) changed.push(rule);
     if (rule.fall !== stored.fall) notifications.push(...noticeOf(rule));
   }

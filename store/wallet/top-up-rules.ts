@@ -1,10 +1,12 @@
 import type { Account, Journal } from "../../domain/accounts/index.js";
 import { InvalidDocument } from "../../domain/documents/index.js";
 import type { TopUpRequest } from "../../domain/notifications/index.js";
-import { formatDecimal, formatInstant, MeterlineError } from "../../domain/values/index.js";
+import { formatDecimal, formatInstant, MeterlineError, SECOND_US } from "../../domain/values/index.js";
 import { walletCurrency } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
+import { isPayer } from "../contracts/index.js";
+import { settlerOf } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
 import { followTopUps, loadTopUpRules, saveTopUpRules } from "../notifications/index.js";
 
@@ -55,14 +57,29 @@ export async function removeTopUpRule(runtime: Runtime, customer: string): Promi
 
 /** Looks at some of the wallets that a start, an expiry or a new cycle has changed. True when there may be more. */
 export async function checkDueTopUps(runtime: Runtime): Promise<boolean> {
-  const due = await runtime.db.query<{ customer: string }>(
-    `select customer from top_up_rules join accounts using (customer)
+  const due = await runtime.db.query<{ customer: string; settles: boolean }>(
+    `select customer, settles from top_up_rules join accounts using (customer)
      where check_at <= $1 and set_aside is null order by check_at limit ${RULES_PER_STEP}`,
     [formatInstant(runtime.clock.nowUs())],
   );
-  const customers = due.map(({ customer }) => customer);
+  const customers: string[] = [];
+  for (const { customer, settles } of due) {
+    if (settles && (await isPayer(runtime.db, customer))) await checkPayer(runtime, customer);
+    else customers.push(customer);
+  }
   if (customers.length > 0) await withAccounts(runtime, customers, followTopUps);
-  return customers.length === RULES_PER_STEP;
+  return due.length === RULES_PER_STEP;
+}
+
+/** No member's usage reaches its payer's account before the close, so the tree's drafts are read, for a tenth of the time at most. */
+async function checkPayer(runtime: Runtime, payer: string): Promise<void> {
+  const { db, clock } = runtime;
+  const startedUs = clock.nowUs();
+  const grants = (await db.transaction((tx) => settlerOf(runtime, tx, payer), { snapshot: true }))?.grants() ?? [];
+  const nextUs = startedUs + Math.max(10 * (clock.nowUs() - startedUs), 2 * SECOND_US);
+  await withAccounts(runtime, [payer], (tx, journal, accounts) =>
+    followTopUps(tx, journal, accounts, { grants, nextUs }),
+  );
 }
 
 function withAccounts<Result>(

@@ -12,7 +12,7 @@ import {
 } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, loadAccounts } from "../accounts/index.js";
-import { addItem, findItem, membersOf } from "../contracts/index.js";
+import { addItem, findItem, isPayer } from "../contracts/index.js";
 import { recallInTree } from "../enforcement/index.js";
 import { settlerOf } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
@@ -79,8 +79,8 @@ export function getWallet(
     async (tx) => {
       const nowUs = runtime.clock.nowUs();
       const { account, currency } = await loadWallet(runtime, tx, query, nowUs);
-      const isPayer = account.settles && (await membersOf(tx, [account.customer])).length > 0;
-      const shared = isPayer ? (await settlerOf(runtime, tx, account.customer))?.grants() : undefined;
+      const pays = account.settles && (await isPayer(tx, account.customer));
+      const shared = pays ? (await settlerOf(runtime, tx, account.customer))?.grants() : undefined;
       const all = account.grants.map((grant) => shared?.find(({ id }) => id === grant.id) ?? grant);
       const grants = all.filter(({ amount }) => amount > 0n).map((grant) => grantView(grant, nowUs));
       return { balance: formatDecimal(balanceOf(all, currency ?? "", nowUs)), currency, grants };
