@@ -9808,7 +9808,7 @@ export interface components {
             /** Format: decimal */
             credit: string;
             customer: string;
-            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            /** @description Its id, which a draft has too. Null for a grant, or what a tree's member earns */
             invoice: string | null;
             /** @enum {string} */
             cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";
@@ -9827,7 +9827,7 @@ export interface components {
             /** Format: decimal */
             credit: string;
             customer: string;
-            /** @description Its id, which a draft has too. Null for a grant's own entries */
+            /** @description Its id, which a draft has too. Null for a grant, or what a tree's member earns */
             invoice: string | null;
             /** @enum {string} */
             cause: "correction" | "grant" | "earned" | "expiry" | "revocation" | "invoice" | "payment" | "void";

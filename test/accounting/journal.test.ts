@@ -40,7 +40,8 @@ describeOnStack("the journal", () => {
       { ...head, cause: "payment", account: "receivable", debit: "0.00", credit: "40.00" },
     ]);
 
-    const voided = "insert into payments values ($1, 'void', 'void', 'acme', 'USD', 1.65, $2, $2)";
+    const voided = `insert into payments (invoice_id, id, kind, customer, currency, amount, occurred_at, created_at)
+                    values ($1, 'void', 'void', 'acme', 'USD', 1.65, $2, $2)`;
     await books.runtime.db.query(voided, [id, "2026-05-02T00:00:00Z"]);
     const all = await journalOf(books, "04", "05");
     expect(balances(all)).toEqual({ cash: "40", revenue: "-35", taxPayable: "-6.39", writtenOff: "1.39" });
