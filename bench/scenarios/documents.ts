@@ -31,19 +31,25 @@ export function run(bench: Bench): Promise<ResultTable[]> {
     try {
       await untilDrained(server);
       const ids = await issueInvoices(bench, server, env.schema, customers);
+      const idleCpu = server.process.cpuSeconds();
       const quiet = await ratingBeside(bench, server, env.schema, sleep(QUIET_MS));
+      const quietCpu = server.process.cpuSeconds() - idleCpu;
       server.process.resetPeakRss();
       const quietMb = server.process.peakRssBytes() / 2 ** 20;
-      const startMs = performance.now();
+      const [startMs, startCpu] = [performance.now(), server.process.cpuSeconds()];
       const rendering = byClients(ids, (id) => fetchPdf(server, id)).then(() => (performance.now() - startMs) / 1000);
       const busy = await ratingBeside(bench, server, env.schema, rendering);
-      const figures = [await rendering, server.process.peakRssBytes() / 2 ** 20];
+      const figures = [
+        await rendering,
+        server.process.cpuSeconds() - startCpu,
+        server.process.peakRssBytes() / 2 ** 20,
+      ];
       return [
         {
           title: `documents: PDFs for ${CLIENTS} clients, and how long ${LIVE_EVENTS} live events take to be rated`,
-          head: ["PDFs", "Seconds", "Peak MB", "Rated, median ms", "Longest ms"],
+          head: ["PDFs", "Seconds", "CPU seconds", "Peak MB", "Rated, median ms", "Longest ms"],
           rows: [
-            [0, QUIET_MS / 1000, quietMb, ...quiet],
+            [0, QUIET_MS / 1000, quietCpu, quietMb, ...quiet],
             [ids.length, ...figures, ...busy],
           ].map((row) => row.map((figure) => Math.round(figure).toLocaleString("en-US"))),
         },

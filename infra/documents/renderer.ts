@@ -22,7 +22,8 @@ export async function openRenderer(): Promise<Renderer> {
         minThreads: 0,
         maxThreads: 2,
         idleTimeout: IDLE_MS,
-        niceIncrement: 10,
+        // Half the share of other threads. With a tenth, a busy machine hardly renders at all.
+        niceIncrement: 3,
         resourceLimits: { maxOldGenerationSizeMb: 1024 },
       })
     : undefined;
