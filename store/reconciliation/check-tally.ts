@@ -1,7 +1,6 @@
 import { type Line, termsOf } from "../../domain/accounts/index.js";
 import { groupKeyOf, quantityOf } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
-import { isFed } from "../../domain/metering/index.js";
 import type { Findings, Place } from "./discrepancy.js";
 
 /**
@@ -10,7 +9,7 @@ import type { Findings, Place } from "./discrepancy.js";
  */
 export function checkTally(catalogs: CatalogHistory, findings: Findings, place: Place, line: Line): void {
   const { period, key, group, emitted, tally } = line;
-  if (!isFed(tally)) return;
+  if (tally.count === 0 && tally.value === 0n) return;
   const groupKey = groupKeyOf(group);
   for (const run of termsOf(catalogs, period).runs.get(line.charge ?? "") ?? []) {
     const parts = run.partsFor(group, groupKey);
