@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { type Account, latestEventUs, sidesOf } from "../../domain/accounts/index.js";
+import { type Account, sidesOf } from "../../domain/accounts/index.js";
 import { type CustomerSubscription, everRuns, isOfPlan, memberOf, newMembership } from "../../domain/cycles/index.js";
+import { isFed } from "../../domain/metering/index.js";
 import { formatInstant, MeterlineError } from "../../domain/values/index.js";
-import { builder } from "../../infra/db/builder.js";
+import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
 import { loadCommitments, markSettles } from "../contracts/index.js";
@@ -65,13 +66,21 @@ export async function setParent(
     return all.map((subscription) => ({ customer: member, subscription }));
   });
   if (changes.length > 0) await putSubscriptions(runtime, tx, changes);
+  await builder(tx)
+    .updateTable("top_up_rules")
+    .set({ check_at: instant(0) })
+    .where("customer", "=", root)
+    .execute();
 }
 
 /** From when the customer's cycles have no usage, and nothing that is final. */
 function firstUntouchedUs({ periods }: Account): number {
   const touched = periods.filter((period) => {
     const isFinal = [period, ...sidesOf(period)].some(({ closedUs, invoiced }) => closedUs !== null && invoiced);
-    return !period.retired && (isFinal || period.closedUs !== null || latestEventUs(period) > 0);
+    return (
+      !period.retired &&
+      (isFinal || period.closedUs !== null || [...period.lines.values()].some(({ tally }) => isFed(tally)))
+    );
   });
   return touched.reduce((us, { endUs }) => Math.max(us, endUs), 0);
 }
