@@ -10262,7 +10262,7 @@ export interface components {
             /** @description The first 1,000 */
             discrepancies: {
                 /** @enum {string} */
-                code: "quantityMismatch" | "costMismatch" | "totalMismatch" | "creditMismatch" | "cycleMismatch" | "eventCountMismatch" | "tallyMismatch" | "eventNotBilled" | "billedTwice" | "counterMismatch" | "counterMissing" | "rawEventMissing" | "factMissing" | "factAltered" | "sequenceGap" | "sumsMismatch" | "dailyTotalMismatch" | "walletMismatch" | "drawsMismatch" | "grantMismatch" | "grantMissing" | "invoiceMismatch";
+                code: "quantityMismatch" | "costMismatch" | "totalMismatch" | "creditMismatch" | "cycleMismatch" | "eventCountMismatch" | "tallyMismatch" | "eventNotBilled" | "billedTwice" | "counterMismatch" | "counterMissing" | "rawEventMissing" | "factMissing" | "factAltered" | "sequenceGap" | "sumsMismatch" | "dailyTotalMismatch" | "walletMismatch" | "drawsMismatch" | "grantMismatch" | "grantMissing" | "entryMismatch" | "potMismatch" | "settledMismatch" | "sectionMismatch" | "invoiceMismatch";
                 message: string;
                 /** @description Null where the discrepancy has none, or it was lost with the row */
                 customer: string | null;
@@ -10380,7 +10380,7 @@ export interface components {
             /** @description The first 1,000 */
             discrepancies: {
                 /** @enum {string} */
-                code: "quantityMismatch" | "costMismatch" | "totalMismatch" | "creditMismatch" | "cycleMismatch" | "eventCountMismatch" | "tallyMismatch" | "eventNotBilled" | "billedTwice" | "counterMismatch" | "counterMissing" | "rawEventMissing" | "factMissing" | "factAltered" | "sequenceGap" | "sumsMismatch" | "dailyTotalMismatch" | "walletMismatch" | "drawsMismatch" | "grantMismatch" | "grantMissing" | "invoiceMismatch";
+                code: "quantityMismatch" | "costMismatch" | "totalMismatch" | "creditMismatch" | "cycleMismatch" | "eventCountMismatch" | "tallyMismatch" | "eventNotBilled" | "billedTwice" | "counterMismatch" | "counterMissing" | "rawEventMissing" | "factMissing" | "factAltered" | "sequenceGap" | "sumsMismatch" | "dailyTotalMismatch" | "walletMismatch" | "drawsMismatch" | "grantMismatch" | "grantMissing" | "entryMismatch" | "potMismatch" | "settledMismatch" | "sectionMismatch" | "invoiceMismatch";
                 message: string;
                 /** @description Null where the discrepancy has none, or it was lost with the row */
                 customer: string | null;

@@ -21,10 +21,18 @@ export interface SubscriptionRow extends Negotiated {
   readonly ownPeriod?: boolean;
 }
 
-/** What was agreed with one customer. Both lists are oldest first. */
+/** A customer's time in an account tree. A later one ends it. */
+export interface Membership extends Pick<SubscriptionRow, "startUs" | "endUs"> {
+  readonly payer: string;
+  /** The payer's. */
+  readonly subscriptions: readonly SubscriptionRow[];
+}
+
+/** What was agreed with one customer. The lists are oldest first. */
 export interface Agreement {
   readonly versions: readonly Version[];
   readonly subscriptions: readonly SubscriptionRow[];
+  readonly memberships?: readonly Membership[];
 }
 
 /** The version that a promoted replay named for a cycle, and when the replay was requested. */

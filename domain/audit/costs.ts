@@ -3,13 +3,14 @@ import type { Where } from "../metering/index.js";
 import { type Decimal, grouped } from "../values/index.js";
 import { byTime, type Cycle, lengthOf } from "./cycle.js";
 import { type Exact, exact, least, positive, shareOut, sum, to18, toMinor, ZERO } from "./exact.js";
+import { addOnSpans, feesOf, shareOf } from "./fees.js";
 import { matches } from "./read-event.js";
-import { joinNeighbours, keyOf } from "./sameness.js";
+import { keyOf } from "./sameness.js";
 import type { Span } from "./spans.js";
 import type { Usage } from "./usage.js";
 import type { UsageLine } from "./usage-lines.js";
 
-/** A line that no event feeds. A `discount` with a charge is what its maximum takes off. */
+/** A line that no event feeds. A `discount` with a charge is what its maximum takes off. An add-on's has its plan as `charge`. */
 export interface TermLine {
   readonly kind: "fee" | "minimum" | "discount";
   readonly charge: string | null;
@@ -147,32 +148,35 @@ export function costsIn(cycle: Cycle, spans: readonly Span[], usageLines: readon
       spans,
     ),
   );
-  const feeOf = (some: readonly Span[]): Exact =>
-    byTime(
-      some.map((span) => [exact(span.fee), span]),
-      cycle.wholeUs,
-    );
   const termLines: TermLine[] = [
-    ...joinNeighbours(spans, (a, b) => a.fee === b.fee && a.endUs === b.startUs).map(
-      (part) => ({ kind: "fee", charge: null, cost: feeOf(part) }) as const,
-    ),
+    ...feesOf(spans, cycle).map((cost) => ({ kind: "fee", charge: null, cost }) as const),
     ...charges.map(({ charge, topUp }) => ({ kind: "minimum", charge, cost: topUp }) as const),
     ...charges.map(({ charge, cut }) => ({ kind: "discount", charge, cost: cut }) as const),
     ...discountsOn(charges).map((cost) => ({ kind: "discount", charge: null, cost }) as const),
   ];
-  const rounded = (): Exact => sum([...usageLines, ...termLines].map(({ cost }) => toMinor(cost, cycle.currency)));
+  const round = (amount: Exact): Exact => toMinor(amount, cycle.currency);
+  const rounded = (): Exact => sum([...usageLines, ...termLines].map(({ cost }) => round(cost)));
+  const netWhere = (holds: (cell: Cell) => boolean): Exact =>
+    netOf(charges.flatMap(({ cells }) => cells.filter(holds)));
 
+  // Each plan's minimum counts its own fee and usage, in the time that has one.
   const free = spans.filter(({ minimum }) => minimum === undefined);
   if (free.length < spans.length) {
-    const pool = byTime(
-      spans.map((span) => [exact(span.minimum ?? 0n), span]),
-      cycle.wholeUs,
+    const outside = shareOf("fee", free, cycle).plus(
+      netWhere(({ span, charge }) => free.includes(span) || span.addOns.some((own) => own.charges.includes(charge))),
     );
-    const outside = feeOf(free).plus(
-      netOf(charges.flatMap(({ cells }) => cells.filter(({ span }) => free.includes(span)))),
-    );
-    const cost = positive(pool.minus(rounded()).plus(toMinor(outside, cycle.currency)));
+    const cost = positive(shareOf("minimum", spans, cycle).minus(rounded()).plus(round(outside)));
     termLines.push({ kind: "minimum", charge: null, cost });
+  }
+  for (const own of addOnSpans(spans)) {
+    const [charge, bound] = [own[0]?.plan ?? null, own.filter(({ minimum }) => minimum !== undefined)];
+    for (const cost of feesOf(own, cycle)) termLines.push({ kind: "fee", charge, cost });
+    if (bound.length === 0) continue;
+    const usage = netWhere((cell) =>
+      bound.some(({ span, charges: names }) => span === cell.span && names.includes(cell.charge)),
+    );
+    const counted = round(shareOf("fee", bound, cycle)).plus(round(usage));
+    termLines.push({ kind: "minimum", charge, cost: positive(shareOf("minimum", bound, cycle).minus(counted)) });
   }
   return { usageLines, termLines: termLines.filter(({ cost }) => !cost.isZero()), charges, total: rounded() };
 }

@@ -1,6 +1,6 @@
 import type { Where } from "../metering/index.js";
 import { type ChargeCost, type Costs, discountsOn } from "./costs.js";
-import { holds, overlapOf } from "./cycle.js";
+import { holds, type Interval, overlapOf } from "./cycle.js";
 import { type Exact, least, positive, sum, to18, toMinor, ZERO } from "./exact.js";
 import { kindOf, type Portion, portionsOf } from "./portions.js";
 import { mayPay, type Purse, payingOrder, planCredits } from "./purses.js";
@@ -12,8 +12,8 @@ import { type UsageLine, usageLines } from "./usage-lines.js";
 /** What grants have paid of one portion of a cell. */
 interface Account {
   readonly cell: Portion;
-  /** Oldest first. */
-  readonly draws: { readonly purse: Purse; amount: Exact }[];
+  /** Oldest first. `isRest` was drawn at the cycle's end, for no event. */
+  readonly draws: { readonly purse: Purse; readonly isRest?: boolean; amount: Exact }[];
   /** The cell's usage cost so far, and what grants may pay of that. */
   cost: Exact;
   due: Exact;
@@ -24,6 +24,8 @@ export interface Paid {
   readonly drawn: Exact;
   /** The invoice's credit line, as a positive amount. */
   readonly credit: Exact;
+  /** Each portion of the usage, with what the purses paid of it. */
+  readonly portions: readonly Pick<Account, "cell" | "draws">[];
   /** The credit line that the same draws give a bill for some of the spans. */
   creditOn(some: Costs): Exact;
 }
@@ -75,19 +77,34 @@ export class Credit {
 
   add(event: AuditEvent): void {
     // The levels that a cycle opens with are used at its first instant.
-    const timeUs = Math.max(event.timeUs, this.#usage.cycle.startUs);
+    this.#reach(Math.max(event.timeUs, this.#usage.cycle.startUs));
+    for (const tally of this.#usage.add(event)) this.#fed.add(tally);
+  }
+
+  /** Where levels have counted only up to this time: the standing ones are used for it, at its start. */
+  hold({ startUs, endUs }: Interval): void {
+    this.#reach(startUs);
+    for (const tally of this.#usage.holdUntil(endUs)) this.#fed.add(tally);
+  }
+
+  #reach(timeUs: number): void {
     if (timeUs !== this.#instantUs) this.#payInstant();
     this.#instantUs = timeUs;
-    for (const tally of this.#usage.add(event)) this.#fed.add(tally);
   }
 
   finish(): Paid {
     this.#payInstant();
     for (const purse of this.#purses) if (purse.isRevoked) this.#keepPaid(purse);
     const lastUs = this.#usage.cycle.endUs - 1;
-    for (const account of this.#accounts) this.#draw(account, account.cell.payable.minus(drawnOn(account)), lastUs);
+    for (const account of this.#accounts)
+      this.#draw(account, account.cell.payable.minus(drawnOn(account)), lastUs, true);
     const creditOn = (some: Costs): Exact => this.#creditLine(some);
-    return { drawn: sum(this.#accounts.map(drawnOn)), credit: creditOn(this.costs), creditOn };
+    return {
+      drawn: sum(this.#accounts.map(drawnOn)),
+      credit: creditOn(this.costs),
+      portions: this.#accounts,
+      creditOn,
+    };
   }
 
   #portionsOf({ charges }: Costs): Portion[] {
@@ -147,15 +164,15 @@ export class Credit {
     this.#fed.clear();
   }
 
-  #draw(account: Account, amount: Exact, timeUs: number): void {
+  #draw(account: Account, amount: Exact, timeUs: number, isRest = false): void {
     let wanted = amount;
     for (const purse of this.#purses) {
       const taken = least(wanted, purse.left);
       if (taken.lte(0) || !holds(purse, timeUs) || !this.#mayPay(purse, account.cell)) continue;
       [purse.left, wanted] = [purse.left.minus(taken), wanted.minus(taken)];
       const last = account.draws.at(-1);
-      if (last?.purse === purse) last.amount = last.amount.plus(taken);
-      else account.draws.push({ purse, amount: taken });
+      if (last?.purse === purse && !isRest) last.amount = last.amount.plus(taken);
+      else account.draws.push({ purse, isRest, amount: taken });
     }
   }
 

@@ -1,5 +1,6 @@
 import { Temporal } from "temporal-polyfill";
 import type { PlanSpec } from "../catalog/index.js";
+import { grouped } from "../values/index.js";
 import { type Agreement, type Pin, planNameIn, type SubscriptionRow, timelineOf } from "./agreement.js";
 import { type Exact, sum, to18 } from "./exact.js";
 
@@ -12,24 +13,36 @@ export interface Interval {
 export interface Stretch extends Interval {
   readonly row: SubscriptionRow | undefined;
   readonly zone: string;
+  readonly inTrial: boolean;
 }
 
 export interface Cycle extends Interval {
   readonly currency: string;
+  /** The one that it starts in. */
+  readonly zone: string;
+  /** The root of its account tree, where that is another customer. */
+  readonly payer: string | null;
   readonly stretches: readonly Stretch[];
+  /** Those of each add-on. */
+  readonly addOns: readonly (readonly Stretch[])[];
   /** The length of the whole cycle, of which this may be a part. */
   readonly wholeUs: number;
   /** The whole cycle by the clocks of the zone that it starts in, with no boundary moved. */
   readonly unmoved: Interval;
 }
 
-/** Stretches whose cycles count from one anchor. */
-interface Series {
-  readonly anchorUs: number;
-  readonly anchorZone: string;
+interface Cadence {
   readonly period: PlanSpec["period"];
   readonly currency: string;
+}
+
+/** Stretches whose cycles count from one anchor. */
+interface Series extends Cadence {
+  readonly anchorUs: number;
+  readonly anchorZone: string;
   readonly stretches: Stretch[];
+  /** Those whose zones place the boundaries. */
+  readonly clocks: readonly Stretch[];
 }
 
 const HOUR_US = 3_600_000_000;
@@ -73,66 +86,128 @@ export function after(
   return Number(local.add({ [unit]: steps * count }).toZonedDateTime(zone).epochNanoseconds / 1000n);
 }
 
-/** A later subscription ends the earlier one, and the default plan fills the gaps. */
-function stretchesOf(rows: readonly SubscriptionRow[]): Stretch[] {
+/** Of rows that take over from each other: a later one ends the earlier. */
+function inTurn<Row extends Pick<SubscriptionRow, "startUs" | "endUs">>(
+  rows: readonly Row[],
+): (Interval & { row: Row })[] {
   const ordered = rows.filter((row) => (row.endUs ?? Infinity) > row.startUs).sort((a, b) => a.startUs - b.startUs);
+  return ordered.flatMap((row, index) => {
+    const endUs = Math.min(row.endUs ?? Infinity, ordered[index + 1]?.startUs ?? Infinity);
+    return endUs === row.startUs ? [] : { row, startUs: row.startUs, endUs };
+  });
+}
+
+/** The default plan fills the gaps, and a trial has a stretch of its own. */
+function stretchesOf(rows: readonly SubscriptionRow[]): Stretch[] {
   const stretches: Stretch[] = [];
   function fillUpTo(endUs: number): void {
     const startUs = stretches.at(-1)?.endUs ?? -Infinity;
-    if (startUs < endUs) stretches.push({ row: undefined, zone: "UTC", startUs, endUs });
+    if (startUs < endUs) stretches.push({ row: undefined, zone: "UTC", inTrial: false, startUs, endUs });
   }
-  for (const [index, row] of ordered.entries()) {
-    const endUs = Math.min(row.endUs ?? Infinity, ordered[index + 1]?.startUs ?? Infinity);
-    if (endUs === row.startUs) continue;
-    fillUpTo(row.startUs);
-    stretches.push({ row, zone: row.timezone ?? stretches.at(-1)?.zone ?? "UTC", startUs: row.startUs, endUs });
+  for (const { row, ...time } of inTurn(rows)) {
+    fillUpTo(time.startUs);
+    const [zone, { trialEnd = -Infinity }] = [row.timezone ?? stretches.at(-1)?.zone ?? "UTC", row];
+    for (const piece of cutAt(time, [trialEnd]))
+      stretches.push({ row, zone, inTrial: piece.startUs < trialEnd, ...piece });
   }
   fillUpTo(Infinity);
   return stretches;
 }
 
+export function clipped<Each extends Interval>(all: readonly Each[], { startUs, endUs }: Interval): Each[] {
+  return all
+    .map((each) => ({ ...each, startUs: Math.max(each.startUs, startUs), endUs: Math.min(each.endUs, endUs) }))
+    .filter((each) => each.startUs < each.endUs);
+}
+
+/** A plan's period and currency are the same in every version. */
+function cadenceOf(agreement: Agreement, row: SubscriptionRow | undefined, pin: Pin | undefined): Cadence | undefined {
+  const version = [
+    ...timelineOf(agreement).reverse(),
+    ...agreement.versions.filter((entry) => entry.version === pin?.version),
+  ].find((entry) => planNameIn(entry, row) !== undefined);
+  const plan = version?.spec.plans[planNameIn(version, row) as string];
+  return plan && { period: plan.period, currency: (plan.currency ?? version?.spec.currency) as string };
+}
+
 function seriesOf(agreement: Agreement, pin: Pin | undefined): Series[] {
   const all: Series[] = [];
-  const newestFirst = [
-    ...timelineOf(agreement).reverse(),
-    ...agreement.versions.filter(({ version }) => version === pin?.version),
-  ];
-  for (const stretch of stretchesOf(agreement.subscriptions)) {
+  for (const stretch of stretchesOf(agreement.subscriptions.filter(({ addOn }) => !addOn))) {
     const { row, startUs } = stretch;
-    const version = newestFirst.find((entry) => planNameIn(entry, row) !== undefined);
-    if (version === undefined) continue;
-    const plan = version.spec.plans[planNameIn(version, row) as string] as PlanSpec;
-    const [period, currency] = [plan.period, (plan.currency ?? version.spec.currency) as string];
+    const cadence = cadenceOf(agreement, row, pin);
+    if (cadence === undefined) continue;
     const last = all.at(-1);
     const before = last?.stretches.at(-1);
     const followed = row && before?.row && before.endUs === startUs ? last : undefined;
-    if (followed?.period === period && followed.currency === currency && !row?.ownPeriod) {
-      followed.stretches.push(stretch);
+    const carriesOn = before?.inTrial && !stretch.inTrial ? undefined : followed;
+    if (carriesOn?.period === cadence.period && carriesOn.currency === cadence.currency && !row?.ownPeriod) {
+      carriesOn.stretches.push(stretch);
       continue;
     }
-    const anchorUs = row === undefined ? CALENDAR_ANCHOR_US : row.ownPeriod && followed ? followed.anchorUs : startUs;
+    const anchorUs = row === undefined ? CALENDAR_ANCHOR_US : row.ownPeriod && carriesOn ? carriesOn.anchorUs : startUs;
     // An amendment from the very start is a change of zone like any other, so the anchor keeps its local time.
     const root = agreement.subscriptions.find(({ id, startUs: us }) => id && id === row?.amends && us === startUs);
     const anchorZone = root ? (root.timezone ?? (followed && before?.zone) ?? "UTC") : stretch.zone;
-    all.push({ anchorUs, anchorZone, period, currency, stretches: [stretch] });
+    const stretches = [stretch];
+    all.push({ anchorUs, anchorZone, ...cadence, stretches, clocks: stretches });
   }
   return all;
 }
 
+/** The piece that holds the time, when all time is cut at these intervals' bounds. */
+function pieceAt(intervals: readonly Interval[], timeUs: number): Interval {
+  const bounds = intervals.flatMap(({ startUs, endUs }) => [startUs, endUs]);
+  return cutAt({ startUs: -Infinity, endUs: Infinity }, bounds).find((piece) => holds(piece, timeUs)) as Interval;
+}
+
+/** A member's cycles have its own length, and its payer's anchor and clocks, or the calendar's while that has no subscription. */
+function inTree(agreement: Agreement, own: Series, timeUs: number): Series & Pick<Cycle, "payer"> {
+  const memberships = inTurn(agreement.memberships ?? []);
+  const stretches = clipped(own.stretches, pieceAt(memberships, timeUs));
+  const membership = memberships.find((each) => holds(each, timeUs))?.row;
+  if (membership === undefined) return { ...own, stretches, payer: null };
+  const subscribed = seriesOf({ ...agreement, subscriptions: membership.subscriptions }, undefined)
+    .filter((series) => series.stretches[0]?.row)
+    .map((series) => ({ ...series, ...extentOf(series.stretches) }));
+  const {
+    anchorUs = CALENDAR_ANCHOR_US,
+    anchorZone = "UTC",
+    clocks = [],
+  } = subscribed.find((each) => holds(each, timeUs)) ?? {};
+  const { payer } = membership;
+  return { ...own, anchorUs, anchorZone, clocks, stretches: clipped(stretches, pieceAt(subscribed, timeUs)), payer };
+}
+
+function extentOf(inOrder: readonly Interval[]): Interval {
+  return { startUs: (inOrder[0] as Interval).startUs, endUs: (inOrder.at(-1) as Interval).endUs };
+}
+
 /** A change of zone moves each boundary that is still ahead, but not to before the change. */
-function boundary({ anchorUs, anchorZone, period, stretches }: Series, index: number): number {
+function boundary({ anchorUs, anchorZone, period, clocks }: Series, index: number): number {
   let [us, zoneSoFar] = [after(anchorUs, anchorZone, period, index), anchorZone];
-  for (const { startUs, zone } of stretches) {
+  for (const { startUs, zone } of clocks) {
     if (zone !== zoneSoFar && startUs < us) us = Math.max(after(anchorUs, anchorZone, period, index, zone), startUs);
     zoneSoFar = zone;
   }
   return us;
 }
 
+/** Each add-on's time under its subscriptions, where their plans have this period and currency. */
+function addOnsOf(agreement: Agreement, { period, currency }: Cadence, pin: Pin | undefined): Stretch[][] {
+  const rows = agreement.subscriptions.filter(({ addOn }) => addOn);
+  return [...grouped(rows, (row) => row.amends ?? row.id ?? row).values()].map((own) =>
+    stretchesOf(own).filter(({ row }) => {
+      const cadence = row && cadenceOf(agreement, row, pin);
+      return cadence?.period === period && cadence.currency === currency;
+    }),
+  );
+}
+
 /** Undefined where no plan covers the time. A pin may name a version that was only tried, and alone has the plan. */
 export function cycleAt(agreement: Agreement, timeUs: number, pin?: Pin): Cycle | undefined {
-  const series = seriesOf(agreement, pin).find(({ stretches }) => stretches.some((stretch) => holds(stretch, timeUs)));
-  if (series === undefined) return undefined;
+  const own = seriesOf(agreement, pin).find(({ stretches }) => stretches.some((stretch) => holds(stretch, timeUs)));
+  if (own === undefined) return undefined;
+  const series = inTree(agreement, own, timeUs);
   const edge = (index: number): number => boundary(series, index);
   let index = Math.floor((timeUs - series.anchorUs) / (STEPS[series.period].roughHours * HOUR_US));
   let whole = { startUs: edge(index), endUs: edge(index + 1) };
@@ -140,16 +215,12 @@ export function cycleAt(agreement: Agreement, timeUs: number, pin?: Pin): Cycle 
     index += timeUs < whole.startUs ? -1 : 1;
     whole = { startUs: edge(index), endUs: edge(index + 1) };
   }
-  const stretches = series.stretches
-    .filter((stretch) => overlapOf(stretch, whole) > 0)
-    .map((stretch) => ({
-      ...stretch,
-      startUs: Math.max(stretch.startUs, whole.startUs),
-      endUs: Math.min(stretch.endUs, whole.endUs),
-    }));
-  const [{ startUs }, { endUs }] = [stretches[0] as Stretch, stretches.at(-1) as Stretch];
-  const { zone } = stretches[0] as Stretch;
-  const nominal = (steps: number): number => after(series.anchorUs, series.anchorZone, series.period, steps, zone);
+  const { anchorUs, anchorZone, period, currency, clocks, payer } = series;
+  const stretches = clipped(series.stretches, whole);
+  const time = extentOf(stretches);
+  const zone = clocks.findLast(({ startUs }) => startUs <= time.startUs)?.zone ?? anchorZone;
+  const nominal = (steps: number): number => after(anchorUs, anchorZone, period, steps, zone);
   const unmoved = { startUs: nominal(index), endUs: nominal(index + 1) };
-  return { startUs, endUs, currency: series.currency, stretches, wholeUs: lengthOf(whole), unmoved };
+  const addOns = stretches[0]?.row ? addOnsOf(agreement, series, pin).map((each) => clipped(each, time)) : [];
+  return { ...time, currency, zone, payer, stretches, addOns, wholeUs: lengthOf(whole), unmoved };
 }

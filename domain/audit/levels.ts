@@ -30,9 +30,8 @@ export class Levels {
     return old ? [{ by: old.by, amount: old.amount.neg() }, level] : [level];
   }
 
-  /** The events whose levels stand. */
-  standing(): AuditEvent[] {
-    return [...this.#last.values()].map(({ by }) => by);
+  standing(): Rise[] {
+    return [...this.#last.values()];
   }
 }
 

@@ -1,6 +1,7 @@
+import { type Claim, claimsOf, type Funds } from "./claims.js";
 import { type Costs, costsOf } from "./costs.js";
 import { Credit, type Paid } from "./credit.js";
-import type { Cycle } from "./cycle.js";
+import type { Cycle, Interval } from "./cycle.js";
 import { byShares, type IsFirst, remembering } from "./distinct.js";
 import type { Purse } from "./purses.js";
 import type { AuditEvent } from "./read-event.js";
@@ -18,6 +19,8 @@ export interface MeteredCycle {
   readonly costs: Costs;
   /** Takes the money out of the purses. It may go through the events again. */
   pay(grants: readonly Purse[]): Promise<Paid>;
+  /** What the grants leave of its usage to the payer's funds. It takes nothing out of the purses. */
+  claims(grants: readonly Purse[], funds: Funds): Promise<Claim[]>;
 }
 
 /** About 50 MB. */
@@ -48,12 +51,19 @@ export async function meterCycle(
     whole = await measure(firsts());
   }
   const costs = costsOf(whole);
-  return {
-    costs,
-    async pay(grants: readonly Purse[]): Promise<Paid> {
-      const credit = new Credit(new Usage(cycle, spans, firsts()), costs, grants);
-      if (credit.needsEvents || isPartlyFree(spans)) await pass((event) => credit.add(event));
-      return withWriteOff(credit.finish(), costs, cycle, spans);
-    },
-  };
+  async function pay(grants: readonly Purse[]): Promise<Paid> {
+    const credit = new Credit(new Usage(cycle, spans, firsts()), costs, grants);
+    if (credit.needsEvents || isPartlyFree(spans)) await pass((event) => credit.add(event));
+    return withWriteOff(credit.finish(), costs, cycle, spans);
+  }
+  async function payBySlice(grants: readonly Purse[], [first, ...later]: readonly Interval[]): Promise<Paid> {
+    const credit = new Credit(new Usage(cycle, spans, firsts(), first?.endUs), costs, grants);
+    await pass((event) => {
+      while ((later[0]?.startUs ?? Infinity) <= event.timeUs) credit.hold(later.shift() as Interval);
+      credit.add(event);
+    });
+    for (const slice of later) credit.hold(slice);
+    return credit.finish();
+  }
+  return { costs, pay, claims: (grants, funds) => claimsOf({ cycle, pay, payBySlice }, grants, funds) };
 }

@@ -1,4 +1,5 @@
 import type { Where } from "../metering/index.js";
+import { grouped } from "../values/index.js";
 import { selects } from "./costs.js";
 import { byTime, type Cycle, type Interval } from "./cycle.js";
 import { type Exact, exact } from "./exact.js";
@@ -33,16 +34,16 @@ export function mayPay(purse: Purse, { charge, span, groups }: Portion, all: rea
 
 /** One pool for each set of charges and groups that the plan's credit pays, in free time and in invoiced time. */
 export function planCredits(cycle: Cycle, all: readonly Span[]): Purse[] {
-  const keyIn = ({ credit, isFree }: Span): string | undefined =>
-    credit && keyOf([isFree, credit.charges, { where: credit.where }]);
-  return [...new Set(all.flatMap((span) => keyIn(span) ?? []))].map((key, index) => {
-    const spans = all.filter((span) => keyIn(span) === key);
+  const given = all.flatMap((span) => span.credits.map((credit) => ({ ...credit, span })));
+  const pools = grouped(given, ({ span, charges, where }) => keyOf([span.isFree, charges, { where }]));
+  return [...pools.values()].map((pool, index) => {
+    const spans = pool.map(({ span }) => span);
     const left = byTime(
-      spans.map((span) => [exact(span.credit?.amount ?? 0n), span]),
+      pool.map(({ amount, span }) => [exact(amount), span]),
       cycle.wholeUs,
     );
     const { startUs, endUs } = cycle;
-    const { charges, where } = spans[0]?.credit ?? {};
+    const { charges, where } = pool[0] ?? {};
     return { id: `plan:${index}`, priority: 0, charges, where, spans, startUs, endUs, left };
   });
 }

@@ -1,26 +1,16 @@
 import type { PlanSpec } from "../catalog/index.js";
-import type { MeterSpec, Where } from "../metering/index.js";
-import type { Decimal } from "../values/index.js";
+import type { MeterSpec } from "../metering/index.js";
+import { withAddOn } from "./add-on.js";
 import { type Agreement, type Pin, planNameIn, type SubscriptionRow, timelineOf, type Version } from "./agreement.js";
 import { type ChargeTerms, listsThatAdd } from "./charge-terms.js";
-import { type Cycle, cutAt, type Interval } from "./cycle.js";
+import { type Cycle, cutAt, holds, type Interval, type Stretch } from "./cycle.js";
 import { hasPrices, type PriceList, priceListOf } from "./price-lists.js";
 import { isWithdrawn, type Metered, mayShareUsage } from "./replaces.js";
 import { joinNeighbours, keyOf } from "./sameness.js";
+import type { Discount, Metering, Terms } from "./terms.js";
 
-type Discount = NonNullable<SubscriptionRow["discounts"]>[number];
+type Piece = Stretch & { readonly terms: Metering };
 type Priced = Metered & { readonly list: PriceList };
-
-/** Everything that costs money. Lists of charges are sorted. */
-export interface Terms {
-  /** It is never invoiced, and has no fee or minimum. */
-  readonly isFree: boolean;
-  readonly fee: Decimal;
-  readonly minimum?: Decimal;
-  readonly credit?: { readonly amount: Decimal; readonly charges?: readonly string[]; readonly where?: Where };
-  readonly discounts: readonly Omit<Discount, "until">[];
-  readonly charges: ReadonlyMap<string, ChargeTerms>;
-}
 
 /** A stretch of a cycle in which the terms stay the same. */
 export interface Span extends Interval, Terms {
@@ -48,7 +38,7 @@ function termsUnder(
   versions: readonly Version[],
   row: SubscriptionRow | undefined,
   discounts: readonly Discount[],
-): Terms & { readonly meters: readonly MeterSpec[] } {
+): Metering {
   const planName = planNameIn(versions[0] as Version, row) as string;
   const meters = new Map<string, MeterSpec>();
   const specs = new Map<string, [Priced, ...Priced[]]>();
@@ -85,23 +75,37 @@ function termsUnder(
     const blocks = (own.overage ?? (lists.some(hasPrices) ? "bill" : "block")) === "block";
     charges.set(name, { counts, limits: { allowance, unlimited, blocks, minimum, maximum }, lists });
   }
-  const { fee, minimum, credit, invoice = true } = (versions[0] as Version).spec.plans[planName] as PlanSpec;
+  const { fee, feeTiming, minimum, credit, invoice = true } = (versions[0] as Version).spec.plans[planName] as PlanSpec;
   return {
     isFree: !invoice,
     fee: invoice ? (row?.overrides?.fee ?? fee ?? 0n) : 0n,
+    inAdvance: feeTiming === "advance",
     minimum: invoice ? (row?.overrides?.minimum ?? minimum) : undefined,
-    credit: credit && { amount: credit.amount, charges: sorted(credit.charges), where: credit.where },
+    credits: credit ? [{ amount: credit.amount, charges: sorted(credit.charges), where: credit.where }] : [],
     discounts: discounts.map(({ percent, charges: names, where }) => ({ percent, charges: sorted(names), where })),
     charges,
-    meters: [...meters.values()],
+    addOns: [],
+    meters,
   };
 }
 
-/** In order. Empty for a cycle of the default plan whose version has none. */
-export function spansOf(agreement: Agreement, cycle: Cycle, pin?: Pin): Span[] {
-  const pieces: Span[] = [];
+/** Nothing is due, and only what the plan blocks has an allowance. */
+function inTrial(terms: Metering): Metering {
+  const list = { sheets: [], factors: [], markupPercent: 0n };
+  const charges = [...terms.charges]
+    .filter(([, { counts }]) => counts.meter)
+    .map(([name, { counts, limits }]): [string, ChargeTerms] => {
+      const { allowance, unlimited } = limits.blocks ? limits : { allowance: 0n, unlimited: true };
+      return [name, { counts, limits: { allowance, unlimited, blocks: true }, lists: [list] }];
+    });
+  return { ...terms, fee: 0n, minimum: undefined, credits: [], charges: new Map(charges) };
+}
+
+/** The terms of stretches that follow each other, cut where a later version takes effect. Empty where one has no version. */
+function piecesOf(agreement: Agreement, stretches: readonly Stretch[], pin: Pin | undefined): Piece[] {
+  const pieces: Piece[] = [];
   let discounts: readonly Discount[] = [];
-  for (const onePlan of joinNeighbours(cycle.stretches, (a, b) => a.row?.plan === b.row?.plan)) {
+  for (const onePlan of joinNeighbours(stretches, (a, b) => a.row?.plan === b.row?.plan)) {
     const [own, ...later] = versionsFor(agreement, onePlan[0].row, onePlan[0].startUs, pin);
     if (own === undefined) return [];
     for (const stretch of onePlan) {
@@ -115,13 +119,29 @@ export function spansOf(agreement: Agreement, cycle: Cycle, pin?: Pin): Span[] {
         later.map(({ effectiveUs }) => effectiveUs as number),
       )) {
         const applied = later.filter(({ effectiveUs }) => (effectiveUs as number) <= piece.startUs);
-        const { meters, ...terms } = termsUnder([own, ...applied], stretch.row, discounts);
-        pieces.push({ ...terms, ...piece, meters: [{ ...piece, specs: meters }] });
+        pieces.push({ ...stretch, ...piece, terms: termsUnder([own, ...applied], stretch.row, discounts) });
       }
     }
   }
-  const termsKey = ({ isFree, fee, minimum, credit, discounts, charges }: Terms): string =>
-    keyOf([isFree, fee, minimum, credit, discounts, [...charges]]);
+  return pieces;
+}
+
+/** In order. Empty for a cycle of the default plan whose version has none. */
+export function spansOf(agreement: Agreement, cycle: Cycle, pin?: Pin): Span[] {
+  const addOns = cycle.addOns.flatMap((own, rank) => piecesOf(agreement, own, pin).map((each) => ({ ...each, rank })));
+  const bounds = addOns.flatMap(({ startUs, endUs }) => [startUs, endUs]);
+  const pieces = piecesOf(agreement, cycle.stretches, pin).flatMap((main) =>
+    cutAt(main, bounds).map((piece): Span => {
+      let terms = main.inTrial ? inTrial(main.terms) : main.terms;
+      for (const each of addOns.filter((addOn) => holds(addOn, piece.startUs))) {
+        const own = main.inTrial || each.inTrial ? inTrial(each.terms) : each.terms;
+        terms = withAddOn(terms, own, each.row as SubscriptionRow, each.rank);
+      }
+      return { ...terms, ...piece, meters: [{ ...piece, specs: [...terms.meters.values()] }] };
+    }),
+  );
+  const termsKey = ({ isFree, fee, minimum, credits, discounts, charges, addOns: own }: Terms): string =>
+    keyOf([isFree, fee, minimum, credits, discounts, [...charges], own]);
   return joinNeighbours(pieces, (a, b) => termsKey(a) === termsKey(b)).map((equal) => {
     return { ...equal[0], endUs: (equal.at(-1) as Span).endUs, meters: equal.flatMap(({ meters }) => meters) };
   });

@@ -130,10 +130,10 @@ export class Tally {
     return true;
   }
 
-  /** Raises a gauge by this much from a time on, wherever a price covers the group. */
-  raise(amount: Exact, fromUs: number): void {
+  /** Raises a gauge by this much for a time, wherever a price covers the group. */
+  raise(amount: Exact, time: Interval): void {
     for (const slice of this.#pricedSlices()) {
-      slice.held = slice.held.plus(amount.times(overlapOf(slice, { startUs: fromUs, endUs: Infinity })));
+      slice.held = slice.held.plus(amount.times(overlapOf(slice, time)));
     }
   }
 

@@ -2,7 +2,7 @@ import { invariant, textOf } from "../values/index.js";
 import type { ChargeTerms } from "./charge-terms.js";
 import { type Cycle, holds } from "./cycle.js";
 import type { IsFirst } from "./distinct.js";
-import { Levels } from "./levels.js";
+import { Levels, type Rise } from "./levels.js";
 import { type AuditEvent, propertyOf, readEvent } from "./read-event.js";
 import { joinNeighbours, keyOf } from "./sameness.js";
 import type { Span } from "./spans.js";
@@ -37,6 +37,7 @@ export class Usage {
     readonly cycle: Cycle,
     readonly spans: readonly Span[],
     private readonly isFirst: IsFirst,
+    private heldUntilUs = Infinity,
   ) {
     this.#tallies = new Map(runsOf(cycle, spans).map((run) => [run, new Map()]));
     for (const run of this.#tallies.keys()) {
@@ -51,12 +52,7 @@ export class Usage {
     this.#latestUs = event.timeUs;
     const fed: Tally[] = [];
     for (const [run, groups] of this.#tallies) {
-      for (const { by, amount } of this.#levels.get(run)?.set(event) ?? []) {
-        const [key, tally] = this.#tallyOf(run, groups, by);
-        tally.raise(amount, event.timeUs);
-        groups.set(key, tally);
-        fed.push(tally);
-      }
+      fed.push(...this.#raise(run, this.#levels.get(run)?.set(event) ?? [], event.timeUs));
       const span = event.onlyLevel ? undefined : run.spans.find((each) => holds(each, event.timeUs));
       const reading = span && run.counts.meter && readEvent(run.counts.meter, event);
       if (span === undefined || reading === undefined || reading === "unreadable") continue;
@@ -66,6 +62,23 @@ export class Usage {
       fed.push(tally);
     }
     return fed;
+  }
+
+  /** Levels have counted up to `heldUntilUs`. Counts those that stand on to this time, and returns their tallies. */
+  holdUntil(endUs: number): Tally[] {
+    const startUs = this.heldUntilUs;
+    this.heldUntilUs = endUs;
+    return [...this.#levels].flatMap(([run, levels]) => this.#raise(run, levels.standing(), startUs));
+  }
+
+  #raise(run: Run, rises: readonly Rise[], startUs: number): Tally[] {
+    const groups = this.#tallies.get(run) as Map<string, Tally>;
+    return rises.map(({ by, amount }) => {
+      const [key, tally] = this.#tallyOf(run, groups, by);
+      tally.raise(amount, { startUs, endUs: this.heldUntilUs });
+      groups.set(key, tally);
+      return tally;
+    });
   }
 
   #tallyOf(run: Run, groups: ReadonlyMap<string, Tally>, event: AuditEvent): [key: string, tally: Tally] {

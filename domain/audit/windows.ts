@@ -13,8 +13,7 @@ export interface Windows {
 
 /** They count from the cycle's start, in the zone in force then. The last day takes in what a change of zone adds. */
 export function windowsOf(cycle: Cycle, size: "hour" | "day"): Windows {
-  const { startUs, endUs, wholeUs, unmoved, stretches } = cycle;
-  const zone = stretches[0]?.zone ?? "UTC";
+  const { startUs, endUs, wholeUs, unmoved, zone } = cycle;
   function countOver(lengthUs: number): number {
     let count = Math.max(Math.floor(lengthUs / (size === "hour" ? 3.6e9 : 8.64e10)) - 1, 1);
     while (after(unmoved.startUs, zone, size, count) < unmoved.startUs + lengthUs) count += 1;

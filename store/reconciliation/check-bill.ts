@@ -1,4 +1,4 @@
-import type { Account, Period } from "../../domain/accounts/index.js";
+import type { Period } from "../../domain/accounts/index.js";
 import {
   type Agreement,
   cycleAt,
@@ -8,7 +8,6 @@ import {
   spansOf,
   toDecimal,
 } from "../../domain/audit/index.js";
-import { type CatalogHistory, negotiatedSchema } from "../../domain/catalog/index.js";
 import type { Group } from "../../domain/facts/index.js";
 import { type Decimal, formatInstant, roundMoney, sumOf } from "../../domain/values/index.js";
 import type { Books } from "./books.js";
@@ -39,13 +38,6 @@ interface Series {
 /** The two statements divide in different orders, so an amount that is not rounded may differ by 10^-15. */
 export const LAST_PLACES = 1000n;
 
-export function agreementOf({ versions }: CatalogHistory, { subscriptions }: Account): Agreement {
-  return {
-    versions: versions.map(({ catalog, ...entry }) => ({ ...entry, spec: catalog.spec })),
-    subscriptions: subscriptions.map((row) => ({ ...row, ...negotiatedSchema.parse(row.negotiated) })),
-  };
-}
-
 /** Undefined, and reported, where what was agreed has no cycle with the period's bounds. */
 export async function auditPeriod(
   findings: Findings,
@@ -57,8 +49,14 @@ export async function auditPeriod(
   const pin = period.pin ?? undefined;
   const cycle = cycleAt(agreement, period.startUs, pin);
   const spans = cycle ? spansOf(agreement, cycle, pin) : [];
-  const nameOf = ({ startUs, endUs, currency }: Pick<Period, "startUs" | "endUs" | "currency">): string =>
-    `${formatInstant(startUs)} to ${formatInstant(endUs)} in ${currency}`;
+  // A closed period keeps its payer.
+  const nameOf = ({
+    startUs,
+    endUs,
+    currency,
+    payer,
+  }: Pick<Period, "startUs" | "endUs" | "currency" | "payer">): string =>
+    `${formatInstant(startUs)} to ${formatInstant(endUs)} in ${currency}${payer && period.closedUs === null ? `, paid by ${payer}` : ""}`;
   const [agreed, stored] = [cycle && spans.length > 0 ? nameOf(cycle) : "no cycle", nameOf(period)];
   if (cycle && agreed === stored)
     return { metered: await meterCycle(cycle, spans, await levels.among(pass, period, spans)) };

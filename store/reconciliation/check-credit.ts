@@ -7,6 +7,7 @@ import { historyIn } from "../history/index.js";
 import type { Page } from "./books.js";
 import { LAST_PLACES } from "./check-bill.js";
 import type { CheckedLine } from "./check-lines.js";
+import { type Contracts, payersIn, type SettledRow } from "./contracts.js";
 import type { Findings } from "./discrepancy.js";
 
 interface GrantRow {
@@ -23,9 +24,11 @@ interface GrantRow {
   readonly createdUs: number;
   /** What it has paid for each line, by the start of the line's period. */
   readonly paid: readonly (readonly [startUs: number, amount: string])[];
+  /** The part of that which was for members, by the id of the invoice. */
+  readonly forMembers: readonly SettledRow[];
 }
 
-/** The grants of a page's customers, apart from their plans' credit. */
+/** The grants of a page's customers and their payers, apart from their plans' credit. */
 export interface Wallets {
   readonly grants: ReadonlyMap<string, readonly GrantRow[]>;
   /**
@@ -35,17 +38,18 @@ export interface Wallets {
   readonly inTurn: ReadonlySet<string>;
 }
 
-export async function readWallets({ tx, customers }: Page): Promise<Wallets> {
+export async function readWallets(page: Page, { settled }: Contracts): Promise<Wallets> {
+  const { tx, customers } = page;
   const rows = await builder(tx)
     .selectFrom("grants")
     .select(["customer", "id", "currency", "amount", "priority", "charges", "where", "revoked_at as revokedUs"])
     .select(["start_at as startUs", "expires_at as endUs", "created_at as createdUs"])
     .$narrowType<{ charges: string[] | null }>()
-    .where("customer", "=", anyOf(customers))
+    .where("customer", "=", anyOf([...customers, ...payersIn(page)]))
     .where("period_id", "is", null)
     .execute();
   if (rows.length === 0) return { grants: new Map(), inTurn: new Set() };
-  const holders = [...new Set(rows.map(({ customer }) => customer))];
+  const holders = [...new Set(rows.map(({ customer }) => customer))].filter((customer) => page.accounts.has(customer));
   const lines = grouped(await historyIn(tx).facts.linesOf(holders), ({ lineId }) => lineId);
   const sums = await builder(tx)
     .selectFrom("wallet_transactions")
@@ -58,8 +62,10 @@ export async function readWallets({ tx, customers }: Page): Promise<Wallets> {
     (spent.get(`${customer}\0${id}`) ?? []).flatMap(({ line_id, amount }) =>
       (lines.get(line_id) ?? []).map(({ periodStartUs }) => [periodStartUs, amount] as const),
     );
+  const givenBy = ({ customer, id }: Pick<GrantRow, "customer" | "id">): SettledRow[] =>
+    (settled.get(customer) ?? []).filter(({ kind, subject }) => kind === "grant" && subject === id);
   const grants = grouped(
-    rows.map((row) => ({ ...row, paid: paidBy(row) })),
+    rows.map((row) => ({ ...row, paid: paidBy(row), forMembers: givenBy(row) })),
     ({ customer }) => customer,
   );
   const inTurn = await tx.query<{ id: string }>(
@@ -68,7 +74,8 @@ export async function readWallets({ tx, customers }: Page): Promise<Wallets> {
        select id, settled_at, max(settled_at) over (rows_of rows unbounded preceding) as earlier,
               min(closed_at) over (rows_of rows between 1 following and unbounded following) as later
        from (select p.id, p.customer, p.start_at, p.closed_at, coalesce(carrier.closed_at, 'infinity') as settled_at
-             from own p left join own carrier on carrier.id = coalesce(p.billed_in, p.id) where p.plan is not null) settled
+             from own p left join own carrier on carrier.id = coalesce(p.billed_in, p.id) 
+             where p.plan is not null or (p.kind = 'cycle' and p.owes)) settled
        window rows_of as (partition by customer order by start_at, settled_at desc)
      ) placed where settled_at < 'infinity' and earlier = settled_at and coalesce(later, 'infinity') >= settled_at`,
     [holders],
@@ -86,11 +93,9 @@ export async function checkCredit(
 ): Promise<void> {
   if (period.variance !== null) return;
   const place = { customer: period.account.customer, period };
-  const grants = (wallets.grants.get(place.customer) ?? []).filter(
-    ({ currency, createdUs }) => currency === period.currency && createdUs <= (period.closedUs as number),
-  );
-  if (metered === undefined || grants.length === 0 || wallets.inTurn.has(period.id)) {
-    const paid = await metered?.pay(grants.map((grant) => purseOf(grant, period)));
+  const purses = ownPurses(wallets, period);
+  if (metered === undefined || purses) {
+    const paid = await metered?.pay(purses ?? []);
     const due = ["The rules' credit", paid ? toDecimal(paid.credit) : 0n] as const;
     findings.compare("creditMismatch", place, due, ["the invoice's", sumOf(lines, ({ credit }) => credit)]);
     return;
@@ -103,16 +108,35 @@ export async function checkCredit(
   }
 }
 
-/** A grant that was revoked before the period was last settled has for it what it had paid of it. */
-function purseOf(grant: GrantRow, period: Period): Purse {
+/** Those of a customer that may pay for a closed period. */
+export function grantsFor({ grants }: Wallets, customer: string, period: Period): GrantRow[] {
+  return (grants.get(customer) ?? []).filter(
+    ({ currency, createdUs }) => currency === period.currency && createdUs <= (period.closedUs as number),
+  );
+}
+
+/** Undefined where the books do not tell what the customer's grants had left for it. */
+export function ownPurses(wallets: Wallets, period: Period): Purse[] | undefined {
+  const grants = grantsFor(wallets, period.account.customer, period);
+  return grants.length === 0 || wallets.inTurn.has(period.id)
+    ? grants.map((grant) => purseOf(grant, period))
+    : undefined;
+}
+
+/**
+ * A grant that was revoked before the period was last settled has for it what it had paid of it. A correction does not
+ * get what the period's invoice has given to members.
+ */
+export function purseOf(grant: GrantRow, period: Period): Purse {
   const { id, amount, priority, charges, where, revokedUs, startUs, endUs, createdUs, paid } = grant;
   const paidIn = (holds: (us: number) => boolean): Decimal =>
     sumOf(paid, ([us, sum]) => (holds(us) ? decimal(sum) : 0n));
+  const given = sumOf(grant.forMembers, (row) => (row.periodId === period.id ? row.amount : 0n));
   const settling = period.account.periods.find((each) => each.id === period.billedIn) ?? period;
   const isRevoked = revokedUs !== null && revokedUs <= (settling.closedUs ?? Infinity);
   const left = isRevoked
-    ? paidIn((us) => us === period.startUs)
-    : decimal(amount) - paidIn((us) => us < period.startUs);
+    ? paidIn((us) => us === period.startUs) - given
+    : decimal(amount) - paidIn((us) => us < period.startUs) - (settling === period ? 0n : given);
   return {
     id,
     priority,

@@ -1,40 +1,51 @@
 import type { Period } from "../../domain/accounts/index.js";
 import { grouped } from "../../domain/values/index.js";
 import type { Context } from "../history/index.js";
+import { readAgreements } from "./agreements.js";
 import type { Page } from "./books.js";
-import { agreementOf, auditPeriod, checkBill } from "./check-bill.js";
+import { auditPeriod, checkBill } from "./check-bill.js";
 import { checkCredit, readWallets } from "./check-credit.js";
+import { checkEntries, isEntryLine } from "./check-entries.js";
 import { findLostBilledEvents } from "./check-events.js";
 import { checkLines } from "./check-lines.js";
+import { checkPots } from "./check-pots.js";
+import { checkSettled } from "./check-settled.js";
 import { sumTransactions } from "./check-wallets.js";
+import type { Contracts } from "./contracts.js";
 import type { Findings } from "./discrepancy.js";
 import { LevelEvents } from "./level-events.js";
 import { RatedEvents } from "./rated-events.js";
 import { standingOf } from "./standing.js";
 
 /** Returns the periods that could not be compared with their raw events. */
-export async function checkPeriods(page: Page, findings: Findings): Promise<Period[]> {
+export async function checkPeriods(page: Page, findings: Findings, contracts: Contracts): Promise<Period[]> {
   const byPeriod = grouped(page.contexts, ({ periodId }) => periodId);
   const transacted = await sumTransactions(page);
-  const wallets = await readWallets(page);
+  const wallets = await readWallets(page, contracts);
+  const agreementOf = await readAgreements(page);
   const events = await RatedEvents.open(page);
   const skipped: Period[] = [];
   for (const [account, periods] of grouped(page.periods, (period) => period.account)) {
-    const agreement = agreementOf(page.catalogs, account);
+    const agreement = agreementOf(account);
     const levels = new LevelEvents(page, account.customer);
     for (const period of periods) {
       const contexts = byPeriod.get(period.id) ?? [];
       byPeriod.delete(period.id);
-      const standing = standingOf(page.horizon, period, contexts);
+      const own = standingOf(page.horizon, period, contexts);
+      const standing = agreement.isMoving ? { ...own, comparable: false } : own;
       const pass = period.retired ? undefined : await events.passOver(period);
       const audited = pass && standing.comparable ? await auditPeriod(findings, agreement, period, pass, levels) : {};
-      const lines = checkLines(page, findings, {
+      const all = checkLines(page, findings, {
         period,
         standing,
         contexts,
         transacted,
         hasTerms: audited?.metered !== undefined,
       });
+      const entries = all.filter(({ kind, group }) => isEntryLine(kind, group));
+      const lines = all.filter((line) => !entries.includes(line));
+      const isWhole = standing.atRest && page.scope.eventCode === undefined && entries.every(({ isSound }) => isSound);
+      if (period.closedUs !== null && isWhole) checkEntries(findings, contracts, agreement, period, entries);
       if (!standing.comparable) skipped.push(period);
       if (!standing.comparable || audited === undefined) continue;
 
@@ -44,10 +55,13 @@ export async function checkPeriods(page: Page, findings: Findings): Promise<Peri
       const isShort = found < counted && (standing.atRest || found < settledEvents(contexts));
       const bereft = isShort ? await findLostBilledEvents(page, findings, period, contexts) : undefined;
       const intact = lines.map((line) => (bereft?.has(line.id ?? "") ? { ...line, isSound: false } : line));
-      if (checkBill(page, findings, period, standing, intact, audited))
-        await checkCredit(findings, wallets, period, intact, audited.metered);
+      if (!checkBill(page, findings, period, standing, intact, audited)) continue;
+      const before = findings.count;
+      await checkCredit(findings, wallets, period, intact, audited.metered);
+      if (findings.count === before) await checkPots(findings, { contracts, wallets }, period, intact, audited.metered);
     }
   }
+  if (page.scope.eventCode === undefined) await checkSettled(page, findings, contracts, wallets);
   const lost = await findLostPeriods(page, findings, byPeriod);
   for (const { customer, count, fromUs, lastUs } of await events.strays()) {
     if (lost.has(customer)) continue;

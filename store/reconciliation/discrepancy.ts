@@ -40,6 +40,13 @@ const REMEDIES = {
   drawsMismatch: { replay: false, remedy: REBUILD },
   grantMismatch: { replay: false, remedy: REBUILD },
   grantMissing: { replay: false, remedy: restore("the row of `grants`") },
+  entryMismatch: { replay: false, remedy: restore("the altered row of `items`, `commitments` or `periods`") },
+  potMismatch: { replay: false, remedy: restore("the altered row of `pots`, `commitments` or `grants`") },
+  settledMismatch: {
+    replay: false,
+    remedy: restore("the altered row of `settled`, `pots`, `commitments` or `grants`"),
+  },
+  sectionMismatch: { replay: false, remedy: restore("the row of `sections`") },
   invoiceMismatch: { replay: false, remedy: restore("the row of `invoices`") },
 } as const;
 

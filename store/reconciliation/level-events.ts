@@ -25,7 +25,7 @@ export class LevelEvents {
       const earlier = this.#earlier.get(key) ?? { levels: new Levels(meter, groupBy), reachedUs: 0 };
       await this.#read(earlier.reachedUs, startUs, (event) => earlier.levels.set(event));
       this.#earlier.set(key, Object.assign(earlier, { reachedUs: startUs }));
-      for (const event of earlier.levels.standing()) carried.add(event);
+      for (const { by } of earlier.levels.standing()) carried.add(by);
     }
     if (types.size === 0) return rated;
     const others = [...carried].sort((a, b) => a.timeUs - b.timeUs);

@@ -9,6 +9,7 @@ import { checkInvoices, checkNumbers } from "./check-invoices.js";
 import { checkPeriods } from "./check-periods.js";
 import { addSequences, checkSequences, type SequenceSums } from "./check-sequences.js";
 import { checkGrants } from "./check-wallets.js";
+import { readContracts } from "./contracts.js";
 import { Findings } from "./discrepancy.js";
 import { FigureSums } from "./figures.js";
 import type { Reconciliation } from "./report-schema.js";
@@ -33,9 +34,10 @@ export async function reconcile(
       const checked = { periods: 0, invoices: 0 };
       const leftOut: Omit<Reconciliation["leftOut"], "lanes"> = { periodCount: 0, periods: [] };
       for await (const page of pagesOf(books, pageRows)) {
-        const skipped = await checkPeriods(page, findings);
+        const contracts = await readContracts(page);
+        const skipped = await checkPeriods(page, findings, contracts);
         await checkGrants(page, findings);
-        checked.invoices += await checkInvoices(page, findings);
+        checked.invoices += await checkInvoices(page, findings, contracts);
         checked.periods += page.periods.length - skipped.length;
         leftOut.periodCount += skipped.length;
         for (const { account, id, startUs } of skipped.slice(0, MAX_LEFT_OUT - leftOut.periods.length))

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { Invoice } from "../../domain/invoicing/index.js";
 import { catchUpInvoicing } from "../../services/invoicer/index.js";
 import { startBooks } from "../invoicing/invoicing-fixtures.js";
@@ -18,7 +18,8 @@ export async function startContracts(options: MeterlineOptions) {
     const answer = await books.call(method, path, body);
     expect(answer.status, JSON.stringify(answer.body)).toBeLessThan(300);
     const job = answer.body.replayJobId ?? answer.body.jobId;
-    if (job) await expect.poll(async () => (await books.get(`/replay/${job}`)).body.status).toBe("promoted");
+    const isPromoted = async () => expect((await books.get(`/replay/${job}`)).body.status).toBe("promoted");
+    if (job) await vi.waitFor(isPromoted, { timeout: 20_000 });
     return answer.body;
   }
   async function settle() {
@@ -52,6 +53,14 @@ export async function startContracts(options: MeterlineOptions) {
       const event = { id: randomUUID(), customer, type, time: `${dateOf(day)}T12:00:00Z`, quantity, properties };
       await books.send([event]);
       return event;
+    },
+    /** What reconciliation finds, once all is settled. */
+    async discrepancies(query = ""): Promise<string[]> {
+      await settle();
+      await books.caughtUp();
+      const { discrepancies, complete, leftOut } = await ok("GET", `/reconciliation${query}`);
+      expect([complete, leftOut.periods]).toEqual([true, []]);
+      return discrepancies.map(({ code, customer, message }) => `${code} ${customer}: ${message}`);
     },
     /** Finalizes each draft whose date has come, in order. */
     async closeAll(customer: string) {

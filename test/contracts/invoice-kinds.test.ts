@@ -170,4 +170,8 @@ describeOnStack("invoices beside a cycle's", () => {
     ]);
     expect((await books.post(`/invoices/${later.invoiceId}/finalize`)).body.code).toBe("periodNotEnded");
   });
+
+  it("leave books that reconcile", async () => {
+    expect(await books.discrepancies()).toEqual([]);
+  });
 });

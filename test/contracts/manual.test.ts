@@ -34,4 +34,8 @@ describeOnStack("the manual's contracts", () => {
       expect((await books.closeAll(customer)).map(textOf)).toEqual(invoices);
     },
   );
+
+  it("leave books that reconcile", async () => {
+    expect(await books.discrepancies()).toEqual([]);
+  });
 });

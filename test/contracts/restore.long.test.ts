@@ -77,6 +77,7 @@ describeWithBackups("a restore under contracts", () => {
     for (const restore of backups.reverse()) {
       expect(await business.restoreAndRecover(restore)).toMatchObject({ differences: [] });
       await expect.poll(booksOf, { timeout: 10_000 }).toEqual(before);
+      expect((await ok("GET", "/reconciliation")).discrepancies).toEqual([]);
     }
   });
 });

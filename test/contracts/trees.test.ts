@@ -125,4 +125,8 @@ describeOnStack("an account tree", () => {
     expect(invoices[1].held).toContain("held: The charge calls has no price");
     expect(await books.texts("used")).toEqual(["cycle 2026-06-01 4.00: usage 4.00"]);
   });
+
+  it("leaves books that reconcile", async () => {
+    expect(await books.discrepancies()).toEqual([]);
+  });
 });

@@ -88,6 +88,6 @@ describeOnStack("a two-year ramped contract", () => {
       Array.from({ length: 51 }, (_, index) => index + 1),
     );
     expect([await books.invoicesOf("north"), await books.invoicesOf("south")]).toEqual([[], []]);
-    expect(await books.ok("GET", "/reconciliation")).toMatchObject({ balanced: true });
+    expect(await books.discrepancies()).toEqual([]);
   });
 });

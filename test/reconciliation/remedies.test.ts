@@ -4,6 +4,7 @@ import { mendSums, reconcile } from "../../store/reconciliation/index.js";
 import { exact, sum } from "../model/exact.js";
 import { runCli } from "../support/cli.js";
 import { describeOnStack } from "../support/stack.js";
+import { CONTRACT_DAMAGES } from "./contract-damages.js";
 import { call, finalize, promoted, startWithBooks } from "./reconciliation-fixtures.js";
 
 const E3_CALLS = "event_id_text = 'e3' and context_id in (select id from fact_contexts where charge = 'calls')";
@@ -96,9 +97,8 @@ describeOnStack("the remedy that reconciliation names", () => {
   });
 
   it("is tried for every code", () => {
-    expect(new Set(DAMAGES.flatMap(([, codes]) => codes.split(" ")))).toEqual(
-      new Set(discrepancySchema.shape.code.options),
-    );
+    const tried = [...DAMAGES.map(([, codes]) => codes), ...CONTRACT_DAMAGES.map(([, , , codes]) => codes)];
+    expect(new Set(tried.flatMap((codes) => codes.split(" ")))).toEqual(new Set(discrepancySchema.shape.code.options));
   });
 
   it("is `--mend` for sums, which leaves alone those of a fact that is altered", async () => {

@@ -1,0 +1,47 @@
+const MEMBERSHIP = "negotiated->'member' is not null";
+
+/** The table, its rows, the change to them (or null to delete them), and all that it is reported as. */
+export const CONTRACT_DAMAGES: [table: string, where: string, change: string | null, codes: string][] = [
+  ["pots", "commitment = 'a' and grants = '[]'", "amount = amount + 5", "potMismatch settledMismatch"],
+  ["pots", "commitment = 'a' and grants = '[]'", "amount = amount + 0.01", "settledMismatch"],
+  ["pots", "commitment = 'a' and grants = '[]'", "commitment = 'b'", "potMismatch settledMismatch"],
+  ["pots", "grants <> '[]'", "grants = '[]'", "potMismatch settledMismatch"],
+  ["pots", "commitment = 'q'", null, "potMismatch settledMismatch"],
+  ["settled", "kind = 'drawn' and subject = 'a'", "amount = amount - 1", "settledMismatch"],
+  ["settled", "kind = 'grant'", "amount = amount - 1", "settledMismatch"],
+  ["settled", "kind = 'absorbed'", "amount = 1", "settledMismatch"],
+  ["settled", "kind = 'correction'", "amount = amount - 1", "settledMismatch"],
+  ["settled", "kind = 'trueUp'", null, "settledMismatch"],
+  ["sections", "true", "total = total + 1", "sectionMismatch"],
+  ["sections", "true", "fact_count = 0", "sectionMismatch"],
+  ["sections", "corrections::text <> '[]'", "corrections = '[]'", "sectionMismatch"],
+  ["sections", "true", "host_id = period_id", "sectionMismatch"],
+  ["sections", "true", null, "sectionMismatch"],
+  ["items", "kind = 'oneOff'", "amount = 1", "entryMismatch"],
+  ["items", "kind = 'threshold'", "amount = 1", "entryMismatch"],
+  ["commitments", "id = 'q'", "amount = 90", "settledMismatch"],
+  ["commitments", "id = 'a'", "amount = 90", "entryMismatch settledMismatch"],
+  ["commitments", "id = 'a'", "rollover = 0", "settledMismatch"],
+  ["periods", "kind = 'threshold'", "cycle_id = null", "entryMismatch"],
+  ["lines", "name like '%trueUp%'", "cost = cost + 1", "counterMismatch"],
+  ["facts", "context_id in (select id from fact_contexts where line_kind = 'oneOff')", "total_cost = 1", "factAltered"],
+  [
+    "invoices",
+    "customer = 'hq'",
+    `document = replace(document::text, '"customer":"east"', '"customer":"west"')::json`,
+    "sectionMismatch",
+  ],
+  [
+    "subscriptions",
+    "customer = 'hq' and plan = 'ahead'",
+    'negotiated = \'{"trialEnd": "2026-01-15T00:00:00Z", "overrides": {"fee": 31}}\'',
+    "entryMismatch totalMismatch",
+  ],
+  ["subscriptions", "plan = 'batch'", "negotiated = '{\"addOn\": true}'", "costMismatch totalMismatch"],
+  [
+    "subscriptions",
+    MEMBERSHIP,
+    "negotiated = jsonb_set(negotiated::jsonb, '{member,payer}', '\"solo\"')::json",
+    "cycleMismatch",
+  ],
+];
