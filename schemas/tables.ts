@@ -799,6 +799,7 @@ export interface Tables {
     customer: string;
     total: string;
     corrections: ColumnType<unknown, JsonText, JsonText>;
+    corrected_pots: ColumnType<unknown, JsonText, JsonText>;
     fact_count: number;
   };
   sent_files: {

@@ -45,8 +45,8 @@ export type Reached<Row> = Row & { readonly startUs: number | null; readonly rea
 
 /** A step in a running total, from which a later invoice finds its own. */
 export interface Settled {
-  readonly kind: "drawn" | "trueUp" | "grant" | "correction" | "absorbed";
-  /** The id of a commitment, a grant or a credit note. */
+  readonly kind: "drawn" | "trueUp" | "grant" | "correction" | "absorbed" | "shifted";
+  /** The id of a commitment, a grant or a credit note. For `shifted`, of an invoice whose corrections moved the first three. */
   readonly subject: string;
   readonly amount: Decimal;
 }
@@ -56,6 +56,8 @@ export interface Section {
   readonly total: Decimal;
   /** By the id of the invoice that they correct. */
   readonly corrections: ReadonlyMap<string, Decimal>;
+  /** The same way: what they have changed in the pots. */
+  readonly correctedPots: ReadonlyMap<string, readonly Pot[]>;
   /** Empty once it is closed, since they are then among the payer's. */
   readonly pots: readonly Pot[];
 }

@@ -49,6 +49,13 @@ export class Settler {
       });
   }
 
+  /** What corrections to an invoice have moved in shared money: on closed invoices, and on the drafts. */
+  shiftsFor(invoiceId: string): { readonly closed: Decimal; readonly pending: Decimal } {
+    const sum = (rows: readonly Settled[]): Decimal =>
+      sumOf(rows, ({ kind, subject, amount }) => (kind === "shifted" && subject === invoiceId ? amount : 0n));
+    return { closed: sum(this.dealings.settled), pending: sum(this.#settled) - sum(this.dealings.settled) };
+  }
+
   #settle(period: Period): Settlement {
     const { catalogs, dealings } = this;
     const { id, currency, payer, startUs } = period;
@@ -71,9 +78,19 @@ export class Settler {
 
     const sides = sidesOf(period).map((side) => ({ side, total: totalOfSide(catalogs, side, dealings.items) }));
     const refunds = this.#refunds(period, sides);
-    const corrections = sums([...changes, ...refunds, ...sections.flatMap((each) => [...each.corrections])]);
-    const parts: Part[] = [absorb(corrections, dealings.items, this.#settled)];
-    if (period.kind === "cycle" && payer === null && this.account.settles) parts.push(this.#shared(period, reachUs));
+    const correctedPots = lists(
+      corrected.map((each) => [dealings.hosts.get(each.id) ?? each.id, potsByPeriod.get(each.id) ?? []]),
+    );
+    const isPaying = period.kind === "cycle" && payer === null && this.account.settles;
+    const moved = isPaying ? lists([...correctedPots, ...sections.flatMap((each) => [...each.correctedPots])]) : [];
+    // What the customer pays of a correction is less what commitments and grants take or give back for it.
+    const shifts = [...moved].map(([subject, own]) => [subject, this.#shiftBy(own, reachUs)] as const);
+    const corrections = sums([...changes, ...refunds, ...shifts, ...sections.flatMap((each) => [...each.corrections])]);
+    const parts: Part[] = [
+      absorb(corrections, dealings.items, this.#settled),
+      { entries: [], settled: shifts.map(([subject, amount]) => ({ kind: "shifted", subject, amount })) },
+      ...(isPaying ? [this.#shared(period, reachUs)] : []),
+    ];
     const entries = [
       ...ownEntries(catalogs, period, dealings.items),
       ...sides.map(({ side, total }) =>
@@ -92,7 +109,7 @@ export class Settler {
     const settled = parts.flatMap((part) => part.settled).filter(({ amount }) => amount !== 0n);
     for (const row of settled) this.#settled.push({ ...row, startUs, reachUs });
     const ofHosts = sums(changes.map(([each, change]) => [dealings.hosts.get(each) ?? each, change]));
-    return { reachUs, entries, total, corrections: ofHosts, pots, potsByPeriod, settled };
+    return { reachUs, entries, total, corrections: ofHosts, correctedPots, pots, potsByPeriod, settled };
   }
 
   /** The sum of its rounded lines once its bill is posted, without its entries. */
@@ -119,7 +136,7 @@ export class Settler {
     const { funds, probed, earlierPots } = this.dealings;
     const shared = funds.get(period.payer ?? this.account.customer) ?? NO_FUNDS;
     const now = potsOf(this.catalogs, period, this.bills.get(period) as Bill, shared, probed.get(period.id) ?? []);
-    return added([...now, ...(earlierPots.get(period.id) ?? []).map((pot) => ({ ...pot, amount: -pot.amount }))]);
+    return added([...now, ...(earlierPots.get(period.id) ?? []).map(negated)]);
   }
 
   /** What the grants pay for members, what is drawn of commitments, and true-ups, less what earlier invoices had. */
@@ -143,15 +160,29 @@ export class Settler {
     return part;
   }
 
+  /** What these, which are among the pots, add to the entries of shared money. */
+  #shiftBy(pots: readonly Pot[], reachUs: number): Decimal {
+    const totalWithout = (without: readonly Pot[]): Decimal => {
+      const { paid, standings } = this.#drawDown(reachUs, reachUs, without);
+      const granted = sumOf(this.account.grants, ({ id, currency }) => roundMoney(paid.get(id) ?? 0n, currency));
+      return sumOf(standings, ({ commitment, used, rest }) => (commitment.type === "prepaid" ? -used : rest)) - granted;
+    };
+    return totalWithout([]) - totalWithout(pots);
+  }
+
   #soFar(kind: Settled["kind"], subject: string, reachUs: number): Decimal {
     return sumOf(this.#settled, (row) =>
       row.kind === kind && row.subject === subject && row.reachUs <= reachUs ? row.amount : 0n,
     );
   }
 
-  #drawDown(reachUs: number, timeUs: number): { paid: Map<string, Decimal>; standings: CommitmentStanding[] } {
+  #drawDown(
+    reachUs: number,
+    timeUs: number,
+    without: readonly Pot[] = [],
+  ): { paid: Map<string, Decimal>; standings: CommitmentStanding[] } {
     const { account, dealings } = this;
-    const pots = added(this.#pots.filter((pot) => pot.reachUs <= reachUs));
+    const pots = added([...this.#pots.filter((pot) => pot.reachUs <= reachUs), ...without.map(negated)]);
     const { paid, left } = payFromGrants(pots, this.#rooms(reachUs));
     const { commitments } = dealings.funds.get(account.customer) ?? NO_FUNDS;
     return { paid, standings: standingsOf(commitments, dealings.items, left, timeUs) };
@@ -181,4 +212,15 @@ export class Settler {
 
 function sums(amounts: readonly (readonly [string, Decimal])[]): Map<string, Decimal> {
   return new Map([...grouped(amounts, ([key]) => key)].map(([key, own]) => [key, sumOf(own, ([, amount]) => amount)]));
+}
+
+function lists(pots: readonly (readonly [string, readonly Pot[]])[]): Map<string, Pot[]> {
+  const all = [...grouped(pots, ([key]) => key)].map(
+    ([key, own]) => [key, added(own.flatMap(([, each]) => each))] as const,
+  );
+  return new Map(all.filter(([, own]) => own.length > 0));
+}
+
+function negated(pot: Pot): Pot {
+  return { ...pot, amount: -pot.amount };
 }

@@ -19,6 +19,8 @@ export interface Creditable {
   readonly period: Period;
   /** The payer's other invoices that may bear on it, drafts too. */
   readonly later: readonly Invoice[];
+  /** From `Settler.shiftsFor`. */
+  readonly shifts?: { readonly closed: Decimal; readonly pending: Decimal };
   /** All the customer's. */
   readonly notes: readonly Item[];
   /** Where it is the invoice of a prepaid commitment: what is unused of that. */
@@ -32,11 +34,11 @@ export function creditNoteOf(
   of: Creditable,
   request: CreditNoteRequest,
 ): { item: Item; isWhole: boolean } {
-  const { invoice, period, later, notes, unused } = of;
+  const { invoice, period, later, notes, unused, shifts = { closed: 0n, pending: 0n } } = of;
   const { currency } = invoice;
   const family = period.cycleId ?? period.id;
   const own = sumOf(notes, ({ note, amount }) => (note?.invoiceId === invoice.id ? amount : 0n));
-  const corrected = sumOf(later, (each) => givenBackBy(each, family, period));
+  const corrected = sumOf(later, (each) => givenBackBy(each, family, period)) + shifts.closed + shifts.pending;
   const left = max(decimal(invoice.total) + min(corrected, 0n) + own, 0n);
   const amount = request.amount ?? left;
   checkMoney("amount", amount, currency);
@@ -50,7 +52,7 @@ export function creditNoteOf(
     );
   }
   const open = later.filter(({ held }) => held !== undefined);
-  const pending = sumOf(open, (each) => givenBackBy(each, family));
+  const pending = sumOf(open, (each) => givenBackBy(each, family)) + shifts.pending;
   const takesBack = unused && { ...unused, amount: min(unused.amount, amount) };
   const name = { kind: "creditNote", id: request.id } as const;
   const [fromUs, toUs] = [parseInstant(invoice.periodStart) as number, parseInstant(invoice.periodEnd) as number];

@@ -37,7 +37,12 @@ export function draftInvoices(
   for (const [period, bill] of bills) post(journal, period, bill);
   for (const [period, { entries }] of settlements) postEntries(journal, period, entries);
 
-  const open = involved.filter(({ closedUs }) => closedUs === null);
+  // One that has just closed has its lines before the sink has its facts.
+  const announced = new Set(stored.flatMap(({ scope }) => (scope.lineId === null ? scope.periodId : [])));
+  const unstored = periods.filter(
+    ({ id, closedUs, billedIn }) => closedUs !== null && billedIn === null && !announced.has(id),
+  );
+  const open = [...involved.filter(({ closedUs }) => closedUs === null), ...unstored];
   const openIds = new Set(open.map(({ id }) => id));
   const totals = [
     ...[...stored, ...journal.facts.map(totalOfFact)].filter(({ scope }) => !openIds.has(scope.periodId)),

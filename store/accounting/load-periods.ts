@@ -13,7 +13,6 @@ import type { Needs } from "../needs.js";
 export type Draws = Map<string, ReadonlyMap<string, Decimal>>;
 
 const ACCOUNTS_PER_READ = 200;
-const GAUGE: string = "timeWeighted";
 
 export interface PeriodQuery {
   readonly customers: readonly string[];
@@ -57,6 +56,6 @@ export async function loadPeriods(
   const inWindow = rows.filter(({ fromUs, toUs }) => fromUs < window.toUs && window.fromUs < toUs);
   const days = grouped(await historyIn(tx).facts.costByDay(inWindow), ({ periodId }) => periodId);
   const meters = (await runtime.catalogs.load(tx)).current?.catalog.meters ?? [];
-  const gauges = new Set([...meters].flatMap(([name, { spec }]) => (spec.aggregation === GAUGE ? name : [])));
+  const gauges = new Set([...meters].flatMap(([name, { spec }]) => (spec.aggregation === "timeWeighted" ? name : [])));
   return rows.map((row) => ({ ...row, gauges, days: days.get(row.id) ?? [], draws: draws.get(row.id) ?? new Map() }));
 }

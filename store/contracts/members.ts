@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Guest, Section } from "../../domain/contracts/index.js";
+import type { Guest, Pot, Section } from "../../domain/contracts/index.js";
 import { decimal } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -46,12 +46,19 @@ export async function closedMembers(db: Sql, hostIds: readonly string[]): Promis
   const rows = await builder(db)
     .selectFrom("sections")
     .select(["period_id as id", "customer", "host_id as hostId", "total", "corrections", "fact_count as factCount"])
-    .$narrowType<{ corrections: [string, string][] }>()
+    .select("corrected_pots as correctedPots")
+    .$narrowType<{
+      corrections: [string, string][];
+      correctedPots: [string, (Omit<Pot, "amount"> & { amount: string })[]][];
+    }>()
     .where("host_id", "=", anyOf(hostIds))
     .execute();
   return rows.map((row) => {
     const corrections = new Map(row.corrections.map(([id, amount]) => [id, decimal(amount)]));
-    return { ...row, total: decimal(row.total), corrections, pots: [] };
+    const correctedPots = new Map(
+      row.correctedPots.map(([id, own]) => [id, own.map((pot) => ({ ...pot, amount: decimal(pot.amount) }))]),
+    );
+    return { ...row, total: decimal(row.total), corrections, correctedPots, pots: [] };
   });
 }
 

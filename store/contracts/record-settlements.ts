@@ -58,6 +58,13 @@ export async function recordSettlements(
         "json",
         ([, own]) => JSON.stringify([...own.corrections].map(([id, by]) => [id, formatDecimal(by)])),
       ],
+      corrected_pots: [
+        "json",
+        ([, own]) =>
+          JSON.stringify([...own.correctedPots], (_, value) =>
+            typeof value === "bigint" ? formatDecimal(value) : value,
+          ),
+      ],
       fact_count: ["bigint", ([period]) => billedFactCount(period)],
     },
   );

@@ -58,6 +58,16 @@ export function openPeriods(
   );
 }
 
+/** So that a subscription's first drafts are there when its request is answered. The invoicer opens any more. */
+export async function openPeriodsOf(
+  runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
+  customer: string,
+): Promise<void> {
+  const own = openingsIn(runtime.db).where("customer", "=", customer);
+  const openings = await own.where("opens_at", "<=", instant(runtime.clock.nowUs())).execute();
+  if (openings.length > 0) await openPeriods(runtime, openings);
+}
+
 function openingsIn(db: Sql): SelectQueryBuilder<Tables, "accounts", Opening> {
   return builder(db)
     .selectFrom("accounts")

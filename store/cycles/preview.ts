@@ -86,7 +86,13 @@ export async function previewInvoices(
   );
   for (const { journal } of books.values()) await followLevels(journal, storedLevels(tx));
   const shown = own
-    .filter((each) => each.account.customer === customer && each.stored && each.invoiced && hasSomethingToInvoice(each))
+    .filter(
+      (each) =>
+        (each.account.customer === customer || each.payer === customer) &&
+        each.stored &&
+        each.invoiced &&
+        hasSomethingToInvoice(each),
+    )
     .filter(({ endUs }) => endUs >= fromUs)
     .map((each) => hosts.get(each) ?? each)
     .sort((a, b) => a.startUs - b.startUs || Number(a.kind === "cycle") - Number(b.kind === "cycle"));

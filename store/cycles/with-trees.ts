@@ -13,6 +13,7 @@ import {
 import { grouped, type Json, textOf } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { membersOf } from "../contracts/index.js";
+import { checkCurrencies } from "./check-currencies.js";
 import { subscriptionsAsAsked } from "./subscriptions.js";
 
 /**
@@ -44,6 +45,7 @@ export async function withConsequences(
   );
   await load(memberships.map(({ subscription }) => memberOf(subscription).payer));
 
+  await checkCurrencies(tx, catalogs, changes, all);
   const followed = memberships.flatMap(({ member, subscription }) => {
     const { payer, calendars: before } = memberOf(subscription);
     const paying = all.get(payer) as Subscriber;

@@ -1,23 +1,17 @@
 import { sql } from "kysely";
 import type { Account, Period } from "../../domain/accounts/index.js";
-import { type Item, requestText } from "../../domain/contracts/index.js";
-import {
-  type Creditable,
-  type CreditNoteRequest,
-  creditNoteOf,
-  type Invoice,
-  storedInvoice,
-} from "../../domain/invoicing/index.js";
+import { requestText } from "../../domain/contracts/index.js";
+import { type CreditNoteRequest, creditNoteOf, type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { isUuid, MeterlineError } from "../../domain/values/index.js";
 import { revoke } from "../../domain/wallet/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
-import { addItem, commitmentStandings, loadItems } from "../contracts/index.js";
+import { addItem, loadItems } from "../contracts/index.js";
 import { recallInTree } from "../enforcement/index.js";
 import type { Needs } from "../needs.js";
 import { awaitFactSink } from "./barrier.js";
-import { buildDrafts } from "./drafts.js";
+import { buildDrafts, settlerOf } from "./drafts.js";
 
 /** Enters a credit note, and returns the id of its invoice, which is asked to be finalized. */
 export async function enterCreditNote(
@@ -43,8 +37,17 @@ export async function enterCreditNote(
         (each) => each.period.id === invoiceId && (each.kind === "commitment" || each.kind === "grant"),
       );
       const later = await laterInvoices(runtime, tx, period);
-      const unused = await unusedOf(runtime, tx, bought);
-      const { item, isWhole } = creditNoteOf(journal, account, { invoice, period, later, notes, unused }, request);
+      const settler = await settlerOf(runtime, tx, customer);
+      const standing = settler?.standings(journal.nowUs).find(({ commitment }) => commitment.id === bought?.id);
+      const unused =
+        bought?.kind === "commitment" ? { commitment: bought.id, amount: standing?.remaining ?? 0n } : undefined;
+      const shifts = settler?.shiftsFor(period.cycleId ?? invoiceId);
+      const { item, isWhole } = creditNoteOf(
+        journal,
+        account,
+        { invoice, period, later, notes, unused, shifts },
+        request,
+      );
       await addItem(tx, journal, account, item);
       if (bought?.kind === "grant" && isWhole) revoke(journal, account, bought.id);
       if (bought) await recallInTree(tx, customer);
@@ -92,16 +95,4 @@ async function laterInvoices(
     ...finals.map(({ document }) => storedInvoice(document as Invoice)),
     ...(await buildDrafts(runtime, tx, rest)).values(),
   ];
-}
-
-async function unusedOf(
-  runtime: Needs<"catalogs" | "clock">,
-  tx: Sql,
-  bought: Item | undefined,
-): Promise<Creditable["unused"]> {
-  if (bought?.kind !== "commitment") return undefined;
-  const standing = (await commitmentStandings(runtime, tx, bought.customer)).find(
-    ({ commitment }) => commitment.id === bought.id,
-  );
-  return { commitment: bought.id, amount: standing?.remaining ?? 0n };
 }

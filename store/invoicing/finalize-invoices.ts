@@ -1,6 +1,7 @@
+import type { SelectQueryBuilder } from "kysely";
 import { type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { decimal, formatInstant, invariant } from "../../domain/values/index.js";
-import { anyOf, builder } from "../../infra/db/builder.js";
+import { anyOf, builder, type Tables } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { closedMembers } from "../contracts/index.js";
@@ -27,10 +28,21 @@ export async function findAwaited(
   from: { readonly customer: string } | { readonly after: string },
   limit: number,
 ): Promise<AwaitedInvoice[]> {
+  const addressedTo = (payer: string): SelectQueryBuilder<Tables, "periods", { id: string }> =>
+    builder(sql)
+      .selectFrom("periods")
+      .select("id")
+      .where("book", "=", 0)
+      .where("payer", "=", payer)
+      .where("kind", "<>", "cycle");
   const awaited = await builder(sql)
     .selectFrom("awaited_invoices")
     .select((eb) => ["id", "customer", "start_at as startUs", eb("fact_count", "+", 1).as("expectedFacts")])
-    .where((eb) => ("after" in from ? eb("customer", ">", from.after) : eb("customer", "=", from.customer)))
+    .where((eb) =>
+      "after" in from
+        ? eb("customer", ">", from.after)
+        : eb.or([eb("customer", "=", from.customer), eb("id", "in", addressedTo(from.customer))]),
+    )
     .orderBy("customer")
     .orderBy("position")
     .limit(limit)

@@ -1,10 +1,12 @@
 import { sql } from "kysely";
-import type { Account } from "../../domain/accounts/index.js";
-import { countThresholds, type Invoice, thresholdOf, unbilledIn } from "../../domain/invoicing/index.js";
-import { decimal } from "../../domain/values/index.js";
+import { type Account, type Period, termsOf } from "../../domain/accounts/index.js";
+import { costAhead, countThresholds, type Invoice, thresholdOf, unbilledIn } from "../../domain/invoicing/index.js";
+import { type Decimal, decimal, roundMoney } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
+import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
 import { addItem, IS_OPEN_SECTION, openMembers } from "../contracts/index.js";
+import { streamedEvents } from "../history/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { HELD_CUSTOMERS } from "../replay/index.js";
 import { checkBooks, isDamaged } from "./check-books.js";
@@ -46,8 +48,7 @@ export async function findOverThreshold({ db, clock }: Needs<"clock" | "db">): P
 export async function invoiceThreshold(runtime: Facilities, over: OverThreshold): Promise<boolean> {
   const { db } = runtime;
   const { id, customer, startUs } = over;
-  const draft = (await db.transaction((tx) => buildDrafts(runtime, tx, [over]), { snapshot: true })).get(id) as Invoice;
-  const amount = unbilledIn(draft);
+  const amount = await db.transaction((tx) => readUnbilled(runtime, tx, over), { snapshot: true });
   if (amount < decimal(over.threshold)) return true;
   const refs = [over, ...(await openMembers(db, customer)).filter(({ endUs }) => endUs <= over.endUs)];
   for (let from = 0; from < refs.length; from += PERIODS_PER_CHECK) {
@@ -64,4 +65,23 @@ export async function invoiceThreshold(runtime: Facilities, over: OverThreshold)
     }),
   );
   return true;
+}
+
+async function readUnbilled(runtime: Facilities, tx: Sql, over: OverThreshold): Promise<Decimal> {
+  const [catalogs, nowUs] = [await runtime.catalogs.load(tx), runtime.clock.nowUs()];
+  const running: Period[] = [];
+  const onPosted = ({ periods }: Account): void => {
+    running.push(
+      ...periods.filter(
+        ({ retired, startUs, endUs }) => !retired && startUs < over.endUs && endUs <= over.endUs && nowUs < endUs,
+      ),
+    );
+  };
+  const draft = (await buildDrafts(runtime, tx, [over], { onPosted })).get(over.id) as Invoice;
+  let amount = unbilledIn(draft);
+  for (const period of amount < decimal(over.threshold) ? [] : running) {
+    const events = streamedEvents((work) => work(tx), catalogs, period, null);
+    amount -= await costAhead(termsOf(catalogs, period), period.lines, events, Math.max(nowUs, period.startUs));
+  }
+  return roundMoney(amount, draft.currency);
 }

@@ -60,6 +60,7 @@ export const contracts: readonly string[] = [
      customer text collate "C" not null,
      total numeric not null,
      corrections json not null,
+     corrected_pots json not null,
      fact_count bigint not null
    )`,
   "create index on sections (host_id)",

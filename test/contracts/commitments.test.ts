@@ -109,6 +109,22 @@ describeOnStack("a commitment", () => {
     ]);
   });
 
+  it.each([
+    ["postpaid", "cycle 2026-02-01 0.00: adjustment -300.00, trueUp 300.00", "-1006.00"],
+    ["prepaid", "cycle 2026-02-01 0.00: adjustment -300.00, commitment 300.00", "-6.00"],
+  ])("that is %s takes a fall in usage, and leaves a credit note nothing to absorb", async (type, corrected, rest) => {
+    const customer = `noted-${type}`;
+    await books.subscribe(customer, "withFee", { end: "2026-02-01" });
+    await books.commit(customer, "c", type, 1000, "01-01", "02-01");
+    await books.use(customer, "01-10", 600);
+    const { id } = (await books.closeAll(customer)).find(({ kind }) => kind === "cycle");
+    await books.ok("POST", `/invoices/${id}/credit-notes`, { id: "a", amount: 14, reason: "Agreed" });
+    await books.use(customer, "01-11", -300);
+    expect((await books.texts(customer)).at(-1)).toBe(corrected);
+    expect((await books.ok("POST", `/invoices/${id}/credit-notes`, { id: "b", reason: "Agreed" })).total).toBe(rest);
+    expect(textOf((await books.closeAll(customer)).at(-1))).toBe(corrected);
+  });
+
   it("says when it runs out at the present rate, and loses what a credit note takes back", async () => {
     await books.subscribe("burns", "metered", { start: "2026-06-01" });
     await books.commit("burns", "y", "prepaid", 1000, "06-01", "2027-06-01");
@@ -177,5 +193,12 @@ describeOnStack("a commitment", () => {
     }
     expect(await books.ok("POST", "/customers/no/commitments", first)).toEqual(made);
     expect(await books.commitments("no")).toEqual([made]);
+    expect((await books.post("/customers/no/subscriptions", { plan: "euro", start: "2026-03-01" })).body.code).toBe(
+      "currencyConflict",
+    );
+  });
+
+  it("leaves books that reconcile", async () => {
+    expect(await books.discrepancies()).toEqual([]);
   });
 });

@@ -9,6 +9,7 @@ import {
   type ChangedSubscription,
   type Intent,
   makeChange,
+  openPeriodsOf,
   previewChange,
   subscriptionsOf,
   toAmend,
@@ -103,7 +104,12 @@ export function addSubscriptionRoutes(app: App, runtime: Runtime): void {
     intent: Intent,
   ): Promise<ChangedSubscription | { invoices: WithPaymentStatus[] }> {
     if (request.body.dryRun) return { invoices: await previewChange(runtime, intent) };
-    return idempotent(runtime, request, (tx) => makeChange(runtime, tx, intent));
+    const changed = await idempotent(runtime, request, (tx) => makeChange(runtime, tx, intent));
+    // The change is made, so a failure here is left to the invoicer.
+    await openPeriodsOf(runtime, changed.customer).catch((err: unknown) =>
+      runtime.logger.warn({ err }, "Periods are not opened yet"),
+    );
+    return changed;
   }
 
   app.get(
