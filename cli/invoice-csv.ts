@@ -53,6 +53,8 @@ const COLUMNS: readonly Column[] = [
   ["invoiceTaxes", ({ taxes }) => taxes.map(({ code, amount }) => `${code}=${amount}`).join(";")],
   ["invoiceTax", ({ total, totalWithTax, currency }) => formatMoney(decimal(totalWithTax) - decimal(total), currency)],
   ["invoiceTotalWithTax", (invoice) => invoice.totalWithTax],
+  ["invoiceKind", (invoice) => invoice.kind],
+  ["lineCustomer", (invoice, line) => line?.customer ?? invoice.customer],
 ];
 const DECIMAL_COLUMNS = new Set([
   "invoiceTotal",

@@ -8895,7 +8895,7 @@ export interface components {
             lapsed: string;
             /** Format: decimal */
             trueUp: string;
-            /** @description At the present rate. Null where it outlasts its term */
+            /** @description At the present rate. Null where it outlasts its term, or nothing remains */
             runsOutAt: string | null;
             /** @description For each cycle that has drawn on it: how much, and what was left after */
             readonly burnDown: {
@@ -8954,7 +8954,7 @@ export interface components {
             lapsed: string;
             /** Format: decimal */
             trueUp: string;
-            /** @description At the present rate. Null where it outlasts its term */
+            /** @description At the present rate. Null where it outlasts its term, or nothing remains */
             runsOutAt: string | null;
             /** @description For each cycle that has drawn on it: how much, and what was left after */
             readonly burnDown: {

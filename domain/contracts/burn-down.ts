@@ -42,8 +42,6 @@ interface Step {
   readonly fromUs: number;
   readonly before: Decimal;
   readonly after: Decimal;
-  /** What it would have drawn with more room. */
-  readonly wanted: Decimal;
 }
 
 export function commitmentView(standing: CommitmentStanding, nowUs: number): CommitmentView {
@@ -59,7 +57,7 @@ export function commitmentView(standing: CommitmentStanding, nowUs: number): Com
       ),
     ];
     reached = min(before + wanted, used);
-    return { fromUs, before, after: reached, wanted };
+    return { fromUs, before, after: reached };
   });
   return {
     id,
@@ -88,20 +86,13 @@ export function commitmentView(standing: CommitmentStanding, nowUs: number): Com
   };
 }
 
-/** Null where it outlasts its term. One that has run out did so within a step, whose usage is taken to be even. */
+/** Null where it outlasts its term, or has run out. */
 function runsOutUs(
   { commitment, used, remaining }: CommitmentStanding,
   steps: readonly Step[],
   nowUs: number,
 ): number | null {
-  if (used === 0n) return null;
-  if (remaining === 0n) {
-    const index = steps.findIndex(({ after }) => after === used);
-    const step = steps[index];
-    if (step === undefined) return null;
-    const toUs = Math.max(steps[index + 1]?.fromUs ?? Math.min(nowUs, commitment.endUs), step.fromUs);
-    return step.fromUs + Number((BigInt(toUs - step.fromUs) * (used - step.before)) / step.wanted);
-  }
+  if (remaining === 0n) return null;
   const { fromUs, before } = steps.findLast((step) => step.fromUs <= nowUs - RATE_US) ?? {
     fromUs: commitment.startUs,
     before: 0n,

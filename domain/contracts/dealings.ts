@@ -12,7 +12,7 @@ export interface Dealings extends Prepared {
   readonly funds: ReadonlyMap<string, SharedFunds>;
   /** What closes have added to its pots and settled, each with the reach of the period that closed. */
   readonly pots: readonly Reached<Pot>[];
-  readonly settled: readonly Reached<Settled>[];
+  readonly settled: readonly SettledBy[];
   /** By the id of a closed period that has corrections to bill: its pots so far, and the payer's invoice that has it. */
   readonly earlierPots: ReadonlyMap<string, readonly Pot[]>;
   readonly hosts: ReadonlyMap<string, string>;
@@ -50,6 +50,8 @@ export interface Settled {
   readonly subject: string;
   readonly amount: Decimal;
 }
+
+export type SettledBy = Reached<Settled> & { readonly periodId: string };
 
 /** A member's period, as its payer's invoice sees it. */
 export interface Section {

@@ -73,3 +73,14 @@ export function standingsOf(
       return { commitment, rolledIn, refunded, used, remaining, rolledOver, rest, pots: own };
     });
 }
+
+/** How much of a commitment can be taken back with no usage losing what paid for it, in the terms that follow too. */
+export function unusedOf(id: string, standings: readonly CommitmentStanding[]): Decimal {
+  const { commitment, remaining, rolledOver } = standings.find(
+    (each) => each.commitment.id === id,
+  ) as CommitmentStanding;
+  const all = standings.map((each) => each.commitment);
+  const next = rolledOver > 0n ? successorOf(commitment, all) : undefined;
+  const spare = next ? unusedOf(next.id, standings) : rolledOver;
+  return spare >= rolledOver ? remaining : roundMoney((remaining * spare) / rolledOver, commitment.currency);
+}

@@ -1,10 +1,10 @@
-import { type Account, type Grant, type Period, reachOf, sidesOf } from "../accounts/index.js";
+import { type Account, type Grant, hasSomethingToInvoice, type Period, reachOf, sidesOf } from "../accounts/index.js";
 import { type Bill, isEntry, NO_BILL, NOTHING, plus } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { type Decimal, grouped, max, min, roundMoney, sumOf } from "../values/index.js";
 import { drawsOf } from "../wallet/index.js";
 import { absorb } from "./absorb.js";
-import type { Dealings, Entry, Reached, Settled, Settlement } from "./dealings.js";
+import type { Dealings, Entry, Reached, Settled, SettledBy, Settlement } from "./dealings.js";
 import { type CommitmentStanding, payFromGrants, standingsOf } from "./draw-down.js";
 import { amountOf, charged, credited, ownEntries, totalOfSide } from "./entries.js";
 import { added, type Pot, potsOf, type SharedFunds } from "./pots.js";
@@ -17,7 +17,7 @@ type Part = Pick<Settlement, "entries" | "settled">;
 export class Settler {
   readonly settlements = new Map<Period, Settlement>();
   readonly #pots: Reached<Pot>[];
-  readonly #settled: Reached<Settled>[];
+  readonly #settled: SettledBy[];
 
   /** `bills` is from `billsOf`, and not yet posted. */
   constructor(
@@ -77,19 +77,25 @@ export class Settler {
     }
 
     const sides = sidesOf(period).map((side) => ({ side, total: totalOfSide(catalogs, side, dealings.items) }));
-    const refunds = this.#refunds(period, sides);
     const correctedPots = lists(
       corrected.map((each) => [dealings.hosts.get(each.id) ?? each.id, potsByPeriod.get(each.id) ?? []]),
     );
-    const isPaying = period.kind === "cycle" && payer === null && this.account.settles;
+    // What a period with no invoice took would be on none.
+    const isInvoiced = period.invoiced && hasSomethingToInvoice(period);
+    const isPaying = period.kind === "cycle" && payer === null && this.account.settles && isInvoiced;
+    const shared = isPaying ? this.#shared(period, reachUs) : { entries: [], settled: [] };
+    const others =
+      sumOf(sections, (each) => each.total - sumOf(each.corrections.values(), (amount) => amount)) +
+      sumOf(shared.entries, (each) => (each.name.kind === "trueUp" ? 0n : amountOf(each, currency)));
+    const refunds = this.#refunds(period, sides, others);
     const moved = isPaying ? lists([...correctedPots, ...sections.flatMap((each) => [...each.correctedPots])]) : [];
     // What the customer pays of a correction is less what commitments and grants take or give back for it.
-    const shifts = [...moved].map(([subject, own]) => [subject, this.#shiftBy(own, reachUs)] as const);
+    const shifts = [...sums([...moved].flatMap(([subject, own]) => this.#shiftsBy(subject, own, reachUs)))];
     const corrections = sums([...changes, ...refunds, ...shifts, ...sections.flatMap((each) => [...each.corrections])]);
     const parts: Part[] = [
       absorb(corrections, dealings.items, this.#settled),
       { entries: [], settled: shifts.map(([subject, amount]) => ({ kind: "shifted", subject, amount })) },
-      ...(isPaying ? [this.#shared(period, reachUs)] : []),
+      shared,
     ];
     const entries = [
       ...ownEntries(catalogs, period, dealings.items),
@@ -107,7 +113,7 @@ export class Settler {
       entries.push(credited({ payer }, total));
 
     const settled = parts.flatMap((part) => part.settled).filter(({ amount }) => amount !== 0n);
-    for (const row of settled) this.#settled.push({ ...row, startUs, reachUs });
+    for (const row of settled) this.#settled.push({ ...row, periodId: id, startUs, reachUs });
     const ofHosts = sums(changes.map(([each, change]) => [dealings.hosts.get(each) ?? each, change]));
     return { reachUs, entries, total, corrections: ofHosts, correctedPots, pots, potsByPeriod, settled };
   }
@@ -123,13 +129,21 @@ export class Settler {
     });
   }
 
-  /** What a cycle gives back of its advance and threshold invoices is a correction to them. */
-  #refunds(period: Period, sides: readonly { side: Period; total: Decimal }[]): (readonly [string, Decimal])[] {
+  /**
+   * What a cycle gives back of its advance and threshold invoices is a correction to them. A threshold is of the whole
+   * tree's usage, after shared money, so `others` is what members and that add to the invoice.
+   */
+  #refunds(
+    period: Period,
+    sides: readonly { side: Period; total: Decimal }[],
+    others: Decimal,
+  ): (readonly [string, Decimal])[] {
     if (sides.length === 0) return [];
     const fees = this.#worthOf(period, "fee");
     const advance = sumOf(sides, ({ side, total }) => (side.kind === "advance" ? total : 0n));
     const thresholds = sumOf(sides, ({ total }) => total) - advance;
-    return [[period.id, min(fees - advance, 0n) + min(this.#worthOf(period) - fees - thresholds, 0n)]];
+    const usage = max(this.#worthOf(period) - fees + others, 0n);
+    return [[period.id, min(fees - advance, 0n) + min(usage - thresholds, 0n)]];
   }
 
   #newPots(period: Period): Pot[] {
@@ -160,14 +174,20 @@ export class Settler {
     return part;
   }
 
-  /** What these, which are among the pots, add to the entries of shared money. */
-  #shiftBy(pots: readonly Pot[], reachUs: number): Decimal {
-    const totalWithout = (without: readonly Pot[]): Decimal => {
+  /** What a correction's pots add to the entries of shared money, by invoice: a true-up's is the one that first had it. */
+  #shiftsBy(corrected: string, pots: readonly Pot[], reachUs: number): (readonly [string, Decimal])[] {
+    const entriesWithout = (without: readonly Pot[]): (readonly [string, Decimal])[] => {
       const { paid, standings } = this.#drawDown(reachUs, reachUs, without);
       const granted = sumOf(this.account.grants, ({ id, currency }) => roundMoney(paid.get(id) ?? 0n, currency));
-      return sumOf(standings, ({ commitment, used, rest }) => (commitment.type === "prepaid" ? -used : rest)) - granted;
+      const committed = standings.flatMap(({ commitment, used, rest }): (readonly [string, Decimal])[] => {
+        if (commitment.type === "prepaid") return [[corrected, -used]];
+        const rows = this.#settled.filter(({ kind, subject }) => kind === "trueUp" && subject === commitment.id);
+        const [first] = rows.sort((a, b) => a.reachUs - b.reachUs);
+        return first ? [[first.periodId, rest]] : [];
+      });
+      return [[corrected, -granted], ...committed];
     };
-    return totalWithout([]) - totalWithout(pots);
+    return [...entriesWithout([]), ...entriesWithout(pots).map(([id, amount]) => [id, -amount] as const)];
   }
 
   #soFar(kind: Settled["kind"], subject: string, reachUs: number): Decimal {

@@ -38,7 +38,11 @@ export function creditNoteOf(
   const { currency } = invoice;
   const family = period.cycleId ?? period.id;
   const own = sumOf(notes, ({ note, amount }) => (note?.invoiceId === invoice.id ? amount : 0n));
-  const corrected = sumOf(later, (each) => givenBackBy(each, family, period)) + shifts.closed + shifts.pending;
+  const shifted = shifts.closed + shifts.pending;
+  const corrected =
+    period.cycleId === null
+      ? sumOf(later, (each) => correctionsBy(each, family) + absorbedOn(each, family, notes)) + shifted
+      : givenBackOfSide(of, shifted);
   const left = max(decimal(invoice.total) + min(corrected, 0n) + own, 0n);
   const amount = request.amount ?? left;
   checkMoney("amount", amount, currency);
@@ -52,7 +56,7 @@ export function creditNoteOf(
     );
   }
   const open = later.filter(({ held }) => held !== undefined);
-  const pending = sumOf(open, (each) => givenBackBy(each, family)) + shifts.pending;
+  const pending = sumOf(open, (each) => givenBackBy(each, family) + absorbedOn(each, family, notes)) + shifts.pending;
   const takesBack = unused && { ...unused, amount: min(unused.amount, amount) };
   const name = { kind: "creditNote", id: request.id } as const;
   const [fromUs, toUs] = [parseInstant(invoice.periodStart) as number, parseInstant(invoice.periodEnd) as number];
@@ -77,25 +81,52 @@ export function creditNoteOf(
   return { item, isWhole: amount === left };
 }
 
-/**
- * What a later invoice changes of a period, or of its advance and threshold invoices, less what credit notes absorb.
- * `only` leaves out the refunds of the other kind of invoice.
- */
-function givenBackBy({ id, kind, lines }: Invoice, family: string, only?: Period): Decimal {
-  if (kind === "creditNote" && lines.every((line) => line.corrects === undefined)) return 0n;
+/** What a later invoice changes of a period, or of its advance and threshold invoices. */
+function givenBackBy(invoice: Invoice, family: string): Decimal {
+  const { fees, usage } = invoice.id === family ? partsOf(invoice) : { fees: 0n, usage: 0n };
+  return correctionsBy(invoice, family) + min(fees, 0n) + min(usage, 0n);
+}
+
+/** Corrections to a cycle come off its own invoice first, then off its threshold invoices, and last off its advance. */
+function givenBackOfSide({ invoice, period, later, notes }: Creditable, shifted: Decimal): Decimal {
+  const family = period.cycleId as string;
+  const cycle = later.find(({ id }) => id === family);
+  const { fees, usage } = cycle ? partsOf(cycle) : { fees: 0n, usage: 0n };
+  const isAdvance = period.kind === "advance";
+  const thresholds = isAdvance
+    ? -sumOf(cycle?.lines ?? [], (line) => (line.kind === "threshold" ? decimal(line.amount) : 0n))
+    : 0n;
+  const noted = sumOf(notes, ({ note, amount }) => {
+    const isEarlier = isAdvance ? note?.invoiceId !== invoice.id : note?.invoiceId === family;
+    return note?.family === family && isEarlier ? amount : 0n;
+  });
+  const before = max(max(fees, 0n) + (isAdvance ? usage + thresholds : max(usage, 0n)) + noted, 0n);
+  const corrections = sumOf(later, (each) => correctionsBy(each, family)) + shifted;
+  const absorbed = sumOf(later, (each) => absorbedOn(each, family, notes));
+  return min(corrections + before, 0n) + min(isAdvance ? fees : usage, 0n) + absorbed;
+}
+
+function correctionsBy({ lines }: Invoice, family: string): Decimal {
+  return sumOf(lines, ({ kind, corrects, amount }) =>
+    kind !== "creditNote" && corrects?.invoiceId === family ? decimal(amount) : 0n,
+  );
+}
+
+/** What it does not give back, since credit notes have: those against the period, or against an invoice that it deducts. */
+function absorbedOn({ lines }: Invoice, family: string, notes: readonly Item[]): Decimal {
+  const noted = new Set(notes.flatMap(({ note }) => (note?.family === family ? note.invoiceId : [])));
+  return sumOf(lines, ({ kind, corrects, amount }) =>
+    kind === "creditNote" && noted.has(corrects?.invoiceId ?? "") ? decimal(amount) : 0n,
+  );
+}
+
+/** What a cycle's invoice bills for its own fees, and for the usage of its tree, after what it deducts. */
+function partsOf({ lines }: Invoice): { fees: Decimal; usage: Decimal } {
   const sum = (holds: (line: InvoiceLine) => boolean): Decimal =>
-    sumOf(lines, (line) => (holds(line) ? decimal(line.amount) : 0n));
-  const corrections = sum(({ corrects }) => corrects !== undefined && [family, only?.id].includes(corrects.invoiceId));
-  if (id !== family || only?.id === family) return corrections;
-  const own = (line: InvoiceLine): boolean =>
-    !line.corrects && !line.customer && !line.commitment && line.kind !== "oneOff";
-  const fees = min(
-    sum((line) => own(line) && line.kind === "fee"),
-    0n,
-  );
-  const usage = min(
-    sum((line) => own(line) && line.kind !== "fee"),
-    0n,
-  );
-  return corrections + (only?.kind === "threshold" ? 0n : fees) + (only?.kind === "advance" ? 0n : usage);
+    sumOf(lines, (line) => (!line.corrects && holds(line) ? decimal(line.amount) : 0n));
+  const usage = sum(({ kind, customer }) => !!customer || !["fee", "oneOff", "trueUp", "threshold"].includes(kind));
+  return {
+    fees: sum(({ kind, customer }) => kind === "fee" && !customer),
+    usage: max(usage, 0n) + sum(({ kind }) => kind === "threshold"),
+  };
 }

@@ -1,4 +1,13 @@
-import { type Account, drawnBy, isSection, Journal, type Line, type Period, scopeOf } from "../accounts/index.js";
+import {
+  type Account,
+  drawnBy,
+  isSection,
+  Journal,
+  type Line,
+  type Period,
+  scopeOf,
+  sidesOf,
+} from "../accounts/index.js";
 import { setAsideFor } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { type Dealings, postEntries, type Settlement, Settler } from "../contracts/index.js";
@@ -76,7 +85,7 @@ function draftOf(period: Period, totals: ReadonlyMap<string, readonly LineTotal[
   const corrects = item?.note
     ? correctedBy(item)
     : givesBack
-      ? lines.find((line) => line.corrects)?.corrects
+      ? (lines.find((line) => line.corrects)?.corrects ?? refundedBy(period))
       : undefined;
   const held = account.setAside === null ? period.held : setAsideFor(account.setAside);
   return {
@@ -101,6 +110,11 @@ function draftOf(period: Period, totals: ReadonlyMap<string, readonly LineTotal[
         held && isSection(period) ? `${account.customer}: ${held}` : (held ?? heldMember(drafting.members?.get(id))),
     }),
   };
+}
+
+function refundedBy(cycle: Period): Invoice["corrects"] {
+  const side = sidesOf(cycle).find(({ invoiced }) => invoiced);
+  return side && { invoiceId: side.id, ...shownPeriod(side) };
 }
 
 /** What it corrects was on its payer's invoice. */

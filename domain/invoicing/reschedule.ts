@@ -6,6 +6,7 @@ import {
   latestEventUs,
   openAdvance,
   type Period,
+  sidesOf,
   termsOf,
   termsUnder,
 } from "../accounts/index.js";
@@ -54,6 +55,7 @@ export function refit(journal: Journal, account: Account, subscriptions: readonl
     }
     followTerms(journal, period);
     openAdvance(journal, period);
+    if (period.closedUs === null) period.dueAtStart = isOnlyRefund(period);
     return !(terms && earlier?.billsLike(terms));
   });
   for (const [period, endUs] of invoicedEnds) {
@@ -63,6 +65,16 @@ export function refit(journal: Journal, account: Account, subscriptions: readonl
       billedPeriod(journal, period, Math.min(endUs, period.endUs), isCancelled);
   }
   return changed.sort((a, b) => a.startUs - b.startUs);
+}
+
+/** A cancellation has removed the cycle, and all that it has to invoice is the return of what was invoiced ahead. */
+function isOnlyRefund(period: Period): boolean {
+  const { retired, payer, account, endUs } = period;
+  if (!retired || payer !== null || tenureAt(account.subscriptions, endUs - 1)) return false;
+  // What is settled with commitments and members depends on the cycles before it.
+  const waits =
+    account.settles && account.periods.some((each) => each.closedUs === null && each.endUs <= period.startUs);
+  return !waits && sidesOf(period).some(({ closedUs, invoiced }) => closedUs !== null && invoiced);
 }
 
 /** Of two periods that one cycle could have, the one that comes first here has it. */

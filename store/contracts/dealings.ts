@@ -7,6 +7,7 @@ import {
   type Pot,
   type Reached,
   type Settled,
+  type SettledBy,
   type SharedFunds,
   slicingOf,
 } from "../../domain/contracts/index.js";
@@ -107,10 +108,18 @@ async function readPots(
   return rows.map((row) => ({ ...row, amount: decimal(row.amount) }));
 }
 
-async function readSettled(db: Sql, customers: readonly string[]): Promise<Reached<Settled & { customer: string }>[]> {
+async function readSettled(db: Sql, customers: readonly string[]): Promise<(SettledBy & { customer: string })[]> {
   const rows = await builder(db)
     .selectFrom("settled")
-    .select(["customer", "kind", "subject", "start_at as startUs", "reach_at as reachUs", "amount"])
+    .select([
+      "customer",
+      "period_id as periodId",
+      "kind",
+      "subject",
+      "start_at as startUs",
+      "reach_at as reachUs",
+      "amount",
+    ])
     .$narrowType<Pick<Settled, "kind">>()
     .where("customer", "=", anyOf(customers))
     .execute();

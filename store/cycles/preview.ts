@@ -30,7 +30,7 @@ import {
   refit,
   totalOfFact,
 } from "../../domain/invoicing/index.js";
-import { grouped } from "../../domain/values/index.js";
+import { grouped, MeterlineError } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
 import { openingOf, storedLevels } from "../gauges/index.js";
@@ -41,6 +41,7 @@ import { type WithPaymentStatus, withPaymentStatus } from "../payments/index.js"
 import { type AsAsked, latestPlanlessUs, subscriptionsAsAsked } from "./subscriptions.js";
 
 const MAX_PREVIEWED = 100;
+const MAX_SECTIONS = 1000;
 
 /**
  * The customer's open invoices from the change on, as they would be, up to the cycle that holds the change or the
@@ -130,7 +131,8 @@ async function change(
   for (const period of changed) if (period.retired) adoptUsage(journal, period, new Map());
 
   const starts = [...tenuresOf(subscriptions), ...account.periods].map(({ startUs }) => startUs).sort((a, b) => a - b);
-  const lastUs = Math.max(nowUs, fromUs, usedUs);
+  let lastUs = Math.max(nowUs, fromUs, usedUs);
+  const open = { own: 0, sections: 0 };
   const firstUs = Math.max(fromUs - 1, starts[0] ?? fromUs, 0);
   for (let timeUs: number | undefined = firstUs; timeUs !== undefined && timeUs <= lastUs; ) {
     const atUs: number = timeUs;
@@ -140,6 +142,14 @@ async function change(
     const usage = replays && period.startUs <= usedUs ? await measure(tx, catalogs, period) : undefined;
     if (period.subscriptionId !== null || usage?.size) openPeriod(journal, period);
     openAdvance(journal, period);
+    if (period.closedUs === null && period.invoiced && period.subscriptionId !== null)
+      open[isSection(period) ? "sections" : "own"]++;
+    if (open.own > MAX_PREVIEWED) lastUs = atUs;
+    if (open.sections > MAX_SECTIONS)
+      throw new MeterlineError(
+        "invalidRequest",
+        `dryRun: a preview covers at most ${MAX_SECTIONS} open cycles of a member`,
+      );
     if (usage === undefined) continue;
     adoptUsage(journal, period, usage);
     changed.add(period);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { type Account, sidesOf } from "../../domain/accounts/index.js";
+import type { Account } from "../../domain/accounts/index.js";
 import { type CustomerSubscription, everRuns, isOfPlan, memberOf, newMembership } from "../../domain/cycles/index.js";
 import { isFed } from "../../domain/metering/index.js";
 import { formatInstant, MeterlineError } from "../../domain/values/index.js";
@@ -73,15 +73,12 @@ export async function setParent(
     .execute();
 }
 
-/** From when the customer's cycles have no usage, and nothing that is final. */
+/** From when the customer's cycles are open and have no usage. */
 function firstUntouchedUs({ periods }: Account): number {
-  const touched = periods.filter((period) => {
-    const isFinal = [period, ...sidesOf(period)].some(({ closedUs, invoiced }) => closedUs !== null && invoiced);
-    return (
-      !period.retired &&
-      (isFinal || period.closedUs !== null || [...period.lines.values()].some(({ tally }) => isFed(tally)))
-    );
-  });
+  const touched = periods.filter(
+    ({ retired, closedUs, lines }) =>
+      !retired && (closedUs !== null || [...lines.values()].some(({ tally }) => isFed(tally))),
+  );
   return touched.reduce((us, { endUs }) => Math.max(us, endUs), 0);
 }
 

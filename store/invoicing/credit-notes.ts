@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Account, Period } from "../../domain/accounts/index.js";
-import { requestText } from "../../domain/contracts/index.js";
+import { requestText, unusedOf } from "../../domain/contracts/index.js";
 import { type CreditNoteRequest, creditNoteOf, type Invoice, storedInvoice } from "../../domain/invoicing/index.js";
 import { isUuid, MeterlineError } from "../../domain/values/index.js";
 import { revoke } from "../../domain/wallet/index.js";
@@ -38,9 +38,10 @@ export async function enterCreditNote(
       );
       const later = await laterInvoices(runtime, tx, period);
       const settler = await settlerOf(runtime, tx, customer);
-      const standing = settler?.standings(journal.nowUs).find(({ commitment }) => commitment.id === bought?.id);
       const unused =
-        bought?.kind === "commitment" ? { commitment: bought.id, amount: standing?.remaining ?? 0n } : undefined;
+        settler && bought?.kind === "commitment"
+          ? { commitment: bought.id, amount: unusedOf(bought.id, settler.standings(journal.nowUs)) }
+          : undefined;
       const shifts = settler?.shiftsFor(period.cycleId ?? invoiceId);
       const { item, isWhole } = creditNoteOf(
         journal,

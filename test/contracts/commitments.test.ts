@@ -95,6 +95,18 @@ describeOnStack("a commitment", () => {
     ]);
   });
 
+  it("is trued up where its term ends in a cycle that a cancellation has removed", async () => {
+    const id = await books.subscribe("removed", "metered", { start: "2026-01-20" });
+    await books.commit("removed", "q", "postpaid", 300, "01-20", "03-15");
+    await books.use("removed", "01-22", 120);
+    await books.settle();
+    await books.ok("POST", `/subscriptions/${id}/cancel`, { at: "2026-01-25" });
+    expect((await books.closeAll("removed")).map(textOf)).toEqual([
+      "cycle 2026-01-20 120.00: usage 120.00",
+      "cycle 2026-03-01 180.00: trueUp 180.00",
+    ]);
+  });
+
   it("gets back what a cancellation in a final cycle takes off, and is trued up once", async () => {
     const id = await books.subscribe("cut", "metered");
     await books.commit("cut", "short", "postpaid", 40, "01-01", "01-05");
@@ -125,6 +137,27 @@ describeOnStack("a commitment", () => {
     expect(textOf((await books.closeAll(customer)).at(-1))).toBe(corrected);
   });
 
+  it("does not give a true-up back twice, by a credit note and by late usage", async () => {
+    await books.subscribe("once", "metered", { end: "2026-03-01" });
+    await books.commit("once", "c", "postpaid", 1000, "01-01", "03-01");
+    await books.use("once", "01-10", 600);
+    const [, february] = await books.closeAll("once");
+    await books.ok("POST", `/invoices/${february.id}/credit-notes`, { id: "n", reason: "Waived" });
+    await books.use("once", "01-11", 400);
+    const totals = (await books.closeAll("once")).map(({ total }) => total);
+    expect(totals.sort()).toEqual(["-400.00", "400.00", "400.00", "600.00"]);
+  });
+
+  it("keeps for its usage what rolled over and was spent, whatever is credited", async () => {
+    await books.subscribe("spent", "metered", { end: "2026-03-01" });
+    await books.commit("spent", "a", "prepaid", 1000, "01-01", "02-01", { rollover: "1" });
+    await books.commit("spent", "b", "prepaid", 100, "02-01", "03-01");
+    await books.use("spent", "02-10", 800);
+    const [bought] = await books.closeAll("spent");
+    await books.ok("POST", `/invoices/${bought.id}/credit-notes`, { id: "n", reason: "Agreed" });
+    expect(await books.commitments("spent")).toMatchObject([{ refunded: "300" }, { used: "800", remaining: "0" }]);
+  });
+
   it("says when it runs out at the present rate, and loses what a credit note takes back", async () => {
     await books.subscribe("burns", "metered", { start: "2026-06-01" });
     await books.commit("burns", "y", "prepaid", 1000, "06-01", "2027-06-01");
@@ -138,7 +171,9 @@ describeOnStack("a commitment", () => {
     const [bought] = await books.closeAll("burns");
     await books.ok("POST", `/invoices/${bought.id}/credit-notes`, { id: "n", amount: "850", reason: "Smaller deal" });
     await books.use("burns", "06-06", 80);
-    expect(await books.commitments("burns")).toMatchObject([{ refunded: "850", used: "150", remaining: "0" }]);
+    expect(await books.commitments("burns")).toMatchObject([
+      { refunded: "850", used: "150", remaining: "0", runsOutAt: null },
+    ]);
     expect((await books.texts("burns")).at(-1)).toBe("cycle 2026-06-01 30.00: usage 180.00, commitment -150.00");
   });
 

@@ -96,6 +96,26 @@ describeOnStack("invoices beside a cycle's", () => {
     expect(preview.invoices.map(textOf)).toEqual([textOf(note)]);
   });
 
+  it("include a credit note for a cancellation before a final advance, which leaves nothing to credit", async () => {
+    const id = await books.subscribe("never", "ahead", { start: "2026-06-01" });
+    const [advance] = await books.invoicesOf("never");
+    await books.ok("POST", `/subscriptions/${id}/cancel`, { at: "2026-06-01" });
+    expect((await books.invoicesOf("never")).filter((each) => each.id !== advance.id)).toMatchObject([
+      { kind: "creditNote", status: "final", total: "-30.00", corrects: { invoiceId: advance.id } },
+    ]);
+    expect((await books.post(`/invoices/${advance.id}/credit-notes`, { id: "n", reason: "Again" })).status).toBe(409);
+  });
+
+  it("leave an advance whole to credit after a correction to usage", async () => {
+    await books.subscribe("whole", "ahead", APRIL);
+    await books.use("whole", "04-10", 600);
+    const [advance] = await books.closeAll("whole");
+    await books.use("whole", "04-11", -100);
+    await books.settle();
+    const note = await books.ok("POST", `/invoices/${advance.id}/credit-notes`, { id: "n", reason: "Goodwill" });
+    expect(note.total).toBe("-30.00");
+  });
+
   it("are previewed as a backdated change leaves them, and for a customer who does not exist", async () => {
     const id = await books.subscribe("peek", "metered", APRIL);
     await books.use("peek", "04-10", 5);

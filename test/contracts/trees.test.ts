@@ -7,6 +7,7 @@ const charges = { calls: PER_UNIT };
 const catalog = catalogOf({
   metered: { charges },
   withFee: { fee: 31, charges },
+  ahead: { fee: 30, feeTiming: "advance", charges },
   euro: { currency: "EUR" },
   partly: { charges: { calls: { groupBy: ["kind"], prices: [{ where: { kind: "a" }, ...PER_UNIT }] } } },
 });
@@ -18,6 +19,18 @@ describeOnStack("an account tree", () => {
     books = await startContracts({ catalog, now: "2026-06-01T00:00:00Z" });
   });
   afterAll(() => books.stop());
+
+  it("takes a child's cycle that has no usage, and leaves it the advance that it was invoiced", async () => {
+    await books.subscribe("buyer", "metered", { start: "2026-04-01", end: "2026-05-01" });
+    await books.subscribe("bought", "ahead", { start: "2026-04-01", end: "2026-05-01" });
+    await books.ok("POST", `/invoices/${(await books.invoicesOf("bought"))[0].id}/finalize`);
+    await under("bought", "buyer");
+    await books.use("bought", "04-10", 5);
+    expect([(await books.closeAll("buyer")).map(textOf), await books.texts("bought")]).toEqual([
+      ["cycle 2026-04-01 5.00: fee 30.00 (bought), usage 5.00 (bought), fee -30.00 (bought)"],
+      ["advance 2026-04-01 30.00: fee 30.00"],
+    ]);
+  });
 
   it("puts every level on the root's invoice and cycle, whichever was subscribed first", async () => {
     await books.ok("PUT", "/customers/root", {});
@@ -80,6 +93,24 @@ describeOnStack("an account tree", () => {
       "38",
       ["50", "-30", "18"],
     ]);
+  });
+
+  it.each([
+    ["kept", 0, "cycle 2026-01-01 0.00: usage 200.00 (kept-member), threshold -200.00"],
+    ["fell", 80, "cycle 2026-01-01 -50.00: usage 120.00 (fell-member), creditNote 30.00, threshold -200.00"],
+  ])("takes a credit note on a threshold invoice off what members' usage falls by: %s", async (payer, fall, cycle) => {
+    const member = `${payer}-member`;
+    await books.subscribe(payer, "metered", { end: "2026-02-01", invoiceThreshold: 100 });
+    await under(member, payer);
+    await books.subscribe(member, "metered", { end: "2026-02-01" });
+    await books.use(member, "01-10", 200);
+    const { id } = (await books.invoicesOf(payer)).find(({ kind }) => kind === "threshold");
+    await books.ok("POST", `/invoices/${id}/finalize`);
+    await books.ok("POST", `/invoices/${id}/credit-notes`, { id: "n", amount: 30, reason: "Outage" });
+    await books.use(member, "01-11", -fall);
+    const rest = await books.ok("POST", `/invoices/${id}/credit-notes`, { id: "rest", reason: "All of it" });
+    expect(rest.total).toBe(fall ? "-120.00" : "-170.00");
+    expect((await books.closeAll(payer)).map(textOf)).toContain(cycle);
   });
 
   it("refuses a circle, another currency and an unknown parent, and keeps a parent that is not named", async () => {

@@ -30,7 +30,9 @@ const commitmentSchema = z
     rolledOver: decimalText,
     lapsed: decimalText,
     trueUp: decimalText,
-    runsOutAt: instantText.nullable().describe("At the present rate. Null where it outlasts its term"),
+    runsOutAt: instantText
+      .nullable()
+      .describe("At the present rate. Null where it outlasts its term, or nothing remains"),
     burnDown: z
       .array(z.object({ start: instantText, used: decimalText, remaining: decimalText }))
       .readonly()
