@@ -62,7 +62,9 @@ export function openHosts(
 }
 
 async function endedTerms(tx: Sql, { nowUs }: Journal, { customer, periods }: Account): Promise<Guest[]> {
-  const closed = periods.filter(({ kind, payer, closedUs }) => kind === "cycle" && payer === null && closedUs !== null);
+  const closed = periods
+    .filter(({ kind, payer, closedUs }) => kind === "cycle" && payer === null && closedUs !== null)
+    .filter(({ invoiced, owes }) => invoiced || owes);
   return (await loadCommitments(tx, [customer]))
     .filter(({ type, endUs }) => type === "postpaid" && endUs <= nowUs)
     .filter(({ currency, endUs, createdUs }) => {

@@ -81,7 +81,7 @@ function lastCloses({ tx }: Page, customers: readonly string[]): Promise<LastClo
      select id, customer, customer in (
          select own.customer from cycles own join cycles carrier on carrier.id = own.billed_in
          where carrier.closed_at is null) as "isCorrected"
-     from last where payer is null and customer not in (
+     from last where payer is null and (invoiced or owes) and customer not in (
        select customer from last join cycles other using (customer)
        where other.start_at <= last.start_at and (coalesce(other.closed_at, 'infinity') > last.closed_at
          or (other.id <> last.id and other.end_at > last.end_at))
