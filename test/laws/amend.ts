@@ -49,7 +49,7 @@ export const amendEarlier = law(
     const after = await closed(play(open, amended(story, at, fields), delivery));
     // A cycle that another change cuts short at the same instant goes on, if this one overrules that.
     const lastEndUs = microsOf(at) - Number(story.changes.some((change) => change.at === at));
-    const ended = before.invoices.filter(({ periodEnd }) => microsOf(periodEnd) <= lastEndUs);
+    const ended = before.invoices.filter(({ kind, periodEnd }) => kind === "cycle" && microsOf(periodEnd) <= lastEndUs);
     const starts = new Set(ended.map(({ periodStart }) => periodStart));
     const ofEnded = (statement: typeof before) =>
       linesOf({ ...statement, invoices: statement.invoices.filter(({ periodStart }) => starts.has(periodStart)) });

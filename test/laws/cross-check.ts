@@ -48,8 +48,8 @@ export const crossCheck = law(
     /** How many events are rated on top of the damage. */
     later: fc.nat(6),
   }),
-  async (open, { story, damages, later }) => {
-    const intact = await closed(play(rulesAlone, story));
+  async (open, { story, damages, later }, reference = rulesAlone) => {
+    const intact = await closed(play(reference, story));
     const books = (await play(open, { ...story, events: story.events.slice(later) })) as Installation;
     for (const name of damages) await books.damage(DAMAGES[name]);
     await books.send(story.events.slice(0, later), 1);

@@ -2,13 +2,16 @@ import { afterEach, expect, test, vi } from "vitest";
 import * as adoptUsage from "../../domain/accounts/adopt-usage.js";
 import { Terms } from "../../domain/billing/index.js";
 import * as valueGroup from "../../domain/billing/value-group.js";
+import * as entries from "../../domain/contracts/entries.js";
 import * as cycle from "../../domain/cycles/cycle.js";
 import * as changes from "../../domain/cycles/subscription-changes.js";
 import * as billsOf from "../../domain/invoicing/bills-of.js";
 import * as shadow from "../../domain/replay/shadow.js";
 import { formatInstant } from "../../domain/values/index.js";
 import { describeOnStack } from "../support/stack.js";
+import type { Saga } from "./aftermath.js";
 import { amendEarlier, amendNamed } from "./amend.js";
+import { balance } from "./balance.js";
 import { type OpenBooks, rulesAlone } from "./books.js";
 import { crossCheck } from "./cross-check.js";
 import { findBreach, type Law } from "./law.js";
@@ -60,6 +63,8 @@ const FAULTS = {
     repin(({ catalogs }) => ({ version: catalogs.current.version, atUs: Infinity })),
   "a replay keeps the prices, whatever it names": () => repin(() => null),
   "the close trusts the tallies": () => plant(adoptUsage, "hasUsage", () => true),
+  "a cycle deducts half of what was invoiced for it": () =>
+    plant(entries, "totalOfSide", (real, ...given) => real(...given) / 2n),
   "a price is a thousandth too high": () =>
     plant(valueGroup, "valueGroup", (real, ...given) =>
       real(...given).map((line) => ({ ...line, cost: line.cost + line.cost / 1000n })),
@@ -98,6 +103,19 @@ describeOnStack("through the services and the database", () => {
   test(`${crossCheck.name}; not so if the close trusts the tallies`, async () => {
     const cases = crossCheck.cases.map((drawn: object) => ({ ...drawn, damages: ["a tally's value"] }) as never);
     await breachOf({ ...crossCheck, cases }, open, "the close trusts the tallies", 8);
+  });
+
+  test(`${balance.name}; not so if a cycle deducts half of what was invoiced for it`, async () => {
+    const cases = balance.cases.map(
+      (saga: Saga) => ({ ...saga, steps: [], contract: { ...saga.contract, threshold: 1 } }) as never,
+    );
+    const { message } = await breachOf(
+      { ...balance, cases },
+      open,
+      "a cycle deducts half of what was invoiced for it",
+      6,
+    );
+    expect(message).toMatch(/^invoiced: /);
   });
 
   test("reconciliation sees a fault in the rater's prices", async () => {

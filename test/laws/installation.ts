@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { compileCatalog } from "../../domain/catalog/index.js";
-import { formatInstant, type Json, type JsonObject } from "../../domain/values/index.js";
+import { formatInstant, type Json, type JsonObject, MeterlineError } from "../../domain/values/index.js";
 import { grantRequestSchema } from "../../domain/wallet/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Runtime } from "../../services/runtime/index.js";
@@ -47,7 +47,7 @@ export class Installation implements Books {
     await books.cluster.prepare();
     books.cluster.restart(1);
     await books.apply(catalog);
-    await books.#transact((runtime, tx) => makeChange(runtime, tx, toSubscribe("first", { plan: "first" })));
+    await books.transact((runtime, tx) => makeChange(runtime, tx, toSubscribe("first", { plan: "first" })));
     await books.send([{ id: "1", customer: "first", type: "first", time: formatInstant(scheduler.nowUs) }], 1);
     return books;
   }
@@ -59,12 +59,12 @@ export class Installation implements Books {
   /** At the very instant that the story names. */
   apply(document: CatalogDocument, atUs = this.cluster.scheduler.nowUs): Promise<unknown> {
     if (atUs > this.cluster.scheduler.nowUs)
-      return this.#run((runtime) => applyCatalog(runtime, catalogOf(document), atUs));
-    return this.#run((runtime) => applyCatalog(stoppedAt(runtime, atUs), catalogOf(document)));
+      return this.run((runtime) => applyCatalog(runtime, catalogOf(document), atUs));
+    return this.run((runtime) => applyCatalog(stoppedAt(runtime, atUs), catalogOf(document)));
   }
 
   async request({ kind, at, askedAt, fields, root }: Request): Promise<void> {
-    const { id } = await this.#transact((running, tx) => {
+    const { id } = await this.transact((running, tx) => {
       const [runtime, target] = [stoppedAt(running, microsOf(askedAt)), this.#ids.get(root)];
       if (kind === "subscribe")
         return makeChange(runtime, tx, toSubscribe("acme", { start: at, ...fields } as JsonObject));
@@ -75,26 +75,26 @@ export class Installation implements Books {
   }
 
   async grant({ customer, ...request }: GrantDocument): Promise<void> {
-    await this.#transact((runtime, tx) => createGrant(runtime, tx, customer, grantRequestSchema.parse(request)));
+    await this.transact((runtime, tx) => createGrant(runtime, tx, customer, grantRequestSchema.parse(request)));
   }
 
   async revoke(id: string): Promise<void> {
-    await this.#transact((runtime, tx) => revokeGrant(runtime, tx, "acme", id));
+    await this.transact((runtime, tx) => revokeGrant(runtime, tx, "acme", id));
   }
 
   async send(events: readonly object[], lanes: number): Promise<void> {
     if (events.length === 0) return;
     const records = events.map((event) => ({ key: null, value: JSON.stringify(event) }));
-    await this.#run(({ log }) => log.append(ENVIRONMENT.usageTopic, records, this.#sent++ % lanes));
+    await this.run(({ log }) => log.append(ENVIRONMENT.usageTopic, records, this.#sent++ % lanes));
   }
 
   async replay(document?: CatalogDocument): Promise<void> {
-    await this.#transact((runtime, tx) => queueReplay(runtime, tx, {}, document && catalogOf(document)));
+    await this.transact((runtime, tx) => queueReplay(runtime, tx, {}, document && catalogOf(document)));
   }
 
   async close(): Promise<void> {
     this.moveTo(microsOf(LAST));
-    await this.#run(async () => undefined);
+    await this.run(async () => undefined);
     const periods = await this.cluster.engine.query<{ id: string; endUs: number }>(
       `select id, end_at as "endUs" from periods
        where book = 0 and customer = 'acme' and closed_at is null and (carried_facts > 0 or (not retired and start_at < $1))
@@ -104,16 +104,16 @@ export class Installation implements Books {
     for (const { id, endUs } of periods) {
       this.moveTo(endUs);
       // One that makes no invoice cannot be asked for through the API, and would wait out its grace time.
-      await this.#run(({ db }) => requestAtTheirEnds(db, [{ id, customer: "acme", startUs: 0 }]));
+      await this.run(({ db }) => requestAtTheirEnds(db, [{ id, customer: "acme", startUs: 0 }]));
     }
   }
 
   /** The books must also reconcile, whatever the story. */
   async read(): Promise<Statement> {
     const { engine } = this.cluster;
-    const { discrepancies, complete } = await this.#run((runtime) => reconcile(runtime, {}));
+    const { discrepancies, complete } = await this.run((runtime) => reconcile(runtime, {}));
     expect({ discrepancies, complete }).toEqual({ discrepancies: [], complete: true });
-    const { data } = await this.#run((runtime) => listInvoices(runtime, { customer: "acme", limit: 1000 }));
+    const { data } = await this.run((runtime) => listInvoices(runtime, { customer: "acme", limit: 1000 }));
     const grants = await engine.query<{ rest: string }>(
       "select trim_scale(amount - used) as rest from grants where period_id is null",
     );
@@ -133,11 +133,19 @@ export class Installation implements Books {
     await this.cluster.engine.query("update accounts set holder = 0");
   }
 
-  #transact<Result>(work: (runtime: Runtime, tx: Sql) => Promise<Result>): Promise<Result> {
-    return this.#run((runtime) => runtime.db.transaction((tx) => work(runtime, tx)));
+  /** Undefined where the product refuses the request. */
+  attempt<Result>(work: (runtime: Runtime) => Promise<Result>): Promise<Result | undefined> {
+    const isRefusal = (error: unknown) => error instanceof MeterlineError && /^invalid|Conflict$/.test(error.code);
+    return this.run((runtime) =>
+      work(runtime).catch((error) => (isRefusal(error) ? undefined : Promise.reject(error))),
+    );
   }
 
-  async #run<Result>(work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+  transact<Result>(work: (runtime: Runtime, tx: Sql) => Promise<Result>): Promise<Result> {
+    return this.run((runtime) => runtime.db.transaction((tx) => work(runtime, tx)));
+  }
+
+  async run<Result>(work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
     let result: Result | undefined;
     const command = this.cluster.spawn("operator", async (runtime) => {
       result = await work(runtime);

@@ -6,7 +6,8 @@ import { reduce } from "./reduce.js";
 export interface Law<Case = never> {
   readonly name: string;
   readonly cases: fc.Arbitrary<Case>;
-  check(open: OpenBooks, drawn: Case): Promise<void>;
+  /** `reference` opens the books that the others are held to, where that is not the domain alone. */
+  check(open: OpenBooks, drawn: Case, reference?: OpenBooks): Promise<void>;
 }
 
 export const law = <Case>(name: string, cases: fc.Arbitrary<Case>, check: Law<Case>["check"]) =>
@@ -19,7 +20,7 @@ export interface Breach {
 }
 
 /** `npm run laws` is the long search. PROPERTY_SEED and PROPERTY_SCALE choose another. */
-const SCALE = Number(process.env.PROPERTY_SCALE ?? (process.env.MODE === "long" ? 40 : 1));
+export const SCALE = Number(process.env.PROPERTY_SCALE ?? (process.env.MODE === "long" ? 40 : 1));
 export const TIMEOUT_MS = 120_000 * Math.max(SCALE, 1);
 const FIRST_SEED = Number(process.env.PROPERTY_SEED ?? 1);
 

@@ -23,27 +23,31 @@ function totalsOf(amounts: readonly { periodStart: string; currency: string; amo
 }
 
 export function outcomeOf({ invoices, left }: Statement, counts = (_: InvoiceLine) => true): Outcome {
+  // A member's correction names its own cycle's time, and its payer's invoice.
+  const starts = new Map(invoices.map(({ id, periodStart }) => [id, periodStart]));
   const amounts = invoices.flatMap(({ lines, periodStart, currency }) =>
-    lines
-      .filter(counts)
-      .map(({ amount, corrects }) => ({ periodStart: corrects?.periodStart ?? periodStart, currency, amount })),
+    lines.filter(counts).map(({ amount, corrects }) => {
+      return { periodStart: starts.get(corrects?.invoiceId) ?? corrects?.periodStart ?? periodStart, currency, amount };
+    }),
   );
   return { totals: totalsOf(amounts), balance: toTwelve(sum(left.map(exact))) };
 }
 
-export const beforeCredit = (statement: Statement): Outcome["totals"] =>
-  outcomeOf(statement, ({ kind }) => kind !== "credit").totals;
+/** It draws on a commitment or on a payer's grant, or is a true-up. */
+export const isShared = ({ commitment, description }: InvoiceLine): boolean =>
+  commitment !== undefined || description.endsWith("in the account tree");
 
 export function auditedOutcome({ invoices, wallets }: ModelBooks): Outcome {
   const totals = totalsOf(invoices.map((invoice) => ({ ...invoice, amount: invoice.total })));
   return { totals, balance: toTwelve(wallets.get("acme")?.balance ?? "0") };
 }
 
-/** What a reader sees of each line that has an amount or a quantity, with its cycle. */
+/** What a reader sees of each line that has an amount or a quantity, with its cycle. A threshold's depend on when usage came. */
 export function linesOf({ invoices }: Statement, counts = (_: InvoiceLine) => true): string[] {
   return invoices
     .flatMap(({ periodStart, lines }) =>
       lines
+        .filter(({ kind }) => kind !== "threshold")
         .filter((line) => counts(line) && !(exact(line.amount).isZero() && exact(line.quantity).isZero()))
         .map(({ kind, charge, group, from, to, quantity, covered, amount }) =>
           JSON.stringify([

@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { rulesAlone } from "./books.js";
+import { rulesAlone, type Statement } from "./books.js";
 import { law } from "./law.js";
-import { beforeCredit, linesOf, outcomeOf } from "./outcome.js";
+import { isShared, linesOf, outcomeOf } from "./outcome.js";
 import { closed, deliveries, play } from "./play.js";
 import { edited, edits, stories } from "./stories.js";
 
 export const replayPlain = law(
   "Replay: one that names no catalog changes nothing, before the close or after",
   fc.record({ story: stories, delivery: deliveries }),
-  async (open, { story, delivery }) => {
-    const untouched = await closed(play(rulesAlone, story));
+  async (open, { story, delivery }, reference = rulesAlone) => {
+    const untouched = await closed(play(reference, story));
     const books = await play(open, story, delivery);
     await books.replay();
     const final = await closed(books);
@@ -43,17 +43,20 @@ export const replayRevoked = law(
 export const replayNamed = law(
   "Replay: one that names a catalog bills what a fresh installation would with it",
   fc.record({ story: stories, delivery: deliveries, edits, afterClose: fc.boolean() }),
-  async (open, { story, delivery, edits, afterClose }) => {
+  async (open, { story, delivery, edits, afterClose }, reference = rulesAlone) => {
     const catalog = edited(story.versions.at(-1)?.document ?? story.catalog, edits);
-    const fresh = await closed(play(rulesAlone, { ...story, catalog, versions: [] }));
+    const fresh = await closed(play(reference, { ...story, catalog, versions: [] }));
     const books = await play(open, story, delivery);
     const final = afterClose ? await closed(books) : undefined;
     await books.replay(catalog);
     const replayed = await closed(books);
-    expect(beforeCredit(replayed)).toEqual(beforeCredit(fresh));
+    // What a correction moves in shared money is on the next invoice, and names no cycle. Balance holds that to its sum.
+    const totalsOf = (statement: Statement, withCredit: boolean) =>
+      outcomeOf(statement, (line) => (withCredit || line.kind !== "credit") && !(afterClose && isShared(line))).totals;
+    expect(totalsOf(replayed, false)).toEqual(totalsOf(fresh, false));
     // A final invoice keeps the credit that it was given, so a correction to an earlier one can find a grant used up.
     const isShort =
       final && final.invoices.length > 1 && [...replayed.left, ...fresh.left, ...final.left].includes("0");
-    if (!isShort) expect(outcomeOf(replayed).totals).toEqual(outcomeOf(fresh).totals);
+    if (!isShort) expect(totalsOf(replayed, true)).toEqual(totalsOf(fresh, true));
   },
 );

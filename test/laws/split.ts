@@ -4,6 +4,7 @@ import { Journal } from "../../domain/accounts/index.js";
 import { balanceOf } from "../../domain/enforcement/index.js";
 import { price } from "../model/arbitraries.js";
 import { microsOf } from "../model/calendar.js";
+import type { Fields } from "../model/schedule.js";
 import { agreed, LAST } from "./agreed.js";
 import { type RulesAlone, rulesAlone } from "./books.js";
 import { law } from "./law.js";
@@ -27,11 +28,17 @@ const WAYS = {
   "a new spend limit": (at) => [{ at, fields: { spendLimit: "77" } }],
   "the same fields again": (at, fields) => [{ at, fields: { overrides: null, discounts: null, ...fields } }],
   "a new subscription": (at, fields) => [{ at, fields, anew: true }],
-  "a cancellation and a new subscription": (at, fields) => [{ at }, { at, fields }],
+  "a cancellation and a new subscription": (at, fields, { changes }) =>
+    // A cancellation ends the add-ons, so the terms are equal only with none.
+    changes.some(({ addOn }) => addOn) ? [] : [{ at }, { at, fields }],
   // A plan that is taken up has the version in effect then, so its terms are equal only while there is one version.
   "a plan of another name": (at, fields, { versions }) =>
     fields.plan === "p" && versions.length === 0 ? [{ at, fields: { ...fields, plan: "twin" } }] : [],
 } satisfies Record<string, (at: string, fields: Record<string, unknown>, story: Story) => Change[]>;
+
+/** A trial that is over cannot be named again. */
+const restated = ({ trialEnd, ...fields }: Fields, at: string) =>
+  trialEnd && microsOf(trialEnd as string) > microsOf(at) ? { ...fields, trialEnd } : fields;
 
 export const splitEqual = law(
   "Split: a change to equal terms, at any instant, moves no money and no line",
@@ -40,7 +47,7 @@ export const splitEqual = law(
     const { schedule } = agreed(story);
     const inForce = schedule.at(microsOf(at));
     if (inForce === undefined || inForce.startUs === microsOf(at)) return;
-    const split = withChanges(story, WAYS[way](at, inForce.fields, story));
+    const split = withChanges(story, WAYS[way](at, restated(inForce.fields, at), story));
     const before = await closed(play(open, story, delivery));
     const after = await closed(play(open, split, delivery));
     expect(outcomeOf(after)).toEqual(outcomeOf(before));
@@ -62,7 +69,9 @@ export const splitLimits = law(
         ["a", "b"].map((meter) => balanceOf(books, { customer: "acme", meter, timeUs, spent: {} })),
       );
     }
-    expect(await balances(withChanges(story, WAYS[way](at, inForce.fields, story)))).toEqual(await balances(story));
+    expect(await balances(withChanges(story, WAYS[way](at, restated(inForce.fields, at), story)))).toEqual(
+      await balances(story),
+    );
   },
 );
 

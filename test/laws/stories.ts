@@ -33,6 +33,8 @@ export interface Change {
   readonly askedAt?: string;
   readonly fields?: Record<string, unknown>;
   readonly anew?: boolean;
+  /** It is to the one add-on, which it starts if that has not been started and there is a main subscription. */
+  readonly addOn?: boolean;
 }
 
 const one = fc.constantFrom;
@@ -98,12 +100,13 @@ function chargeFor(meter: MeterDocument, { drawn, unit, dated, priceless }): Cha
 
 const planTerms = fc.record({
   fee: maybe(money),
+  feeTiming: maybe(one("advance"), 2),
   billingMode: seldom(one("prepaid")),
   minimum: seldom(one("0.5", 50, 2000)),
   credit: seldom(fc.record({ amount: one("0.335", 5, 60, 1000), charges: someCharges })),
 });
 
-/** `p` and `q` share their cycles, and `r` has another length or currency. `twin` is `p` under another name. */
+/** `p` and `q` share their cycles, and `r` has another length or currency. `twin` is `p` under another name. `x` is an add-on. */
 export const catalogs: fc.Arbitrary<CatalogDocument> = fc
   .record({
     currency: one("USD", "USD", "JPY", "KWD"),
@@ -120,8 +123,9 @@ export const catalogs: fc.Arbitrary<CatalogDocument> = fc
     r: one({ period: "day" }, { period: "month" }, { currency: "EUR" }),
     defaultPlan: maybe(one("q")),
     lists: priceLists,
+    x: fc.record({ terms: planTerms, extra: anyCharge, flat: maybe(money) }),
   })
-  .map(({ currency, period, meters: drawn, p, q, r, defaultPlan, lists }) => {
+  .map(({ currency, period, meters: drawn, p, q, r, defaultPlan, lists, x }) => {
     const meters = { a: regroupable(drawn.a), b: q.swaps === 9 ? regroupable(drawn.b) : drawn.b };
     const [a, b] = [chargeFor(meters.a, p.a), chargeFor(meters.b, p.b)];
     // A charge runs on only under one meter and grouping, so most changes keep them.
@@ -130,8 +134,24 @@ export const catalogs: fc.Arbitrary<CatalogDocument> = fc
     const charges = { a: keeps ? { ...other, groupBy: a.groupBy } : other, b: q.b ? chargeFor(meters.b, q.b) : b };
     const first = { period, ...p.terms, charges: { a, b } };
     const plans = { p: first, twin: first, q: { period, ...q.terms, charges }, r: { ...first, ...r } };
-    return withPriceLists({ currency, meters, plans, defaultPlan }, lists);
+    const listed = withPriceLists({ currency, meters, plans, defaultPlan }, lists);
+    const extra = { ...chargeFor(meters.b, x.extra), meter: "b" };
+    const flat = x.flat && { price: { model: "flat", amount: x.flat } };
+    const credit = x.terms.credit && { ...x.terms.credit, charges: x.terms.credit.charges && ["extra"] };
+    return plain({
+      ...listed,
+      plans: { ...listed.plans, x: { period, ...x.terms, credit, charges: { extra, flat } } },
+    });
   });
+
+/** An add-on is refused beside a plan that has another period or currency, or is never invoiced. */
+function fitForAddOns(catalog: CatalogDocument): CatalogDocument {
+  const plans = Object.entries({ ...catalog.plans, r: catalog.plans.p });
+  return {
+    ...catalog,
+    plans: Object.fromEntries(plans.map(([name, plan]) => [name, { ...plan, invoice: undefined }])),
+  };
+}
 
 export const edits = fc.record({
   fee: seldom(money),
@@ -154,6 +174,7 @@ export function edited(
   for (const plan of Object.values(next.plans)) {
     const { a, b } = plan.charges;
     plan.fee = fee ?? plan.fee;
+    if (plan === next.plans.x) continue;
     if (repriced) b.price = repriced;
     if (withdrawn) b.enabled = false;
     if (added) plan.charges.c ??= chargeFor(next.meters.c, added.charge);
@@ -189,6 +210,9 @@ export const discounts = fc.array(
 );
 export const timezone = one("Europe/Budapest", "Asia/Kolkata", "America/Los_Angeles", "UTC");
 
+/** After every change, since a trial cannot end before the change that names it. */
+const LATE_TRIAL_END = "2025-04-01T00:20:00Z";
+
 export const amendment: fc.Arbitrary<Record<string, unknown>> = fc
   .oneof(
     { weight: 5, arbitrary: fc.record({ plan: one("q", "q", "q", "p", "twin", "r"), overrides: one(null) }) },
@@ -197,6 +221,7 @@ export const amendment: fc.Arbitrary<Record<string, unknown>> = fc
     { weight: 1, arbitrary: fc.record({ markupPercent: fc.option(markup) }) },
     { weight: 1, arbitrary: fc.record({ spendLimit: one("5", "500", null) }) },
     { weight: 1, arbitrary: fc.record({ timezone }) },
+    { weight: 1, arbitrary: fc.record({ trialEnd: one(null, LATE_TRIAL_END) }) },
   )
   .map(plain);
 
@@ -209,6 +234,7 @@ const opening = fc.record({
     discounts: maybe(discounts),
     markupPercent: seldom(markup),
     spendLimit: maybe(one("50", "5000")),
+    trialEnd: seldom(one(...INSTANTS.slice(1))),
   }),
 });
 
@@ -217,6 +243,21 @@ const change = fc.record({
   fields: fc.option(amendment, { nil: undefined, freq: 7 }),
   anew: seldom(one(true)),
   askedAt: seldom(instant),
+});
+
+const addOnChange = fc.record({
+  at: instant,
+  fields: fc.option(
+    fc.record({
+      quantity: one(1, 3, "2.5"),
+      trialEnd: seldom(one(LATE_TRIAL_END)),
+      markupPercent: seldom(markup),
+      discounts: seldom(one([{ percent: 15 }], [{ percent: "33.3", charges: ["extra"] }])),
+    }),
+    { nil: undefined, freq: 5 },
+  ),
+  askedAt: seldom(instant),
+  addOn: one(true),
 });
 
 const grant = fc.record(
@@ -250,8 +291,13 @@ export const stories: fc.Arbitrary<Story> = fc
     changes: fc.array(change, { maxLength: 3 }),
     grants: fc.array(grant, { maxLength: 3 }),
     events,
+    addOns: fc.oneof(
+      { weight: 2, arbitrary: one([]) },
+      { weight: 1, arbitrary: fc.array(addOnChange, { minLength: 1, maxLength: 3 }) },
+    ),
   })
-  .map(({ catalog, later, first, changes, grants, events }) => {
+  .map(({ catalog: drawn, later, first, changes, grants, events, addOns }) => {
+    const catalog = addOns.length > 0 ? fitForAddOns(drawn) : drawn;
     let document = catalog;
     const versions = byTime(later).map(({ at, edits }) => {
       document = edited(document, edits);
@@ -263,7 +309,7 @@ export const stories: fc.Arbitrary<Story> = fc
     return plain({
       catalog,
       versions,
-      changes: [...(first ? [{ ...first, at: start }] : []), ...inOrderAsked(changes)],
+      changes: [...(first ? [{ ...first, at: start }] : []), ...inOrderAsked([...changes, ...addOns])],
       grants: grants.map((terms, index) => ({
         ...terms,
         charges: terms.where ? undefined : terms.charges,

@@ -29,8 +29,11 @@ const rowOf = ({
   overrides,
   discounts,
   markupPercent,
+  trialEnd,
+  addOn,
+  quantity,
 }: SubscriptionDocument) => ({
-  ...negotiatedSchema.parse({ overrides, discounts, markupPercent }),
+  ...negotiatedSchema.parse({ overrides, discounts, markupPercent, trialEnd, addOn, quantity }),
   id,
   amends,
   plan,
@@ -52,7 +55,11 @@ export class Customer {
     private readonly inputs: ModelInputs,
   ) {
     const all = [...(inputs.catalog.subscriptions ?? []), ...(inputs.subscriptions ?? [])];
-    this.agreement = { versions, subscriptions: all.filter(({ customer }) => customer === name).map(rowOf) };
+    const rowsOf = (owner: string) => all.filter(({ customer }) => customer === owner).map(rowOf);
+    const memberships = (inputs.memberships ?? [])
+      .filter(({ customer }) => customer === name)
+      .map((each) => ({ ...each, subscriptions: rowsOf(each.payer) }));
+    this.agreement = { versions, subscriptions: rowsOf(name), memberships };
   }
 
   cycleAt(timeUs: number): BilledCycle | undefined {

@@ -56,6 +56,7 @@ export interface PlanDocument {
   currency?: string;
   billingMode?: string;
   fee?: Numeric;
+  feeTiming?: string;
   minimum?: Numeric;
   credit?: { amount: Numeric; charges?: string[]; where?: Where };
   invoice?: boolean;
@@ -75,6 +76,9 @@ export interface SubscriptionDocument {
   discounts?: { percent: Numeric; charges?: string[]; where?: Where; until?: string }[];
   markupPercent?: Numeric;
   spendLimit?: Numeric;
+  trialEnd?: string;
+  addOn?: boolean;
+  quantity?: Numeric;
 }
 
 /** A catalog as the user wrote it, after YAML or JSON parsing and nothing else. */
@@ -124,6 +128,8 @@ export interface ModelInputs {
   cameTooLate?: (grant: GrantDocument, startUs: number) => boolean;
   /** In addition to the catalog's own. */
   subscriptions?: readonly SubscriptionDocument[];
+  /** The times in which a customer is in a tree. */
+  memberships?: readonly { customer: string; payer: string; startUs: number; endUs: number | null }[];
   grants?: readonly GrantDocument[];
   /** Usage records as parsed JSON, in arrival order. Repeats and malformed records are welcome. */
   events: readonly unknown[];

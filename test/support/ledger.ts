@@ -2,6 +2,7 @@ import {
   type Account,
   addGrant,
   type FactDraft,
+  hasSomethingToInvoice,
   Journal,
   newAccount,
   openBegunPeriods,
@@ -10,6 +11,7 @@ import {
 } from "../../domain/accounts/index.js";
 import { CycleEvents, gaugesOf } from "../../domain/billing/index.js";
 import { CatalogHistory, compileCatalog, type Pin } from "../../domain/catalog/index.js";
+import { NO_DEALINGS, Settler } from "../../domain/contracts/index.js";
 import { type Subscription, subscriptionsIn, withSubscriptions } from "../../domain/cycles/index.js";
 import { parseEvent, type UsageEvent, type Verdict } from "../../domain/events/index.js";
 import { followLevels, MemoryLevels, openHeldPeriods } from "../../domain/gauges/index.js";
@@ -23,6 +25,7 @@ import {
   payInOrder,
   reschedule,
   totalOfFact,
+  withSides,
 } from "../../domain/invoicing/index.js";
 import { type Arrival, rateBatch } from "../../domain/pipeline/index.js";
 import { MemoryClaims } from "../../domain/pipeline/memory-claims.js";
@@ -175,13 +178,15 @@ export class Ledger {
     const involved = involvedIn(account, open);
     const paid = await payInOrder(catalogs, account, involved, (period) => this.#eventsOf(period));
     const journal = this.#journal();
-    closeInOrder(journal, open, billsOf(catalogs, account, involved, paid));
+    const bills = billsOf(catalogs, account, involved, paid);
+    closeInOrder(journal, withSides(open), bills, new Settler(catalogs, account, bills, NO_DEALINGS).settlements);
     this.#store(journal);
   }
 
   /** Nothing can be rated after this, unless every period is closed. */
   invoices(): Invoice[] {
-    return draftInvoices(this.catalogs, this.account, this.#storedPeriods(), this.facts.map(totalOfFact)).invoices;
+    const [periods, stored] = [this.#storedPeriods(), this.facts.map(totalOfFact)];
+    return draftInvoices(this.catalogs, this.account, periods, stored, { dealings: NO_DEALINGS }).invoices;
   }
 
   #eventsOf(period: Period): CycleEvents | undefined {
@@ -210,9 +215,7 @@ export class Ledger {
 
   #storedPeriods(): Period[] {
     return this.account.periods
-      .filter(
-        ({ stored, retired, carriedFacts, closedUs }) => stored && (!retired || carriedFacts > 0 || closedUs !== null),
-      )
+      .filter((period) => period.stored && (hasSomethingToInvoice(period) || period.closedUs !== null))
       .sort((a, b) => a.startUs - b.startUs);
   }
 
