@@ -2,6 +2,7 @@ import { debit, emit, type Journal, lineOf, type Period, termsOf } from "../acco
 import { advanceFees, entryLine, type LineKind, NOTHING } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import type { Group } from "../facts/index.js";
+import { isFed } from "../metering/index.js";
 import { type Decimal, roundMoney, sumOf } from "../values/index.js";
 import type { Entry } from "./dealings.js";
 import type { Item } from "./item.js";
@@ -19,10 +20,15 @@ export function amountOf({ valuation }: Pick<Entry, "valuation">, currency: stri
   return roundMoney(valuation.cost, currency) - valuation.credit;
 }
 
+/** The default plan bills only the cycles in which it is used. */
+function isBilled({ subscriptionId, lines }: Period): boolean {
+  return subscriptionId !== null || [...lines.values()].some(({ tally }) => isFed(tally));
+}
+
 /** Those that follow from the period alone: its items, or the fees of an advance invoice. */
 export function ownEntries(catalogs: CatalogHistory, period: Period, items: readonly Item[]): Entry[] {
   const cycle = period.kind === "advance" ? period.account.periods.find(({ id }) => id === period.cycleId) : undefined;
-  const fees = cycle && !cycle.retired && period.owes ? advanceFees(termsOf(catalogs, cycle)) : [];
+  const fees = cycle && !cycle.retired && period.owes && isBilled(cycle) ? advanceFees(termsOf(catalogs, cycle)) : [];
   return [
     ...fees.map(({ addOn, fee }) => charged("fee", { advance: addOn?.id ?? "plan" }, fee, addOn?.plan.name)),
     ...items

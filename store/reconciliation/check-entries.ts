@@ -61,7 +61,7 @@ export function checkEntries(
   findings.compare(
     "entryMismatch",
     place,
-    ["The fees in advance", advanceDue(agreed, period) ?? advance],
+    ["The fees in advance", advanceDue(agreed, period, advance) ?? advance],
     ["the facts'", advance],
   );
 }
@@ -96,7 +96,11 @@ function dueFor({ kind, subject, amount }: SettledRow): Due[] {
 }
 
 /** Undefined where the terms at the cycle's start may have changed since. No change reaches an advance invoice that is final. */
-function advanceDue(agreed: Agreed, { kind, cycleId, account, startUs, endUs, closedUs }: Period): Decimal | undefined {
+function advanceDue(
+  agreed: Agreed,
+  { kind, cycleId, account, startUs, endUs, closedUs }: Period,
+  billed: Decimal,
+): Decimal | undefined {
   if (kind !== "advance" || cycleId === null) return 0n;
   const isSince = ({ createdUs = 0 }: { readonly createdUs?: number }): boolean => createdUs >= (closedUs as number);
   const mayHaveChanged =
@@ -108,5 +112,7 @@ function advanceDue(agreed: Agreed, { kind, cycleId, account, startUs, endUs, cl
     );
   if (mayHaveChanged) return undefined;
   const cycle = cycleAt(agreed, startUs);
+  // Under the default plan it had none if the cycle had no usage then.
+  if (billed === 0n && cycle?.stretches[0]?.row === undefined) return undefined;
   return cycle?.startUs === startUs ? toDecimal(advanceOf(cycle, spansOf(agreed, cycle))) : undefined;
 }

@@ -20,5 +20,6 @@ describeOnStack("a threshold", () => {
       "threshold 2026-06-01 102.00: threshold 102.00",
       "cycle 2026-06-01 606.00: usage 708.00, threshold -102.00",
     ]);
+    expect(await books.discrepancies()).toEqual([]);
   });
 });

@@ -138,12 +138,16 @@ export function computeBooks(inputs: ModelInputs): ModelBooks {
     for (const billed of customerNamed(name).invoiced(billEmptyPeriodsBefore ? microsOf(billEmptyPeriodsBefore) : 0)) {
       const { currency, startUs } = billed.cycle;
       const pays = (grant: GrantDocument) =>
-        !grant.revoked && (grant.currency ?? catalog.currency) === currency && !inputs.cameTooLate?.(grant, startUs);
+        (grant.currency ?? catalog.currency) === currency && !inputs.cameTooLate?.(grant, startUs);
       books.invoices.push(
         invoiceOf(
           customerNamed(name),
           billed,
-          purses.filter((_, index) => pays(own[index])),
+          // One that was revoked has nothing. Like one that is used up, it still bears on how the credit is rounded.
+          purses.flatMap((purse, index) => {
+            if (!pays(own[index])) return [];
+            return own[index].revoked ? { ...purse, isRevoked: true, left: exact(0) } : purse;
+          }),
         ),
       );
     }
