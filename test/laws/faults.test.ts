@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import * as adoptUsage from "../../domain/accounts/adopt-usage.js";
 import { Terms } from "../../domain/billing/index.js";
@@ -18,6 +19,7 @@ import { findBreach, type Law } from "./law.js";
 import { onPostgres } from "./on-postgres.js";
 import { agreement, order } from "./order.js";
 import { part } from "./part.js";
+import { AT_THE_END } from "./play.js";
 import { replayNamed, replayPlain } from "./replay.js";
 import { splitEqual, splitLimits, splitOneCharge } from "./split.js";
 
@@ -106,15 +108,16 @@ describeOnStack("through the services and the database", () => {
   });
 
   test(`${balance.name}; not so if a cycle deducts half of what was invoiced for it`, async () => {
-    const cases = balance.cases.map(
-      (saga: Saga) => ({ ...saga, steps: [], contract: { ...saga.contract, threshold: 1 } }) as never,
-    );
-    const { message } = await breachOf(
-      { ...balance, cases },
-      open,
-      "a cycle deducts half of what was invoiced for it",
-      6,
-    );
+    const catalog = { currency: "USD", meters: {}, plans: { p: { fee: 30, feeTiming: "advance" } } };
+    const saga: Saga = {
+      story: { catalog, versions: [], changes: [{ at: "2025-03-29T00:00:00Z", fields: {} }], grants: [], events: [] },
+      contract: { commitments: [], members: [], oneOffs: [] },
+      delivery: AT_THE_END,
+      late: 0,
+      steps: [],
+    };
+    const law = { ...balance, cases: fc.constant(saga as never) };
+    const { message } = await breachOf(law, open, "a cycle deducts half of what was invoiced for it", 1);
     expect(message).toMatch(/^invoiced: /);
   });
 
