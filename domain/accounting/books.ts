@@ -50,8 +50,15 @@ export interface BookedPeriod extends Interval {
   readonly days: readonly UsageDay[];
   /** The meters whose events set a level, and so cost what it will until the cycle ends. */
   readonly gauges: ReadonlySet<string>;
-  /** What each grant has paid of it. */
-  readonly draws: ReadonlyMap<string, Decimal>;
+  /** Empty where all of the customer's grants are free and pay for anything. */
+  readonly draws: readonly BookedDraw[];
+}
+
+/** What one grant has paid of a cycle's usage on one meter, or of its members' usage. */
+export interface BookedDraw {
+  readonly grantId: string;
+  readonly meter: string | null;
+  readonly amount: Decimal;
 }
 
 /** What one UTC day's events cost on one meter. */

@@ -1,13 +1,20 @@
 import type { Grant } from "../accounts/index.js";
 import { type Decimal, divideHalfEven, grouped, type Interval, roundMoney, sumOf } from "../values/index.js";
 import type { Books } from "./books.js";
+import type { Covered } from "./covered-days.js";
 import { released } from "./deferred.js";
 import type { Heading, Posting } from "./posting.js";
 import type { Source } from "./sources.js";
-import { byDay, Spreader } from "./spread.js";
+import { Spreader } from "./spread.js";
 
-export function isBought({ paid, amount }: Grant): boolean {
+function isBought({ paid, amount }: Grant): boolean {
   return (paid ?? 0n) > 0n && amount > 0n;
+}
+
+/** Whether the books need its own draws: it earns revenue, or may pay for other usage than the earliest. */
+export function isFollowed(grant: Grant): boolean {
+  const isDated = grant.periodId === null && (grant.startUs ?? grant.expiresUs) !== null;
+  return isBought(grant) || isDated || grant.charges !== null || grant.where !== null;
 }
 
 /**
@@ -17,14 +24,14 @@ export function isBought({ paid, amount }: Grant): boolean {
 export function boughtCreditPostings(
   books: Books,
   sources: ReadonlyMap<string, Source>,
+  covered: ReadonlyMap<string, Covered>,
   window: Interval,
   nowUs: number,
 ): Posting[] {
   const keyOf = ({ customer, id }: Pick<Grant, "customer" | "id">): string => `${customer}\0${id}`;
-  const ranks = new Map(books.grants.map((grant, rank) => [keyOf(grant), rank]));
   const purchases = new Map(books.items.flatMap((item) => (item.kind === "grant" ? [[keyOf(item), item.period]] : [])));
   const periodsOf = grouped(books.periods, ({ customer }) => customer);
-  return books.grants.flatMap((grant, rank) => {
+  return books.grants.flatMap((grant) => {
     const { customer, currency, createdUs, startUs, expiresUs, revokedUs } = grant;
     const purchase = purchases.get(keyOf(grant));
     if (!isBought(grant) || (purchase?.payer ?? customer) !== books.customer) return [];
@@ -39,16 +46,14 @@ export function boughtCreditPostings(
 
     let [used, rest] = [0n, price];
     for (const period of periodsOf.get(customer) ?? []) {
-      const drawn = period.draws.get(grant.id);
+      const drawn = sumOf(period.draws, ({ grantId, amount }) => (grantId === grant.id ? amount : 0n));
       if (!drawn) continue;
       used += drawn;
       const value = rest - (price - roundMoney(divideHalfEven(price * used, grant.amount), currency));
       rest -= value;
       const source = sources.get(period.id);
-      const days = source?.payable ?? byDay(period.days.map(({ dayUs, cost }) => ({ dayUs, amount: cost })));
-      const isEarlier = (id: string): boolean => (ranks.get(keyOf({ customer, id })) ?? rank) < rank;
-      const before = sumOf(period.draws, ([id, amount]) => (isEarlier(id) ? amount : 0n));
-      const shares = spreader.overEarliest(value, drawn, before, days, source?.span ?? period);
+      const days = covered.get(period.id)?.grants.get(grant.id) ?? [];
+      const shares = spreader.overCovered(value, days, source?.span ?? period);
       const earning: Heading = { currency, invoice: source?.invoice ?? null, cause: "earned" };
       postings.push(...released(earning, shares, "revenue", billedUs));
     }

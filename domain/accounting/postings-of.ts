@@ -1,6 +1,7 @@
 import { divideHalfEven, type Interval, roundMoney } from "../values/index.js";
 import type { BookedInvoice, BookedPayment, Books } from "./books.js";
 import { boughtCreditPostings } from "./bought-credit.js";
+import { coveredDays } from "./covered-days.js";
 import { creditNotePostings } from "./credit-notes.js";
 import { lapsePostings } from "./deferred.js";
 import { earningPostings } from "./earnings.js";
@@ -8,7 +9,7 @@ import { dayAt } from "./month.js";
 import type { Heading, LedgerAccount, Posting } from "./posting.js";
 import { sourcesOf } from "./sources.js";
 
-export { isBought } from "./bought-credit.js";
+export { isFollowed } from "./bought-credit.js";
 
 /** What an invoice's total is taken from. */
 const BILLS: Readonly<Record<BookedInvoice["kind"], LedgerAccount>> = {
@@ -23,9 +24,10 @@ const BILLS: Readonly<Record<BookedInvoice["kind"], LedgerAccount>> = {
 export function postingsOf(books: Books, window: Interval, nowUs: number): Posting[] {
   const invoices = new Map(books.invoices.map((invoice) => [invoice.id, invoice]));
   const sources = sourcesOf(books, window);
+  const covered = coveredDays(books, sources);
   return [
-    ...earningPostings(books, sources.values()),
-    ...boughtCreditPostings(books, sources, window, nowUs),
+    ...earningPostings(books, sources.values(), covered),
+    ...boughtCreditPostings(books, sources, covered, window, nowUs),
     ...lapsePostings(books),
     ...books.invoices.flatMap(issued),
     ...creditNotePostings(books, window),

@@ -1,14 +1,4 @@
-import {
-  apportion,
-  DAY_US,
-  type Decimal,
-  grouped,
-  type Interval,
-  max,
-  min,
-  roundMoney,
-  sumOf,
-} from "../values/index.js";
+import { apportion, DAY_US, type Decimal, grouped, type Interval, max, roundMoney, sumOf } from "../values/index.js";
 import type { UsageDay } from "./books.js";
 import { dayAt } from "./month.js";
 
@@ -65,18 +55,10 @@ export class Spreader {
     return days.length > 0 ? this.inProportion(amount, days) : this.overTime(amount, span);
   }
 
-  /** For money that pays `covered` of what was earned, earliest first, once other money has paid `skipped`. */
-  overEarliest(amount: Decimal, covered: Decimal, skipped: Decimal, earned: readonly Share[], span: Interval): Share[] {
+  /** For money that has paid this much of these days. */
+  overCovered(amount: Decimal, covered: readonly Share[], span: Interval): Share[] {
     if (amount === 0n) return [];
-    let reached = 0n;
-    const parts = earned.map(({ dayUs, amount: own }) => {
-      const before = reached;
-      reached += max(own, 0n);
-      return { dayUs, amount: max(min(reached, skipped + covered) - max(before, skipped), 0n) };
-    });
-    if (parts.some((part) => part.amount > 0n)) return this.inProportion(amount, parts);
-    const last = earned.at(-1);
-    return last ? [{ dayUs: last.dayUs, amount }] : this.overTime(amount, span);
+    return covered.length > 0 ? this.inProportion(amount, covered) : this.overTime(amount, span);
   }
 
   private inProportion(amount: Decimal, weights: readonly Share[]): Share[] {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import { type BookedPeriod, isBought } from "../../domain/accounting/index.js";
+import { type BookedDraw, type BookedPeriod, isFollowed } from "../../domain/accounting/index.js";
 import type { Account, Grant } from "../../domain/accounts/index.js";
-import { type Decimal, grouped, type Interval, sumOf } from "../../domain/values/index.js";
+import { grouped, type Interval, sumOf } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts } from "../accounts/index.js";
@@ -9,8 +9,8 @@ import { historyIn } from "../history/index.js";
 import { buildDrafts } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
 
-/** Period id → grant id → what it has paid. */
-export type Draws = Map<string, ReadonlyMap<string, Decimal>>;
+/** By period id. */
+export type Draws = Map<string, readonly BookedDraw[]>;
 
 const ACCOUNTS_PER_READ = 200;
 const GAUGE: string = "timeWeighted";
@@ -23,13 +23,16 @@ export interface PeriodQuery {
   readonly draws: Draws;
 }
 
-/** Only bought credit is followed grant by grant. `keeps` leaves alone what is noted already. */
+/** `keeps` leaves alone what is noted already. */
 export function noteDraws(draws: Draws, { grants, periods }: Account, keeps = false): void {
-  if (!grants.some(isBought)) return;
+  if (!grants.some(isFollowed)) return;
   for (const period of periods.filter(({ id }) => !(keeps && draws.has(id)))) {
-    const all = [...period.lines.values()].flatMap((line) => line.draws);
-    const byGrant = [...grouped(all, ({ grantId }) => grantId)];
-    draws.set(period.id, new Map(byGrant.map(([id, own]) => [id, sumOf(own, ({ amount }) => amount)])));
+    const all = [...period.lines.values()].flatMap(({ meter, draws: own }) => own.map((draw) => ({ ...draw, meter })));
+    const alike = [...grouped(all, ({ grantId, meter }) => `${grantId}\0${meter}`).values()];
+    draws.set(
+      period.id,
+      alike.map((own) => ({ ...(own[0] as BookedDraw), amount: sumOf(own, ({ amount }) => amount) })),
+    );
   }
 }
 
@@ -47,9 +50,9 @@ export async function loadPeriods(
     .where("customer", "=", anyOf(customers))
     .orderBy(sql`customer, start_at, id`)
     .execute();
-  const buyers = [...new Set(grants.filter(isBought).map(({ customer }) => customer))];
-  for (let start = 0; start < buyers.length; start += ACCOUNTS_PER_READ) {
-    const some = new Map(buyers.slice(start, start + ACCOUNTS_PER_READ).map((customer) => [customer, 0]));
+  const holders = [...new Set(grants.filter(isFollowed).map(({ customer }) => customer))];
+  for (let start = 0; start < holders.length; start += ACCOUNTS_PER_READ) {
+    const some = new Map(holders.slice(start, start + ACCOUNTS_PER_READ).map((customer) => [customer, 0]));
     const unsettled = rows.filter(({ id, customer, isOpen }) => isOpen && some.has(customer) && !draws.has(id));
     await buildDrafts(runtime, tx, unsettled, { onPosted: (account) => noteDraws(draws, account) });
     for (const account of (await loadAccounts(tx, some)).values()) noteDraws(draws, account, true);
@@ -58,5 +61,5 @@ export async function loadPeriods(
   const days = grouped(await historyIn(tx).facts.costByDay(inWindow), ({ periodId }) => periodId);
   const meters = (await runtime.catalogs.load(tx)).current?.catalog.meters ?? [];
   const gauges = new Set([...meters].flatMap(([name, { spec }]) => (spec.aggregation === GAUGE ? name : [])));
-  return rows.map((row) => ({ ...row, gauges, days: days.get(row.id) ?? [], draws: draws.get(row.id) ?? new Map() }));
+  return rows.map((row) => ({ ...row, gauges, days: days.get(row.id) ?? [], draws: draws.get(row.id) ?? [] }));
 }

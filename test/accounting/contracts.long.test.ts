@@ -96,6 +96,17 @@ describeOnStack("the journal of a contract", () => {
     expect(await daily("pre", "expiredCredit")).toEqual({ "06-01": "300", "07-01": "400" });
   });
 
+  it("releases a prepaid commitment on the days of its own term", async () => {
+    shop.on("06-15");
+    await shop.subscribe("term", "metered", JUNE);
+    await shop.commit("term", "half", "prepaid", 40, "06-15", "07-01");
+    await shop.closeAll("term");
+    shop.on("06-25");
+    await shop.use("term", "06-05", 100);
+    await shop.use("term", "06-20", 40);
+    expect(await daily("term", "deferred")).toEqual({ "06-15": "40", "06-20": "-40" });
+  });
+
   it("earns a true-up, one-offs and usage past a threshold once each, on their days", async () => {
     shop.on("06-21");
     await shop.subscribe("mix", "metered", { ...JUNE, invoiceThreshold: "500" });

@@ -7,6 +7,7 @@ import { balances, creditsByDay, journalOf, ok, TAXED } from "./journal-fixtures
 
 const PLANS = {
   metered: { charges: { calls: PER_UNIT } },
+  both: { charges: { calls: PER_UNIT, jobs: PER_UNIT } },
   pro: { fee: "30", charges: { calls: { price: { model: "unit", unitAmount: "0.333" } } } },
   yen: { currency: "JPY", fee: "1000", minimum: "1500", charges: { calls: PER_UNIT } },
   free: { invoice: false, credit: { amount: "5" }, charges: { calls: PER_UNIT } },
@@ -141,6 +142,29 @@ describeOnStack("the journal", () => {
       { cash: "18", revenue: "-18" },
       { cash: "10", revenue: "-10" },
       { cash: "18", revenue: "-18" },
+    ]);
+  });
+
+  it("books credit on the days and meters that it paid for, in whichever month they are", async () => {
+    const grants = {
+      starts: { amount: "30", start: "2026-04-05" },
+      bought: { amount: "30", paid: "15", start: "2026-04-05" },
+      larger: { amount: "50", start: "2026-04-05" },
+      limited: { amount: "60", charges: ["jobs"] },
+    };
+    const customers = Object.keys(grants);
+    const cycle = { plan: "both", start: "2026-03-15", end: "2026-04-15" };
+    const books = await open("04-20", ...customers.map((customer) => ({ customer, ...cycle })));
+    for (const [name, grant] of Object.entries(grants))
+      await ok(books, `/customers/${name}/grants`, { id: "g", ...grant });
+    await books.send(customers.flatMap((name) => [call(name, "03-20", 100), call(name, "04-10", 40, "job")]));
+    await books.finalize("limited", "03-15");
+    const all = await journalOf(books, "03", "04");
+    expect(customers.map((name) => creditsByDay(all, "revenue", name))).toEqual([
+      { "03-20": "100", "04-10": "10" },
+      { "03-20": "100", "04-10": "25" },
+      { "03-20": "90" },
+      { "03-20": "100" },
     ]);
   });
 

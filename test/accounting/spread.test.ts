@@ -35,7 +35,11 @@ it("shares every amount out in whole minor units that add up to it", () => {
         spreader.overTime(amount, span),
         spreader.overLevels(amount, used, span),
         spreader.alongside(amount, usage, span),
-        spreader.overEarliest(amount, sum, sum / 3n, usage, span),
+        spreader.overCovered(
+          amount,
+          usage.filter((day) => day.amount > 0n),
+          span,
+        ),
       ]) {
         expect(sumOf(shares, (share) => share.amount)).toBe(amount);
         expect(shares.filter((share) => roundMoney(share.amount, currency) !== share.amount)).toEqual([]);
