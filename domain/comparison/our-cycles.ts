@@ -57,7 +57,8 @@ export function cyclesFor(
   const holds = (cycle: OurCycle): boolean =>
     periodEnd !== undefined && isWithin(start.fromUs, cycle) && periodEnd <= cycle.toUs + SLACK_US;
   const [nearest] = cycles.filter(isNear).sort((a, b) => distanceOf(a) - distanceOf(b));
-  const found = nearest ?? cycles.find(holds);
+  // An earlier one that holds it is an invoice for a longer term, such as a commitment.
+  const found = nearest ?? cycles.findLast(holds);
   return found ? [found] : [];
 }
 

@@ -38,7 +38,7 @@ export async function compareInvoices(
     const ours: { invoice: Invoice; timezone: string }[] = [];
     await db.transaction(
       async (tx) => {
-        for await (const each of invoicesOf(runtime, tx, { customers, span })) ours.push(each);
+        for await (const each of invoicesOf(runtime, tx, { customers, span, wholeCycles: true })) ours.push(each);
       },
       { snapshot: true },
     );

@@ -16,6 +16,8 @@ export interface InvoiceFilter {
   readonly customers: readonly string[];
   /** Only periods that reach into it. */
   readonly span?: Interval;
+  /** With those, every invoice that starts in one of their cycles. */
+  readonly wholeCycles?: boolean;
 }
 
 /** Every customer, by id, in batches that have a bounded number of periods unless one customer has more. */
@@ -49,7 +51,7 @@ export async function* customerBatches(db: Sql): AsyncGenerator<string[]> {
 export async function* invoicesOf(
   runtime: Needs<"catalogs">,
   tx: Sql,
-  { customers, span }: InvoiceFilter,
+  { customers, span, wholeCycles }: InvoiceFilter,
   onPosted?: (account: Account) => void,
 ): AsyncGenerator<{ invoice: Invoice; timezone: string }> {
   const names = anyOf(customers);
@@ -59,7 +61,16 @@ export async function* invoicesOf(
     .select(sql<boolean>`invoiced and (not retired or carried_facts > 0 or owes)`.as("hasDraft"))
     .where("book", "=", sql.lit(LIVE_BOOK))
     .where(sql<boolean>`((customer = ${names} and payer is null) or (payer = ${names} and kind <> 'cycle'))`);
-  if (span) listed = listed.where("end_at", ">=", instant(span.fromUs)).where("start_at", "<", instant(span.toUs));
+  if (span) {
+    const [from, to] = [instant(span.fromUs), instant(span.toUs)];
+    const isInCycle = sql`kind <> 'cycle' and exists (
+      select from periods c
+      where c.book = 0 and c.customer = coalesce(periods.payer, periods.customer) and c.kind = 'cycle'
+        and c.end_at >= ${from} and c.start_at < ${to} and c.start_at <= periods.start_at and periods.start_at < c.end_at)`;
+    listed = listed.where(
+      sql<boolean>`(end_at >= ${from} and start_at < ${to} or ${wholeCycles ? isInCycle : sql`false`})`,
+    );
+  }
   const periods = await listed.orderBy(sql`customer, start_at, id`).execute();
   for (let start = 0; start < periods.length; start += INVOICES_PER_READ) {
     const some = periods.slice(start, start + INVOICES_PER_READ);

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { ok } from "../accounting/journal-fixtures.js";
 import { save } from "../files/saved-file.js";
 import { type Books, call, catalogOf, PER_UNIT, startBooks } from "../invoicing/invoicing-fixtures.js";
 import { runCli } from "../support/cli.js";
@@ -108,5 +109,20 @@ describeOnStack("a shadow bill", () => {
     ]);
     expect(other).toMatchObject({ code: 3, stdout: expect.stringMatching(/apiCalls.*Req\..*12\.00.*14\.50.*-2\.50/) });
     expect(unclear).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(/ambiguous.*--dates/) });
+  });
+
+  it("counts every invoice of a cycle, however few days the file names", async () => {
+    const path = "/customers/extra";
+    await ok(books, `${path}/subscriptions`, { plan: "pro", start: "2026-01-01" });
+    const term = { start: "2026-01-01", end: "2027-01-01" };
+    await ok(books, `${path}/commitments`, { id: "year", type: "prepaid", amount: "1000", ...term });
+    for (const time of ["2026-03-04", "2026-03-25", "2026-04-02"]) {
+      await ok(books, `${path}/charges`, { id: time, amount: "5", description: "Setup", time, invoice: "now" });
+    }
+    await books.invoice("extra", "03-01");
+    for (const period of [{}, { periodStart: "2026-03-16", periodEnd: "2026-04-01" }]) {
+      const { periods } = await compare([march("40", { customer: "extra", ...period })]);
+      expect(periods).toMatchObject([{ periodStart: "2026-03-01", ours: "40.00", status: "agrees" }]);
+    }
   });
 });
