@@ -877,6 +877,7 @@ export interface Tables {
     invoice_id: string | null;
     status: Generated<string>;
     stripe_id: string | null;
+    held: Generated<boolean>;
     error: string | null;
     created_at: Timestamp;
     attempts: Generated<number>;

@@ -2,7 +2,7 @@ import type { LegalInvoice } from "../../domain/invoicing/index.js";
 import { amountDue, STRIPE_PREFIX, type Standing, stripeItemsOf, toStripeAmount } from "../../domain/payments/index.js";
 import { DAY_US, type Decimal, MeterlineError, parseInstant, sumOf } from "../../domain/values/index.js";
 import type { Stripe } from "../../infra/payments/stripe-client.js";
-import { findPushes, payableInvoice, readStanding, setPushStatus } from "../../store/payments/index.js";
+import { findPushes, payableInvoice, readStanding, setPushStatus, wakePushes } from "../../store/payments/index.js";
 import type { Attempt } from "./attempt.js";
 import { settleInvoice } from "./settle-invoice.js";
 
@@ -14,7 +14,8 @@ export async function pushInvoice(attempt: Attempt): Promise<void> {
   const { runtime, push, claim } = attempt;
   const { db } = runtime;
   const [invoice, standing] = [await payableInvoice(db, push.id), await readStanding(db, push.id)];
-  const outside = await settledOutside(attempt, standing);
+  const coming = await creditsComing(attempt, standing);
+  const outside = settledOutside(standing, coming);
   const found = await findInStripe(attempt, invoice);
   if (!found && amountDue(standing) <= 0n && outside > 0n) {
     return setPushStatus(db, push.id, "skipped");
@@ -30,26 +31,40 @@ export async function pushInvoice(attempt: Attempt): Promise<void> {
     throw new MeterlineError("pushRefused", `Stripe's invoice ${id} has a total of ${totals}`);
   }
   if (theirs.status === "draft") {
-    const params = { auto_advance: outside <= 0n };
+    // Stripe would charge the whole, and the credit would only go to the customer's balance.
+    if (coming.length > 0) await claim.renew({ held: true });
+    const params = { auto_advance: outside <= 0n && !push.held };
     theirs = await (await attempt.stripe()).invoices.finalizeInvoice(id, params, attempt.once(id, "finalize"));
   }
   if (outside > 0n && theirs.amount_remaining > 0) theirs = await collectLess(attempt, theirs, outside);
-  if (push.status !== "open" && theirs.status === "open" && theirs.auto_advance === false) {
-    theirs = await (await attempt.stripe()).invoices.update(id, { auto_advance: true });
-  }
+  if (coming.length === 0) theirs = await startCollection(attempt, theirs);
   await setPushStatus(db, push.id, "open");
+  if (push.status !== "open") await wakePushes(db, coming);
   await settleInvoice(runtime, push, theirs);
 }
 
-/** What has lowered the invoice without Stripe: payments to others, and credit that is not on its own way there. */
-async function settledOutside({ runtime }: Attempt, { settlements }: Standing): Promise<Decimal> {
-  const own = settlements.filter(({ id, kind }) => kind !== "void" && !id.startsWith(STRIPE_PREFIX));
+/** The ids of the negative invoices that lower this one, and that Stripe does not have yet. */
+async function creditsComing({ runtime }: Attempt, { settlements }: Standing): Promise<string[]> {
   const notes = await findPushes(
     runtime.db,
-    own.flatMap(({ otherInvoiceId }) => otherInvoiceId ?? []),
+    settlements.flatMap(({ otherInvoiceId }) => otherInvoiceId ?? []),
   );
-  const coming = new Set(notes.flatMap(({ id, status }) => (status === "pending" || status === "refused" ? id : [])));
-  return sumOf(own, ({ amount, otherInvoiceId = "" }) => (coming.has(otherInvoiceId) ? 0n : amount));
+  return notes.flatMap(({ id, status }) => (status === "pending" || status === "refused" ? id : []));
+}
+
+/** What has lowered the invoice without Stripe: payments to others, and credit that is not on its own way there. */
+function settledOutside({ settlements }: Standing, coming: readonly string[]): Decimal {
+  const own = settlements.filter(({ id, kind }) => kind !== "void" && !id.startsWith(STRIPE_PREFIX));
+  return sumOf(own, ({ amount, otherInvoiceId = "" }) => (coming.includes(otherInvoiceId) ? 0n : amount));
+}
+
+/** Only once, so that a collection that is paused in Stripe stays paused. */
+async function startCollection(attempt: Attempt, theirs: Stripe.Invoice): Promise<Stripe.Invoice> {
+  const { push, claim } = attempt;
+  const isDue = (push.status !== "open" || push.held) && theirs.status === "open" && theirs.auto_advance === false;
+  const started = isDue ? await (await attempt.stripe()).invoices.update(theirs.id, { auto_advance: true }) : theirs;
+  if (push.held) await claim.renew({ held: false });
+  return started;
 }
 
 /** No attempt can have been made before this, even by a database that has since gone back. */

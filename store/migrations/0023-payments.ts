@@ -32,7 +32,8 @@ export const payments: readonly string[] = [
      connected_at timestamptz not null
    )`,
 
-  // The id is the invoice's, or for a top-up comes from its fall. Only a top-up has the columns from amount to invoice_id.
+  // The id is the invoice's, or for a top-up comes from its fall. Only a top-up has the columns from amount to invoice_id,
+  // and its tax is null where it gets no invoice. An invoice is held while Stripe must not collect it yet.
   `create table stripe_pushes (
      id uuid primary key,
      position bigint generated always as identity,
@@ -46,6 +47,7 @@ export const payments: readonly string[] = [
      invoice_id uuid,
      status text not null default 'pending',
      stripe_id text,
+     held boolean not null default false,
      error text,
      created_at timestamptz not null,
      attempts int not null default 0,

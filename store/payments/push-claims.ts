@@ -54,7 +54,7 @@ export class PushClaim {
   }
 
   /** Stores what has been learned, and throws if another worker has taken the push over. */
-  async renew(learned: Partial<Pick<Push, "stripe_id" | "stripe_customer">> = {}): Promise<void> {
+  async renew(learned: Partial<Pick<Push, "stripe_id" | "stripe_customer" | "held">> = {}): Promise<void> {
     const untilUs = this.runtime.clock.nowUs() + CLAIM_US;
     if (!(await this.#update({ ...learned, claimed_until: instant(untilUs) }))) {
       throw new MeterlineError("conflict", "Another invoicer has taken this push over");

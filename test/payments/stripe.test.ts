@@ -175,6 +175,23 @@ describe("Stripe", () => {
     expect([amountDue, (await shop.payments(note)).amountDue]).toEqual(["0.00", "0.00"]);
   });
 
+  it("collects an invoice only once it has the credit notes that were waiting for it", async () => {
+    const { name, id, bill, inStripe } = await pushed(100, { billing: { stripeCustomerId: "cus_misspelt" } });
+    await bill("02", -30, "01");
+    await shop.collect(86_400);
+    await shop.put(`/customers/${name}`, { billing: { stripeCustomerId: id } });
+    shop.stripe.mishap = (route) => (route === "POST credit_notes" ? "down" : undefined);
+    await shop.collect(86_400);
+    expect(inStripe()).toMatchObject([{ status: "open", amount_remaining: 10000, auto_advance: false }]);
+    shop.stripe.mishap = () => undefined;
+    await shop.collect(61);
+    expect(inStripe()).toMatchObject([{ status: "open", amount_remaining: 7000, auto_advance: true }]);
+
+    (inStripe()[0] as StripeObject).auto_advance = false;
+    await shop.collect(7 * 86_400);
+    expect(inStripe()).toMatchObject([{ auto_advance: false }]);
+  });
+
   async function lowWallet(method: string) {
     const customer = await shop.customer({ method });
     const path = `/customers/${customer.name}/wallet`;
