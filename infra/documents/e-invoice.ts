@@ -9,7 +9,7 @@ import {
 import { type Address, isCountry } from "../../domain/parties/index.js";
 import { type Decimal, decimal, formatDecimal, formatMoney, grouped, sumOf } from "../../domain/values/index.js";
 import { type Pricing, pricingFor } from "./line-pricing.js";
-import type { DocumentSource } from "./source.js";
+import { type DocumentSource, payableOf } from "./source.js";
 import { accountName, dayOf, lastDayOf, rateText, titleOf, treatmentText } from "./wording.js";
 
 export const EN_16931 = "urn:cen.eu:en16931:2017";
@@ -37,6 +37,8 @@ export interface EInvoice {
   readonly total: string;
   readonly tax: string;
   readonly totalWithTax: string;
+  readonly prepaid: string | undefined;
+  readonly payable: string;
 }
 
 export interface EParty {
@@ -136,6 +138,8 @@ export function eInvoiceOf(source: DocumentSource): EInvoice {
     total: signed(decimal(invoice.total)),
     tax: signed(decimal(invoice.totalWithTax) - decimal(invoice.total)),
     totalWithTax: signed(decimal(invoice.totalWithTax)),
+    prepaid: source.prepaid,
+    payable: signed(payableOf(source)),
   };
 }
 

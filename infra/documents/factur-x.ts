@@ -62,7 +62,8 @@ export function facturXOf(invoice: EInvoice): Buffer {
             "ram:TaxBasisTotalAmount": invoice.total,
             "ram:TaxTotalAmount": { "@currencyID": currency, "#text": invoice.tax },
             "ram:GrandTotalAmount": invoice.totalWithTax,
-            "ram:DuePayableAmount": invoice.totalWithTax,
+            "ram:TotalPrepaidAmount": invoice.prepaid,
+            "ram:DuePayableAmount": invoice.payable,
           },
           "ram:InvoiceReferencedDocument": invoice.earlier.map(({ number, issued }) => ({
             "ram:IssuerAssignedID": number,

@@ -7,7 +7,7 @@ import {
 } from "../../domain/invoicing/index.js";
 import { decimal, formatMoney, grouped, sumOf } from "../../domain/values/index.js";
 import { type Pricing, pricingFor } from "./line-pricing.js";
-import type { DocumentSource } from "./source.js";
+import { type DocumentSource, payableOf } from "./source.js";
 import type { Cell, Paragraph, Strip, Style, Typesetter } from "./typesetter.js";
 import { accountName, dayOf, numberText, rateText, spanOf, titleOf, treatmentText } from "./wording.js";
 
@@ -203,13 +203,16 @@ function totalsBlock({ invoice }: DocumentSource, type: Typesetter): Block {
   };
 }
 
-function notesBlock({ invoice, timezone }: DocumentSource, type: Typesetter): Block {
-  const { status, dueAt, totalWithTax, currency, taxGroups, seller } = invoice;
-  const isOwed = dueAt !== null && decimal(totalWithTax) > 0n;
+function notesBlock(source: DocumentSource, type: Typesetter): Block {
+  const { invoice, timezone, prepaid } = source;
+  const { status, dueAt, currency, taxGroups, seller } = invoice;
+  const payable = formatMoney(payableOf(source), currency);
+  const isOwed = dueAt !== null && decimal(payable) > 0n;
   const notes = [
     ...new Set(taxGroups.flatMap((group) => treatmentText(group) ?? []).map((text) => text.replace(/\.?$/, "."))),
     status === "draft" ? "This is a draft. Its amounts may change, and it is not a request for payment." : undefined,
-    isOwed ? `Please pay ${numberText(totalWithTax)} ${currency} by ${dayOf(dueAt, timezone)}.` : undefined,
+    prepaid && `${numberText(prepaid)} ${currency} has been paid with your saved payment method.`,
+    isOwed ? `Please pay ${numberText(payable)} ${currency} by ${dayOf(dueAt, timezone)}.` : undefined,
     seller?.note,
   ];
   return {

@@ -37,7 +37,7 @@ async function charge(attempt: Attempt): Promise<IntentNews & { id?: string }> {
     const method = await savedMethod(attempt);
     if (method === undefined) return { last_payment_error: { message: `${customer} has no default payment method` } };
     const params = {
-      amount: toStripeAmount(decimal(amount as string) + decimal(tax as string), currency),
+      amount: toStripeAmount(decimal(amount as string) + decimal(tax ?? "0"), currency),
       currency: currency.toLowerCase(),
       customer,
       payment_method: method,
@@ -74,8 +74,8 @@ export async function settleTopUp(runtime: Runtime, push: Push, news: IntentNews
   const amount = decimal(push.amount as string);
   await db.transaction(async (tx) => {
     const [id, { customer, currency }] = [`top-up:${push.id}`, push];
-    // Credit lowers later invoices before tax, so its tax is due now, and tax needs an invoice.
-    const invoice = decimal(push.tax as string) > 0n;
+    // Credit lowers later invoices before tax, so this is the sale that is taxed, exempt or reverse charged.
+    const invoice = push.tax !== null;
     await createGrant(runtime, tx, customer, { id, amount, paid: amount, currency, invoice });
     const bought = await findItem(tx, { customer, kind: "grant", id });
     if (bought) await setTopUpInvoice(tx, push.id, bought.period.id);

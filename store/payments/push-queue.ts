@@ -129,7 +129,7 @@ export async function queueTopUps({ db, catalogs, clock }: Needs<"catalogs" | "c
       stripe_customer: ["text", ({ stripeCustomer }) => stripeCustomer],
       currency: ["text", ({ currency }) => currency],
       amount: ["numeric", ({ amount, currency }) => formatMoney(amount, currency)],
-      tax: ["numeric", ({ tax, currency }) => formatMoney(tax, currency)],
+      tax: ["numeric", ({ tax, currency }) => (tax === null ? null : formatMoney(tax, currency))],
       fall: ["text", ({ fall }) => fall],
       created_at: ["timestamptz", () => formatInstant(clock.nowUs())],
     },
@@ -138,15 +138,17 @@ export async function queueTopUps({ db, catalogs, clock }: Needs<"catalogs" | "c
   return falls.length === ROWS_PER_STEP;
 }
 
-/** What its invoice will have, which goes to the root of the customer's tree. */
+/** What its invoice will have, which goes to the root of the customer's tree. Null where tax plays no part. */
 async function taxOnTopUp(
   db: Sql,
   catalogs: CatalogHistory,
   { customer, currency, amount }: { customer: string; currency: string; amount: Decimal },
   nowUs: number,
-): Promise<Decimal> {
+): Promise<Decimal | null> {
   const { billing } = await getCustomer(db, (await ancestry(db, customer)).at(-1) ?? customer);
-  return sumOf(taxationOf(billing, catalogs, nowUs).rates, ({ percent }) => taxOn(amount, percent, currency));
+  const { treatment, rates } = taxationOf(billing, catalogs, nowUs);
+  if (treatment === "standard" && rates.length === 0) return null;
+  return sumOf(rates, ({ percent }) => taxOn(amount, percent, currency));
 }
 
 /** In the transaction that gives the top-up's grant, so that its invoice is never collected again. */

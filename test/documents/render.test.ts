@@ -62,6 +62,15 @@ test("a credit note is positive in UBL, and names its invoice", async () => {
   );
 });
 
+test("an invoice that was paid ahead asks for nothing", async () => {
+  const { text, facturX } = await pdf(all.prepaid);
+  expect([text.includes("59.50 EUR has been paid"), text.includes("Please pay")]).toEqual([true, false]);
+  expect(facturX).toMatch(/TotalPrepaidAmount>59\.50<.*DuePayableAmount>0\.00</s);
+  expect(await ubl(all.prepaid)).toMatch(
+    /PrepaidAmount currencyID="EUR">59\.50<.*PayableAmount currencyID="EUR">0\.00</s,
+  );
+});
+
 test("amounts with three decimals claim no conformance to EN 16931", async () => {
   expect((await pdf(all.dinar)).facturX).toBeUndefined();
   expect(await ubl(all.dinar)).not.toContain("en16931");

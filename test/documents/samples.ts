@@ -221,8 +221,9 @@ export function samples() {
   };
   const sources = Object.entries(invoices).map(([name, invoice]) => [name, sourceOf(invoice)]);
   const foreign = american.issue([line("100.00")], { ...BUYER, taxId: "98-7654321", taxes: ["gst"] });
-  return { ...Object.fromEntries(sources), foreign: american.sourceOf(foreign) } as Record<
-    keyof typeof invoices | "foreign",
+  const prepaid = { ...sourceOf(issue([line("50.00")])), prepaid: "59.50" };
+  return { ...Object.fromEntries(sources), foreign: american.sourceOf(foreign), prepaid } as Record<
+    keyof typeof invoices | "foreign" | "prepaid",
     DocumentSource
   >;
 }

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { createEnforcer } from "../../sdk/enforcement/index.js";
 import { balances, journalOf } from "../accounting/journal-fixtures.js";
 import { type Contracts, startContracts } from "../contracts/contract-fixtures.js";
+import { readPdf } from "../documents/read-pdf.js";
 import { catalogOf, PER_UNIT } from "../invoicing/invoicing-fixtures.js";
 import { ADMIN_KEY, stackEnv } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
@@ -78,6 +79,23 @@ describeOnStack("collecting on contracts", () => {
     expect(invoice).toMatchObject({ kind: "advance", totalWithTax: "59.50", paymentStatus: "paid" });
     expect([inStripe("payment_intent"), inStripe()]).toMatchObject([[{ amount: 5950 }], []]);
     expect(await booked("cora")).toEqual({ cash: "59.5", deferred: "-50", taxPayable: "-9.5" });
+    const pdf = await fetch(`${books.url}/invoices/${invoice?.id}/pdf`, {
+      headers: { authorization: `Bearer ${ADMIN_KEY}` },
+    });
+    const { text } = readPdf(new Uint8Array(await pdf.arrayBuffer()));
+    expect(text).toContain("59.50 USD has been paid");
+    expect(text).not.toContain("Please pay");
+  });
+
+  it("invoices a top-up whose tax the customer accounts for", async () => {
+    const billing = { stripeCustomerId: stripe.addCustomer("pm_card"), taxTreatment: "reverseCharge" };
+    await books.ok("PUT", "/customers/eiffel", { billing });
+    await books.ok("PUT", "/customers/eiffel/wallet/top-up", { below: 10, amount: 50 });
+    await collector.collect();
+    expect(await books.closeAll("eiffel")).toMatchObject([
+      { totalWithTax: "50.00", paymentStatus: "paid", taxGroups: [{ treatment: "reverseCharge" }] },
+    ]);
+    expect(await booked("eiffel")).toEqual({ cash: "50", deferred: "-50" });
   });
 
   it("bills a tree to its payer, whose overdue invoice blocks the members too", async () => {
