@@ -65,6 +65,7 @@ export function coveredDays(books: Books, sources: ReadonlyMap<string, Source>):
 /** What is left to pay of a cycle's days, in all and on each meter. */
 class UnpaidUsage {
   readonly #days: Map<number, Decimal>;
+  readonly #late: Map<number, Decimal>;
   readonly #meters: Map<string | null, Map<number, Decimal>>;
 
   constructor(period: BookedPeriod | undefined, source: Source | undefined) {
@@ -74,12 +75,26 @@ class UnpaidUsage {
     // A gauge's events do not say on which days it earns.
     const metered = used.filter(({ meter }) => !period?.gauges.has(meter));
     this.#days = amountsOf(source?.payable ?? used);
+    this.#late = amountsOf(source?.late ?? []);
     this.#meters = new Map([...grouped(metered, ({ meter }) => meter)].map(([name, own]) => [name, amountsOf(own)]));
   }
 
-  /** In order, each pays the earliest days on which it is valid. What those cannot take then goes to any that are left. */
+  /**
+   * In order, each pays the earliest days on which it is valid, and then any that are left. What exceeds the cycle's
+   * usage has paid for members' late usage.
+   */
   pay(claims: readonly Claim[]): Map<string, Share[]> {
     const open = claims.map((claim) => ({ ...claim, shares: [] as Share[] }));
+    let own = max(
+      sumOf(this.#days.values(), (amount) => amount),
+      0n,
+    );
+    for (const claim of open) {
+      const within = min(max(claim.amount, 0n), own);
+      const excess = { ...claim, amount: claim.amount - within, valid: ALWAYS, meter: null };
+      claim.amount = within + this.#take(excess, claim.shares, this.#late);
+      own -= within;
+    }
     for (const claim of open) claim.amount = this.#take(claim, claim.shares);
     for (const claim of open) claim.amount = this.#take({ ...claim, valid: ALWAYS }, claim.shares);
     for (const claim of open) this.#take({ ...claim, valid: ALWAYS, meter: null }, claim.shares);
@@ -88,15 +103,15 @@ class UnpaidUsage {
   }
 
   /** Adds to `shares`, and returns what is left of the amount. */
-  #take({ amount, meter, valid }: Claim, shares: Share[]): Decimal {
+  #take({ amount, meter, valid }: Claim, shares: Share[], days = this.#days): Decimal {
     const ofMeter = this.#meters.get(meter);
     let left = amount;
-    for (const [dayUs, unpaid] of this.#days) {
+    for (const [dayUs, unpaid] of days) {
       if (left <= 0n) break;
       if (dayUs < dayAt(valid.fromUs) || dayUs >= valid.toUs) continue;
       const room = ofMeter ? (ofMeter.get(dayUs) ?? 0n) : unpaid;
       const taken = max(min(left, min(unpaid, room)), 0n);
-      this.#days.set(dayUs, unpaid - taken);
+      days.set(dayUs, unpaid - taken);
       ofMeter?.set(dayUs, room - taken);
       shares.push({ dayUs, amount: taken });
       left -= taken;

@@ -1,4 +1,4 @@
-import { type Decimal, grouped, type Interval, sumOf } from "../values/index.js";
+import { type Decimal, grouped, type Interval, max, sumOf } from "../values/index.js";
 import type { BookedInvoice, BookedLine, BookedPeriod, Books } from "./books.js";
 import { dayAt } from "./month.js";
 import { byDay, type Share, Spreader } from "./spread.js";
@@ -20,6 +20,8 @@ export interface Source {
   readonly usage: readonly Share[];
   /** The same, with that of the members, for whom a payer's grants and commitments pay too. */
   readonly payable: readonly Share[];
+  /** What its invoice adds to members' earlier cycles, on their days. A payer's money pays for that here. */
+  readonly late: readonly Share[];
 }
 
 export function totalOf(lines: readonly BookedLine[] = []): Decimal {
@@ -56,13 +58,18 @@ export function sourcesOf({ invoices, sections, periods }: Books, window: Interv
   const members = sourcesIn(sections, true);
   const ofMembers = grouped(members, ({ currency }) => currency);
   const days = new Map([...ofMembers].map(([currency, own]) => [currency, byDay(own.flatMap(({ usage }) => usage))]));
+  const shownOn = new Map(invoices.map(({ id, lines }) => [id, lines]));
   const own = sourcesIn(
     invoices.filter(({ kind }) => kind === "cycle" || kind === "oneOff"),
     false,
   ).map((source) => {
-    const { currency, span, usage } = source;
+    const { id, currency, span, spreader, usage } = source;
     const theirs = days.get(currency)?.filter(({ dayUs }) => dayAt(span.fromUs) <= dayUs && dayUs < span.toUs) ?? [];
-    return { ...source, payable: byDay([...usage, ...theirs]) };
+    const corrections = shownOn.get(id)?.filter(({ customer, period }) => customer !== undefined && period.id !== id);
+    const late = [...grouped(corrections ?? [], ({ period }) => period.fromUs).values()].flatMap((lines) =>
+      spreader.alongside(max(totalOf(lines), 0n), days.get(currency) ?? [], (lines[0] as BookedLine).period),
+    );
+    return { ...source, payable: byDay([...usage, ...theirs]), late: byDay(late) };
   });
   return new Map([...members, ...own].map((source) => [source.id, source]));
 }
@@ -91,7 +98,7 @@ function sourceOf(
     spreader.alongside(amount, gross, span),
   );
   const usage = byDay([...gross, ...discounts]);
-  return { ...head, spreader, lines, usage, payable: usage };
+  return { ...head, spreader, lines, usage, payable: usage, late: [] };
 }
 
 function roleOf({ kind, meter, deducts }: BookedLine, ofMeters: ReadonlyMap<string | null, Role>): Role | undefined {

@@ -187,6 +187,23 @@ describeOnStack("the journal of a contract", () => {
     expect(await stands("root")).toMatchObject({ unbilled: "2" });
   });
 
+  it("books a payer's credit for a member's late usage in the month of that usage", async () => {
+    shop.on("07-02");
+    const term = { ...JUNE, end: "2026-08-01" };
+    await shop.subscribe("head", "metered", term);
+    await shop.ok("PUT", "/customers/hand", { parent: "head" });
+    await shop.subscribe("hand", "metered", term);
+    await shop.ok("POST", "/customers/head/grants", { id: "g", amount: "60", paid: "30" });
+    await shop.use("hand", "06-10", 20);
+    await shop.closeAll("head");
+    await shop.use("hand", "06-10", 70);
+    await shop.use("head", "07-01", 5);
+    shop.on("08-02");
+    await shop.closeAll("head");
+    expect(await daily("head")).toEqual({ "06-10": "62.5", "07-01": "2.5" });
+    expect(await stands("head")).toEqual({ cash: "30", receivable: "35", revenue: "-65" });
+  });
+
   it("closes all of these with no correction left over", async () => {
     shop.on("08-20");
     await shop.settle();
