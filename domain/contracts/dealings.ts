@@ -12,7 +12,7 @@ export interface Dealings extends Prepared {
   readonly funds: ReadonlyMap<string, SharedFunds>;
   /** What closes have added to its pots and settled, each with the reach of the period that closed. */
   readonly pots: readonly Reached<Pot>[];
-  readonly settled: readonly Reached<Settled>[];
+  readonly settled: readonly SettledBy[];
   /** By the id of a closed period that has corrections to bill: its pots so far, and the payer's invoice that has it. */
   readonly earlierPots: ReadonlyMap<string, readonly Pot[]>;
   readonly hosts: ReadonlyMap<string, string>;
@@ -45,17 +45,21 @@ export type Reached<Row> = Row & { readonly startUs: number | null; readonly rea
 
 /** A step in a running total, from which a later invoice finds its own. */
 export interface Settled {
-  readonly kind: "drawn" | "trueUp" | "grant" | "correction" | "absorbed";
-  /** The id of a commitment, a grant or a credit note. */
+  readonly kind: "drawn" | "trueUp" | "grant" | "correction" | "absorbed" | "shifted";
+  /** The id of a commitment, a grant or a credit note. For `shifted`, of an invoice whose corrections moved the first three. */
   readonly subject: string;
   readonly amount: Decimal;
 }
+
+export type SettledBy = Reached<Settled> & { readonly periodId: string };
 
 /** A member's period, as its payer's invoice sees it. */
 export interface Section {
   readonly total: Decimal;
   /** By the id of the invoice that they correct. */
   readonly corrections: ReadonlyMap<string, Decimal>;
+  /** The same way: what they have changed in the pots. */
+  readonly correctedPots: ReadonlyMap<string, readonly Pot[]>;
   /** Empty once it is closed, since they are then among the payer's. */
   readonly pots: readonly Pot[];
 }
