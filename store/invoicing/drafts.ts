@@ -9,7 +9,17 @@ import {
 import type { CycleEvents } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { type Dealings, hostOf, type Section, type Settlement, Settler } from "../../domain/contracts/index.js";
-import { billsOf, type Drafting, describerOf, draftInvoices, type Invoice, involvedIn, type LineTotal, payInOrder, withMemberPrices } from "../../domain/invoicing/index.js";
+import {
+  billsOf,
+  type Drafting,
+  describerOf,
+  draftInvoices,
+  type Invoice,
+  involvedIn,
+  type LineTotal,
+  payInOrder,
+  withMemberPrices,
+} from "../../domain/invoicing/index.js";
 import { grouped, LATEST_US } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
