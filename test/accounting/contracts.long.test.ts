@@ -96,6 +96,17 @@ describeOnStack("the journal of a contract", () => {
     expect(await daily("pre", "expiredCredit")).toEqual({ "06-01": "300", "07-01": "400" });
   });
 
+  it("releases a prepaid commitment on the days of its own term", async () => {
+    shop.on("06-15");
+    await shop.subscribe("term", "metered", JUNE);
+    await shop.commit("term", "half", "prepaid", 40, "06-15", "07-01");
+    await shop.closeAll("term");
+    shop.on("06-25");
+    await shop.use("term", "06-05", 100);
+    await shop.use("term", "06-20", 40);
+    expect(await daily("term", "deferred")).toEqual({ "06-15": "40", "06-20": "-40" });
+  });
+
   it("earns a true-up, one-offs and usage past a threshold once each, on their days", async () => {
     shop.on("06-21");
     await shop.subscribe("mix", "metered", { ...JUNE, invoiceThreshold: "500" });
@@ -174,6 +185,23 @@ describeOnStack("the journal of a contract", () => {
 
     await shop.subscribe("slow", "yearly", { start: "2026-08-01" });
     expect(await stands("root")).toMatchObject({ unbilled: "2" });
+  });
+
+  it("books a payer's credit for a member's late usage in the month of that usage", async () => {
+    shop.on("07-02");
+    const term = { ...JUNE, end: "2026-08-01" };
+    await shop.subscribe("head", "metered", term);
+    await shop.ok("PUT", "/customers/hand", { parent: "head" });
+    await shop.subscribe("hand", "metered", term);
+    await shop.ok("POST", "/customers/head/grants", { id: "g", amount: "60", paid: "30" });
+    await shop.use("hand", "06-10", 20);
+    await shop.closeAll("head");
+    await shop.use("hand", "06-10", 70);
+    await shop.use("head", "07-01", 5);
+    shop.on("08-02");
+    await shop.closeAll("head");
+    expect(await daily("head")).toEqual({ "06-10": "62.5", "07-01": "2.5" });
+    expect(await stands("head")).toEqual({ cash: "30", receivable: "35", revenue: "-65" });
   });
 
   it("closes all of these with no correction left over", async () => {
