@@ -4,6 +4,7 @@ import type { Environment } from "./environment.js";
 import { query } from "./query.js";
 import type { Bench } from "./scenario.js";
 import { type Server, serve, untilDrained } from "./serve.js";
+import { callApi } from "./with-server.js";
 import { checkTotal, fillTopic, WORKLOAD_CATALOG, type Workload } from "./workload.js";
 
 const EVENTS_PER_CUSTOMER = 100;
@@ -56,17 +57,10 @@ export async function measureClose(bench: Bench, env: Environment, events: numbe
   }
 }
 
-async function plantTree({ url, apiKey }: Server, payer: string, members: number): Promise<void> {
-  const headers = { authorization: `Bearer ${apiKey}`, "content-type": "application/json" };
-  async function put(customer: string, body: object): Promise<void> {
-    const response = await fetch(`${url}/customers/${customer}`, {
-      method: "PUT",
-      headers,
-      body: JSON.stringify(body),
-    });
-    const answer = await response.text();
-    if (!response.ok) throw new Error(`${customer} was refused: ${answer}`);
-  }
+async function plantTree(server: Server, payer: string, members: number): Promise<void> {
+  const put = (customer: string, body: object): Promise<unknown> =>
+    callApi(server, "PUT", `/customers/${customer}`, body);
+  await untilDrained(server);
   await put(payer, {});
   let next = 0;
   const work = async (): Promise<void> => {
