@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { byClients } from "./by-clients.js";
 import type { Environment } from "./environment.js";
 import { query } from "./query.js";
 import type { Bench } from "./scenario.js";
@@ -10,6 +11,7 @@ import { checkTotal, fillTopic, WORKLOAD_CATALOG, type Workload } from "./worklo
 const EVENTS_PER_CUSTOMER = 100;
 const TICK_MS = 200;
 const LIVE_EVENTS_PER_TICK = 200;
+const TREE_CLIENTS = 4;
 const LIMIT_MS = 600_000;
 
 export interface Closing {
@@ -62,11 +64,7 @@ async function plantTree(server: Server, payer: string, members: number): Promis
     callApi(server, "PUT", `/customers/${customer}`, body);
   await untilDrained(server);
   await put(payer, {});
-  let next = 0;
-  const work = async (): Promise<void> => {
-    while (next < members) await put(`c${next++}`, { parent: payer });
-  };
-  await Promise.all([work(), work(), work(), work()]);
+  await byClients(TREE_CLIENTS, Array(members).keys(), (index) => put(`c${index}`, { parent: payer }));
 }
 
 async function sendLive({ url, apiKey }: Server, sent: number, customers: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { byClients } from "../by-clients.js";
 import { withEnvironment } from "../environment.js";
 import { query } from "../query.js";
 import type { Bench, ResultTable } from "../scenario.js";
@@ -37,7 +38,9 @@ export function run(bench: Bench): Promise<ResultTable[]> {
       server.process.resetPeakRss();
       const quietMb = server.process.peakRssBytes() / 2 ** 20;
       const [startMs, startCpu] = [performance.now(), server.process.cpuSeconds()];
-      const rendering = byClients(ids, (id) => fetchPdf(server, id)).then(() => (performance.now() - startMs) / 1000);
+      const rendering = byClients(CLIENTS, ids, (id) => fetchPdf(server, id)).then(
+        () => (performance.now() - startMs) / 1000,
+      );
       const busy = await ratingBeside(bench, server, env.schema, rendering);
       const figures = [
         await rendering,
@@ -62,7 +65,7 @@ export function run(bench: Bench): Promise<ResultTable[]> {
 
 async function issueInvoices(bench: Bench, server: Server, schema: string, customers: number): Promise<string[]> {
   await callApi(server, "PUT", "/catalog", { ...JSON.parse(readFileSync(WORKLOAD_CATALOG, "utf8")), ...SETTINGS });
-  await byClients([...Array(customers).keys()], (index) => {
+  await byClients(CLIENTS, Array(customers).keys(), (index) => {
     const billing = { legalName: `${NAMES[index % NAMES.length]} ${index}`, address: ADDRESS, taxes: ["vat"] };
     return callApi(server, "PUT", `/customers/c${index}`, { billing });
   });
@@ -76,14 +79,6 @@ async function issueInvoices(bench: Bench, server: Server, schema: string, custo
     if (finals.length >= due.length) return finals.map(({ id }) => id);
   }
   throw server.process.failure("did not finalize the invoices");
-}
-
-async function byClients<Item>(items: readonly Item[], work: (item: Item) => Promise<unknown>): Promise<void> {
-  const rest = items.values();
-  async function client(): Promise<void> {
-    for (const item of rest) await work(item);
-  }
-  await Promise.all(Array.from({ length: CLIENTS }, client));
 }
 
 async function fetchPdf({ url, apiKey }: Server, id: string): Promise<void> {
