@@ -22,8 +22,26 @@ export const REJECTION_CODES = [
 ] as const;
 export type RejectionCode = (typeof REJECTION_CODES)[number];
 
-export type UnratedCode =
-  "noCatalog" | "noPlan" | "noMeter" | "noCharge" | "outsideDedupWindow" | "setAside" | "tooManyGroups" | "voided";
+const UNRATED_CODES = [
+  "noCatalog",
+  "noPlan",
+  "noMeter",
+  "noCharge",
+  "outsideDedupWindow",
+  "setAside",
+  "tooManyGroups",
+  "voided",
+] as const;
+export type UnratedCode = (typeof UNRATED_CODES)[number];
+
+/** Why a record was not rated. */
+export const REASONS = [...UNRATED_CODES, "duplicate", ...REJECTION_CODES] as const;
+export type Reason = (typeof REASONS)[number];
+
+export function statusOfReason(reason: Reason): Status {
+  if (reason === "duplicate") return reason;
+  return UNRATED_CODES.some((code) => code === reason) ? "unrated" : "rejected";
+}
 
 /** What became of one record of the usage topic. */
 export type Verdict =

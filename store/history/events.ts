@@ -1,5 +1,5 @@
 import type { StoredEvent as BillableEvent, EventPass } from "../../domain/billing/index.js";
-import type { EventIdentity, Status, UsageEvent } from "../../domain/events/index.js";
+import type { EventIdentity, Reason, Status, UsageEvent } from "../../domain/events/index.js";
 import type { Arrival } from "../../domain/pipeline/index.js";
 import type { ReplayRequest, Span, ValidArrival } from "../../domain/replay/index.js";
 import type { Interval, JsonObject } from "../../domain/values/index.js";
@@ -9,6 +9,8 @@ import type { LogRecord } from "../../infra/log/log.js";
 export interface EventHistory {
   /** As the sink stored them, by lane, then offset. */
   list(filter: EventFilter, after: RecordPlace, limit: number): Promise<StoredEvent[]>;
+  /** Those of one lane before an offset, last first. */
+  listBack(filter: EventFilter, before: RecordPlace, limit: number): Promise<StoredEvent[]>;
   /** A lane's records in `[fromOffset, untilOffset)`, in order. */
   ofLane(lane: number, fromOffset: number, untilOffset: number): Promise<(ValidArrival | RefusedRecord)[]>;
   /**
@@ -109,6 +111,7 @@ export interface EventFilter {
   readonly type?: string;
   readonly source?: string;
   readonly status?: Status | "pending";
+  readonly reason?: Reason;
   readonly partition?: number;
   readonly offset?: number;
   /** Event times, `[fromUs, toUs)`. A record that is no event has the time of its arrival. */

@@ -35,3 +35,19 @@ test.each([
   const { status, body } = await api.get(`/events?${query}`);
   expect([status, body.detail]).toEqual([400, expect.stringContaining(cause)]);
 });
+
+test("events are listed by reason, and newest first across partitions while more arrive", async () => {
+  const customers = ["a", "b", "c", "d", "e", "f", "g"];
+  for (const customer of customers) await api.send([call(customer, `n-${customer}`, 1, { type: "unmetered" })]);
+  const newest = customers.map((customer) => `n-${customer}`).reverse();
+  expect((await ids("reason=noMeter")).sort()).toEqual(newest.toReversed());
+  expect(await ids("reason=noMeter&order=newest")).toEqual(newest);
+  expect(await ids("order=newest")).toEqual([...newest, "e6", "e5", "e4", "e3", "e2", "e1"]);
+  expect(await ids("order=newest&from=2026-01-02&to=2026-01-05&type=call")).toEqual(["e4", "e3", "e2"]);
+
+  const { body: first } = await api.get("/events?order=newest&limit=1");
+  await api.send(customers.map((customer) => call(customer, "later", 1)));
+  const { body: second } = await api.get(`/events?order=newest&limit=6&cursor=${first.next}`);
+  expect(second.data.map(({ id }) => id)).toEqual(newest.slice(1));
+  expect((await api.get(`/events?cursor=${first.next}`)).body.code).toBe("invalidCursor");
+});

@@ -165,6 +165,21 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
     expect(offsets(await history.events.list(filter, START, 9))).toEqual(expected);
   });
 
+  test.each<[EventFilter, number, number[]]>([
+    [{}, 99, [5, 4, 3]],
+    [{}, 2, [1, 0]],
+    [{ customer: "acme" }, 4, [2, 1, 0]],
+    [{ id: "e2" }, 99, [2, 1]],
+    [{ status: "rejected" }, 99, [5, 3]],
+    [{ status: "rejected" }, 5, [3]],
+    [{ reason: "malformed" }, 99, [3]],
+    [{ reason: "malformed", status: "unrated" }, 99, []],
+    [{ status: "rated", ...JANUARY }, 99, [1, 0]],
+    [{ partition: 1 }, 99, []],
+  ])("the filter %j lists a lane back from offset %i", async (filter, offset, expected) => {
+    expect(offsets(await history.events.listBack(filter, { lane: 0, offset }, 3))).toEqual(expected);
+  });
+
   test("a span's billable events are in order of time, without repeats, and before the horizon", async () => {
     const spans = ["acme", "nobody", "bolt"].map((customer) => ({ customer, ...JANUARY }));
     const read = async (horizon: number[] | null, limit = 4) => {

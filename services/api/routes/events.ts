@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
-import { STATUSES } from "../../../domain/events/index.js";
+import { REASONS, STATUSES } from "../../../domain/events/index.js";
 import { MeterlineError } from "../../../domain/values/index.js";
-import { listEvents, partitionSchema } from "../../../store/history/index.js";
+import { listEvents, listNewestEvents, partitionSchema } from "../../../store/history/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { gatherWhere, whereQuery } from "../property-query.js";
@@ -38,11 +38,13 @@ const querystring = pageQuery.extend({
   type: nameSchema.optional(),
   source: z.string().optional(),
   status: statusSchema.optional(),
+  reason: z.enum(REASONS).optional(),
   partition: z.coerce.number().pipe(partitionSchema).optional(),
   offset: z.coerce.number().int().min(0).optional(),
   from: instantSchema.optional().describe("The earliest event time"),
   to: instantSchema.optional().describe("The event time before which the list ends"),
   where: whereQuery.optional(),
+  order: z.enum(["newest"]).optional().describe("The last to arrive first. Without it, by partition and offset"),
 });
 
 export function addEventRoutes(app: App, { db }: Needs<"db">): void {
@@ -57,10 +59,10 @@ export function addEventRoutes(app: App, { db }: Needs<"db">): void {
         response: { 200: listOf(storedEventSchema) },
       },
     },
-    ({ query: { from, to, ...query } }) => {
+    ({ query: { from, to, order, ...query } }) => {
       if (from !== undefined && to !== undefined && from >= to)
         throw new MeterlineError("invalidRequest", "from must be before to");
-      return listEvents(db, { ...query, fromUs: from, toUs: to });
+      return (order ? listNewestEvents : listEvents)(db, { ...query, fromUs: from, toUs: to });
     },
   );
 }

@@ -2,7 +2,7 @@ import { formatInstant } from "../../../domain/values/index.js";
 import type { EventFilter } from "../events.js";
 import type { Parameters } from "./parameters.js";
 
-const EQUAL = { customer: "text", id: "text", type: "text", source: "text", status: "text" } as const;
+const EQUAL = { customer: "text", id: "text", type: "text", source: "text", status: "text", reason: "text" } as const;
 const PLACE = { partition: "smallint", offset: "bigint" } as const;
 
 /**

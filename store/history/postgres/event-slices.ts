@@ -1,3 +1,4 @@
+import { statusOfReason } from "../../../domain/events/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { EventFilter, RecordPlace } from "../events.js";
 import { windowOf } from "./audit-conditions.js";
@@ -9,47 +10,55 @@ export interface Slice {
   readonly params: readonly unknown[];
 }
 
+/** Where a list goes on from. One that goes back keeps to the lane that its filter names. */
+export interface Walk {
+  readonly past: RecordPlace;
+  readonly isBack: boolean;
+}
+
 const GROWTH = 4;
 const MAX_VERDICTS = 4000;
 
 /**
  * No index orders all the raw events, so one `order by … limit` would sort millions of rows for every page. These
- * slices, in order, cover every match after the position, and the first is about as large as the rows `wanted`.
+ * slices, in order, cover every match past the position, and the first is about as large as the rows `wanted`.
  */
 export function slicesFor(
   sql: Sql,
   filter: EventFilter,
-  after: RecordPlace,
+  walk: Walk,
   wanted: number,
 ): Iterable<Slice> | AsyncIterable<Slice> {
-  const { customer, id, status, offset, fromUs, toUs } = filter;
+  const { customer, id, reason, offset, fromUs, toUs } = filter;
+  const status = reason === undefined ? filter.status : statusOfReason(reason);
   const whole = {
-    where: `(partition, "offset") > ($1::smallint, $2::bigint)`,
-    params: [after.lane, after.offset],
+    where: walk.isBack ? `partition = $1 and "offset" < $2` : `(partition, "offset") > ($1::smallint, $2::bigint)`,
+    params: [walk.past.lane, walk.past.offset],
   };
   if (id !== undefined) return [whole];
   const hasVerdictRow = status !== undefined && status !== "rated" && status !== "pending";
-  if (hasVerdictRow && offset === undefined) return verdictSlices(sql, filter, after, wanted);
+  if (hasVerdictRow && offset === undefined) return verdictSlices(sql, { ...filter, status }, walk, wanted);
   // The planner takes any status or property for a rare one, and would sort all of the customer's rows to find it.
   const isPlain = [status, fromUs, toUs, filter.where].every((given) => given === undefined);
-  return customer !== undefined && isPlain ? [whole] : offsetSlices(sql, filter, after, wanted);
+  return customer !== undefined && isPlain ? [whole] : offsetSlices(sql, filter, walk, wanted);
 }
 
 /** Records that have had the status. Whether they still have it is for the view to say. */
 async function* verdictSlices(
   sql: Sql,
   filter: EventFilter,
-  after: RecordPlace,
+  { past, isBack }: Walk,
   wanted: number,
 ): AsyncGenerator<Slice> {
-  let last: RecordPlace | undefined = after;
+  let last: RecordPlace | undefined = past;
+  const beyond = isBack ? `lane = $2 and "offset" < $3` : `(lane, "offset") > ($2::int, $3::bigint)`;
   for (let limit = wanted; last !== undefined; limit = Math.min(limit * GROWTH, MAX_VERDICTS)) {
     const rows: RecordPlace[] = await sql.query<RecordPlace>(
       `select lane, "offset" from verdicts
-       where status = $1 and (lane, "offset") > ($2::int, $3::bigint) and ($4::int is null or lane = $4)
-         and ($5::text is null or customer = $5) and ($6::text is null or type = $6)
+       where status = $1 and ${beyond} and ($4::int is null or lane = $4)
+         and ($5::text is null or customer = $5) and ($6::text is null or type = $6) and ($10::text is null or code = $10)
          and event_time >= $8::text::timestamptz and event_time < $9::text::timestamptz
-       order by lane, "offset" limit $7`,
+       order by lane, "offset" ${isBack ? "desc" : "asc"} limit $7`,
       [
         filter.status,
         last.lane,
@@ -59,6 +68,7 @@ async function* verdictSlices(
         filter.type ?? null,
         limit,
         ...windowOf({ from: filter.fromUs, to: filter.toUs }),
+        filter.reason ?? null,
       ],
     );
     for (const lane of new Set(rows.map((row) => row.lane))) {
@@ -70,7 +80,12 @@ async function* verdictSlices(
 }
 
 /** Ranges of offsets, which either index finds. They grow, so that a rare match takes few queries. */
-async function* offsetSlices(sql: Sql, filter: EventFilter, after: RecordPlace, wanted: number): AsyncGenerator<Slice> {
+async function* offsetSlices(
+  sql: Sql,
+  filter: EventFilter,
+  { past, isBack }: Walk,
+  wanted: number,
+): AsyncGenerator<Slice> {
   const timed = filter.fromUs !== undefined || filter.toUs !== undefined;
   const bounds = `join (select lane, min(first_offset) as first, max(last_offset) + 1 as until
     from (${offsetsWithin("$3::text::timestamptz", "$4::text::timestamptz")}) stretches group by lane) b on b.lane = l.lane`;
@@ -78,16 +93,17 @@ async function* offsetSlices(sql: Sql, filter: EventFilter, after: RecordPlace, 
     `select l.lane, ${timed ? "b.first, b.until" : "l.first_offset as first, c.position"} as stored, l.next_offset as rated
      from lanes l join cursors c on c.name = 'eventSink' and c.lane = l.lane ${timed ? bounds : ""}
      where l.lane >= $1 and ($2::int is null or l.lane = $2) order by l.lane`,
-    [after.lane, filter.partition ?? null, ...(timed ? windowOf({ from: filter.fromUs, to: filter.toUs }) : [])],
+    [past.lane, filter.partition ?? null, ...(timed ? windowOf({ from: filter.fromUs, to: filter.toUs }) : [])],
   );
   for (const { lane, first, rated, stored } of lanes) {
     const start = filter.offset ?? (filter.status === "pending" ? rated : first);
-    const end = Math.min(stored, (filter.offset ?? Infinity) + 1);
-    let from = Math.max(start, lane === after.lane ? after.offset + 1 : 0);
-    for (let width = wanted; from < end; from += width, width *= GROWTH) {
+    const end = Math.min(stored, (filter.offset ?? Infinity) + 1, isBack ? past.offset : Infinity);
+    const from = Math.max(start, lane === past.lane && !isBack ? past.offset + 1 : 0);
+    for (let done = 0, width = wanted; from + done < end; done += width, width *= GROWTH) {
+      const reach = Math.min(done + width, end - from);
       yield {
         where: `partition = $1 and "offset" >= $2 and "offset" < $3`,
-        params: [lane, from, Math.min(from + width, end)],
+        params: isBack ? [lane, end - reach, end - done] : [lane, from + done, from + reach],
       };
     }
   }

@@ -3,7 +3,7 @@ import { decimal, formatDecimal, formatInstant } from "../../../domain/values/in
 import type { Sql } from "../../../infra/db/database.js";
 import type { EventFilter, RecordPlace, StoredEvent } from "../events.js";
 import { eventConditions, withIds } from "./event-conditions.js";
-import { slicesFor } from "./event-slices.js";
+import { slicesFor, type Walk } from "./event-slices.js";
 import { Parameters } from "./parameters.js";
 
 type EventRow = Omit<StoredEvent, "time" | "arrivedAt" | "payloadBase64"> & {
@@ -12,16 +12,30 @@ type EventRow = Omit<StoredEvent, "time" | "arrivedAt" | "payloadBase64"> & {
   readonly payload: Buffer | null;
 };
 
-export async function list(sql: Sql, filter: EventFilter, after: RecordPlace, limit: number): Promise<StoredEvent[]> {
+export function list(sql: Sql, filter: EventFilter, after: RecordPlace, limit: number): Promise<StoredEvent[]> {
+  return walked(sql, filter, { past: after, isBack: false }, limit);
+}
+
+export async function listBack(
+  sql: Sql,
+  filter: EventFilter,
+  before: RecordPlace,
+  limit: number,
+): Promise<StoredEvent[]> {
+  if ((filter.partition ?? before.lane) !== before.lane) return [];
+  return walked(sql, { ...filter, partition: before.lane }, { past: before, isBack: true }, limit);
+}
+
+async function walked(sql: Sql, filter: EventFilter, walk: Walk, limit: number): Promise<StoredEvent[]> {
   const rows: EventRow[] = [];
-  for await (const slice of slicesFor(sql, filter, after, limit)) {
+  for await (const slice of slicesFor(sql, filter, walk, limit)) {
     const params = new Parameters(slice.params);
     const view = filter.id === undefined ? "usage_events" : withIds("usage_events", params.add([filter.id], "text[]"));
     const found = await sql.query<EventRow>(
       `select partition, "offset", id, customer, type, source, event_time, arrived_at, quantity, properties, leases,
               substr(payload, 1, ${EVENT_LIMITS.bytes}) as payload, status, reason, message, revision
        from ${view} e where ${[slice.where, ...eventConditions(params, filter)].join(" and ")}
-       order by partition, "offset" limit ${limit - rows.length}`,
+       order by partition, "offset" ${walk.isBack ? "desc" : "asc"} limit ${limit - rows.length}`,
       params.values,
     );
     rows.push(...found);

@@ -24,6 +24,7 @@ export const postgresHistory: HistoryBackEnd = {
   in: (tx) => ({
     events: {
       list: listRecords.list.bind(null, tx),
+      listBack: listRecords.listBack.bind(null, tx),
       ofLane: readEvents.ofLane.bind(null, tx),
       ofStretches: readEvents.ofStretches.bind(null, tx),
       leastOffsets: readEvents.leastOffsets.bind(null, tx),
