@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { CanWrite } from "./api/access.js";
 import { signOut, useSession } from "./api/session.js";
+import { useQuery } from "./api/use-query.js";
 import { CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
@@ -13,6 +15,7 @@ import { ReplayPage } from "./pages/replay-page.js";
 import { ReplaysPage } from "./pages/replays-page.js";
 import { SignInPage } from "./pages/sign-in-page.js";
 import { type Filters, linkTo, type Route, useRoute } from "./route.js";
+import { Loaded } from "./ui/loaded.js";
 import { Page } from "./ui/page.js";
 
 interface Section {
@@ -40,6 +43,8 @@ export function App(): JSX.Element {
 
 function Shell({ route }: { readonly route: Route }): JSX.Element {
   const main = useRef<HTMLElement>(null);
+  const access = useQuery("/keys/current", {});
+  const canWrite = access.data?.scopes.includes("admin");
   const place = `${route.section}/${route.id ?? ""}`;
   const lastPlace = useRef(place);
   // As after a real page load, the keyboard and a screen reader go on from the top of the new page.
@@ -64,14 +69,20 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
           ))}
         </nav>
         <div class="side-foot">
-          <span class="muted">Times are UTC</span>
+          <span class="muted">{canWrite === false && "Read only. "}Times are UTC</span>
           <button type="button" onClick={() => signOut()}>
             Sign out
           </button>
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <Content key={place} route={route} />
+        {canWrite === undefined ? (
+          <Loaded query={access}>{() => null}</Loaded>
+        ) : (
+          <CanWrite.Provider value={canWrite}>
+            <Content key={place} route={route} />
+          </CanWrite.Provider>
+        )}
       </main>
     </div>
   );

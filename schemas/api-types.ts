@@ -126,6 +126,7 @@ export interface paths {
                     type?: string | number;
                     source?: string;
                     status?: "rated" | "unrated" | "duplicate" | "rejected" | "pending";
+                    reason?: "noCatalog" | "noPlan" | "noMeter" | "noCharge" | "outsideDedupWindow" | "setAside" | "tooManyGroups" | "voided" | "duplicate" | "empty" | "malformed" | "tooLarge" | "tooDeep" | "nul" | "missingField" | "invalidField" | "invalidTime" | "timeOutOfRange" | "invalidNumber" | "missingNumber" | "unknownSchema" | "unmappable" | "conflict" | "fatal";
                     partition?: number;
                     offset?: number;
                     /** @description The earliest event time */
@@ -136,6 +137,8 @@ export interface paths {
                     where?: {
                         [key: string]: string | string[];
                     };
+                    /** @description The last to arrive first. Without it, by partition and offset */
+                    order?: "newest";
                 };
                 header?: never;
                 path?: never;
@@ -8681,6 +8684,53 @@ export interface paths {
                 };
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/keys/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What the request's own key may do */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly scopes: ("ingest" | "read" | "admin")[];
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;

@@ -19,6 +19,13 @@ export type Params<Path extends PathOf<"get">> = Pick<Declared<Path>, "path"> & 
 /** For what changes while it is watched. */
 export const LIVE_MS = 5000;
 
+const shown = new Set<() => void>();
+
+/** Asks again for everything on the page, as after a change. */
+export function reloadQueries(): void {
+  for (const reload of shown) reload();
+}
+
 /** `refreshMs` counts from each answer, so a slow server is never asked twice at once. A hidden tab does not ask. */
 export function useQuery<Path extends PathOf<"get">>(
   route: Path,
@@ -30,6 +37,11 @@ export function useQuery<Path extends PathOf<"get">>(
   const [state, setState] = useState<{ asked?: string; data?: Data; error?: ApiError }>({});
   const [turn, setTurn] = useState(0);
   const reload = (): void => setTurn((last) => last + 1);
+
+  useEffect(() => {
+    shown.add(reload);
+    return () => void shown.delete(reload);
+  }, []);
 
   useEffect(() => {
     const leaving = new AbortController();

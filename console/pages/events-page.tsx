@@ -3,7 +3,7 @@ import { STATUSES } from "../../domain/events/verdict.js";
 import type { StoredEvent } from "../api/answers.js";
 import { time } from "../format/times.js";
 import { sentence } from "../format/words.js";
-import { type Filters, linkTo } from "../route.js";
+import { type Filters, search } from "../route.js";
 import { Badge } from "../ui/badge.js";
 import { CustomerLink } from "../ui/customer-link.js";
 import { Form, type Input } from "../ui/form.js";
@@ -36,12 +36,7 @@ export function EventsPage({ filters }: { readonly filters: Filters }): JSX.Elem
       subtitle="Every record that arrived, in the order of its partition. An id is found sooner with its customer."
     >
       <Panel>
-        <Form
-          inputs={INPUTS}
-          values={filters}
-          submit="Search"
-          onSubmit={(values) => location.assign(linkTo(["events"], values))}
-        />
+        <Form inputs={INPUTS} values={filters} submit="Search" onSubmit={(values) => search(["events"], values)} />
         <PagedTable
           label="Events"
           route="/events"

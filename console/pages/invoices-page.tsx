@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { type Filters, linkTo } from "../route.js";
+import { type Filters, search } from "../route.js";
 import { Form, type Input } from "../ui/form.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
@@ -14,12 +14,7 @@ export function InvoicesPage({ filters }: { readonly filters: Filters }): JSX.El
   return (
     <Page title="Invoices" subtitle="By customer, then period. A draft also shows what closing would add.">
       <Panel>
-        <Form
-          inputs={INPUTS}
-          values={filters}
-          submit="Search"
-          onSubmit={(values) => location.assign(linkTo(["invoices"], values))}
-        />
+        <Form inputs={INPUTS} values={filters} submit="Search" onSubmit={(values) => search(["invoices"], values)} />
         <InvoiceList filters={filters} />
       </Panel>
     </Page>

@@ -16,7 +16,7 @@ export function SignInPage({ notice }: { readonly notice: string | undefined }):
     event.preventDefault();
     const key = input.current?.value.trim() ?? "";
     void action.run(async () => {
-      await request((client) => client.get("/customers", { params: { query: { limit: 1 } } }), key);
+      await request((client) => client.get("/keys/current"), key);
       signIn(key);
     });
   }
@@ -38,7 +38,7 @@ export function SignInPage({ notice }: { readonly notice: string | undefined }):
           Sign in
         </button>
         <p class="muted">
-          To make a key, run <code>meterline keys create --scope read</code>. Replays need an admin key. This tab keeps
+          To make a key, run <code>meterline keys create --scope read</code>. Changes need an admin key. This tab keeps
           it until you close it.
         </p>
       </form>

@@ -1,11 +1,10 @@
 import type { JSX } from "preact";
 import { useId } from "preact/hooks";
+import type { Labelled } from "../format/problems.js";
 import { sentence } from "../format/words.js";
 import type { Filters } from "../route.js";
 
-export interface Input {
-  readonly name: string;
-  readonly label: string;
+export interface Input extends Labelled {
   readonly type?: "date" | "number";
   readonly hint?: string;
   /** Makes it a choice of one of these, or of any. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { tagOf, useViewState } from "../route.js";
 
 export interface Column<Row> {
   readonly head: string;
@@ -19,11 +19,14 @@ export interface TableProps<Row> {
   readonly total?: readonly [label: string, figure: string];
 }
 
+/** On a phone, each row of a table with more columns is a card, so that no figure is out of sight. */
+const NARROW_COLUMNS = 2;
+
 export function Table<Row>(props: TableProps<Row>): JSX.Element {
   const { label, columns, rows, keyOf, empty = "There is nothing to show.", opens, total } = props;
   if (rows.length === 0) return <p class="placeholder">{empty}</p>;
   return (
-    <div class="table">
+    <div class={columns.length > NARROW_COLUMNS ? "table cards" : "table"}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -37,7 +40,7 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
         </thead>
         <tbody>
           {rows.map((row) => (
-            <TableRow key={keyOf(row)} row={row} columns={columns} opens={opens} />
+            <TableRow key={keyOf(row)} tag={tagOf([label, keyOf(row)])} row={row} columns={columns} opens={opens} />
           ))}
         </tbody>
         {total && (
@@ -58,20 +61,27 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
 
 function TableRow<Row>({
   row,
+  tag,
   columns,
   opens,
-}: Pick<TableProps<Row>, "columns" | "opens"> & { row: Row }): JSX.Element {
-  const [open, setOpen] = useState(false);
+}: Pick<TableProps<Row>, "columns" | "opens"> & { row: Row; tag: string }): JSX.Element {
+  const [state, setState] = useViewState(`open-${tag}`);
+  const open = opens !== undefined && state !== "";
   return (
     <>
       <tr class={open ? "open" : undefined}>
         {opens && (
           <td class="opener">
-            <button type="button" aria-expanded={open} aria-label={opens.label(row)} onClick={() => setOpen(!open)} />
+            <button
+              type="button"
+              aria-expanded={open}
+              aria-label={opens.label(row)}
+              onClick={() => setState(open ? "" : "1")}
+            />
           </td>
         )}
         {columns.map(({ head, kind, cell }) => (
-          <td key={head} class={kind}>
+          <td key={head} class={kind} data-label={head}>
             {cell(row)}
           </td>
         ))}

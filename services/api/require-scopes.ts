@@ -9,6 +9,10 @@ declare module "fastify" {
     /** What a key needs for this route; `admin` where the route does not say. A `public` route needs no key. */
     scope?: Scope | "public";
   }
+  interface FastifyRequest {
+    /** Those of the request's key. */
+    scopes?: readonly Scope[];
+  }
 }
 
 /**
@@ -34,6 +38,7 @@ export function requireScopes(app: App, keys: Pick<KeyRing, "scopesOf">): void {
     if (secret === undefined) throw new MeterlineError("unauthorized", "Send an API key as Authorization: Bearer KEY");
     const held = await keys.scopesOf(secret, needed);
     if (held === undefined) throw new MeterlineError("unauthorized", "The API key is unknown or revoked");
+    request.scopes = held;
     if (held.includes("admin") || held.includes(needed) || request.is404) return;
     throw new MeterlineError("forbidden", `This needs a key with the scope ${needed}`);
   });

@@ -153,6 +153,7 @@ function suite() {
     await button("Next").click();
     await expectText(rows("Facts").last(), /e11\s+10\s+10\s+5/);
     await rows("Facts").last().getByRole("button").click();
+    await page.reload();
     expect(JSON.parse(await page.locator("pre").innerText())).toEqual({ note: `${MARKUP} 11` });
   });
 
@@ -207,6 +208,15 @@ function suite() {
     await expectText(page.getByRole("alert"), /does not answer/);
     await button("Try again").click();
     await expect.poll(() => rows("Invoices").count()).toBe(2);
+  });
+
+  it("gives up on a server that stays silent", async () => {
+    await page.clock.install();
+    await page.route("**/invoices?*", () => {});
+    await open();
+    await Promise.all([page.waitForRequest("**/invoices?*"), link("Invoices").click()]);
+    await page.clock.fastForward(20_000);
+    await expectText(page.getByRole("alert"), /did not answer within 20 seconds/);
   });
 
   it("shows a catalog's changes, tries them in a replay, promotes it, and reconciles", async () => {

@@ -1,11 +1,25 @@
 import { expect, it } from "vitest";
-import { figure, money, signed } from "../../console/format/numbers.js";
+import { figure, fine, money, quantity, signed } from "../../console/format/numbers.js";
+import { inWords } from "../../console/format/problems.js";
 import { period, spanOfDays } from "../../console/format/times.js";
+
+const INPUTS = [
+  { name: "first", field: "from", label: "First day" },
+  { name: "to", label: "Last day" },
+];
 
 it.each([
   [figure("9007199254740993.000000000000000001"), "9,007,199,254,740,993.000000000000000001"],
   [figure("-123456.50"), "−123,456.50"],
   [figure("-100"), "−100"],
+  [quantity("1234.666666666666666667"), "1,234.6667"],
+  [quantity("-0.000000123456789"), "−0.0000001235"],
+  [quantity("0.000000000000000001"), "0.000000000000000001"],
+  [quantity("9007199254740993"), "9,007,199,254,740,993"],
+  [fine("0.333333333333333333"), "0.333333"],
+  [inWords(new Error("from must be before to"), INPUTS), "First day must be before Last day"],
+  [inWords(new Error("Nothing to void from here"), INPUTS), "Nothing to void from here"],
+  [inWords({ problem: { problems: [{ path: "to", message: "is required" }] } }, INPUTS), "Last day is required"],
   [money("1.005", "USD"), "1.01 USD"],
   [money("-1234.5", "JPY"), "−1,235 JPY"],
   [money("2", "KWD"), "2.000 KWD"],

@@ -21,6 +21,15 @@ export function addKeyRoutes(app: App, { db, clock }: Needs<"clock" | "db">): vo
     async () => ({ data: await listKeys(db), next: null }),
   );
 
+  app.get(
+    "/keys/current",
+    {
+      config: { scope: "read" },
+      schema: { summary: "What the request's own key may do", response: { 200: keySchema.pick({ scopes: true }) } },
+    },
+    async ({ scopes = [] }) => ({ scopes }),
+  );
+
   // It takes no Idempotency-Key, which would store the answer, and the secret with it.
   app.post(
     "/keys",
