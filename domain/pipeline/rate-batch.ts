@@ -25,6 +25,8 @@ export interface Arrival {
   readonly offset: number;
   readonly arrivedUs: number;
   readonly event: UsageEvent | Rejection;
+  /** The event's `identityKey`, where that is known already. */
+  readonly key?: string | undefined;
 }
 
 export interface Batch {
@@ -60,6 +62,13 @@ const TOO_OLD = unrated("outsideDedupWindow", "The event is older than the dedup
 
 /** The pipeline, for live traffic, files and replays alike. Changes the accounts, and returns each record's verdict. */
 export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict[]> {
+  const verdicts = await rateSlice(journal, batch);
+  await finishBatch(journal, batch.levels);
+  return verdicts;
+}
+
+/** For a part of a batch. The parts keep each customer's order, and `finishBatch` follows the last. */
+export async function rateSlice(journal: Journal, batch: Batch): Promise<Verdict[]> {
   const verdicts = batch.arrivals.map(({ event }): Verdict => (event instanceof Rejection ? event : RATED));
   const valid: Candidate[] = [];
   for (const [customer, indexes] of byCustomer(batch.arrivals)) {
@@ -114,9 +123,12 @@ export async function rateBatch(journal: Journal, batch: Batch): Promise<Verdict
     batch.onFacts?.();
   }
   await levels?.finish();
-  for (const period of journal.changedAfterClose) blame(period.account.customer, () => rebill(journal, period));
-  await followLevels(journal, batch.levels);
   return verdicts;
+}
+
+export async function finishBatch(journal: Journal, levels: LevelBook): Promise<void> {
+  for (const period of journal.changedAfterClose) blame(period.account.customer, () => rebill(journal, period));
+  await followLevels(journal, levels);
 }
 
 /** A level holds whether or not a charge takes its event, since a later plan may bill it. */
@@ -157,12 +169,12 @@ function byCustomer(arrivals: readonly Arrival[]): Map<string, number[]> {
 }
 
 function candidateOf(journal: Journal, account: Account, batch: Batch, index: number): Candidate | Rejection {
-  const { event, lane, offset, arrivedUs } = batch.arrivals[index] as Arrival & { event: UsageEvent };
+  const { event, lane, offset, arrivedUs, key } = batch.arrivals[index] as Arrival & { event: UsageEvent };
   const resolved = resolve(journal, account, event);
   if (resolved instanceof Rejection) return resolved;
   return {
     event,
-    key: identityKey(event),
+    key: key ?? identityKey(event),
     lane,
     offset,
     checksum: contentChecksum(event),

@@ -1,106 +1,179 @@
-import type { FactDraft, FactScope } from "../../domain/accounts/index.js";
-import { type Fact, PROCESSING_VERSION } from "../../domain/facts/index.js";
-import { formatDecimal, formatInstant, formatOptionalInstant } from "../../domain/values/index.js";
+import type { Fact } from "../../domain/facts/index.js";
+import { formatInstant } from "../../domain/values/index.js";
+import { FigurePlaces, OUTCOMES, placeOf } from "./fact-figures.js";
+import { FactCursor, type PackedFacts, type SharedPart } from "./packed-facts.js";
 
-export type FactOrigin = Pick<Fact, "epoch" | "lane" | "tenantId" | "instanceId" | "environmentId" | "environmentKey">;
+/** A fact as it is published. */
+export interface FactRecord {
+  readonly key: string;
+  readonly value: Buffer;
+}
+
+const bytesOf = (text: string): Buffer => Buffer.from(text);
+
+const TEXT = {
+  sequence: bytesOf('","sequence":'),
+  eventId: bytesOf(',"rawEventId":'),
+  key: bytesOf(',"idempotencyKey":"'),
+  offset: bytesOf('","offset":'),
+  time: bytesOf(',"eventTime":"'),
+  null: bytesOf("null"),
+  end: bytesOf('",'),
+} as const;
+
+/** The text before each figure, by the fact's outcome. */
+const MEMBERS = OUTCOMES.map((outcome) =>
+  (
+    [
+      "rawQuantity",
+      "derivedQuantity",
+      "transformedQuantity",
+      "pricingQuantity",
+      "cumulativeQuantity",
+      "quotaConsumed",
+      "billableOverflow",
+      "unitCost",
+      "totalCost",
+      "cumulativeCost",
+      "walletDebitAmount",
+      "accruedAmount",
+      "creditAmount",
+    ] as const
+  ).map((name) => {
+    const between = name === "quotaConsumed" ? `","quotaOutcome":"${outcome}` : "";
+    return { before: bytesOf(`${between}","${name}":"`), place: placeOf(name) };
+  }),
+);
+/** More than the names, numbers and time of a fact's own part take. */
+const MOST_FIXED_BYTES = 600;
+/** An escape is six bytes, and an implied figure is written up to five times. */
+const MOST_GROWTH = 6;
+const [SPACE, QUOTE, BACKSLASH, ZERO] = [32, 34, 92, 48];
 
 /**
- * Writes a `Fact` as one line of JSON, in two parts: the members that are its own, then those that it shares with its
- * line's other facts. `fact-line.ts` reads it back by that layout. This is the hot path, so it builds no object.
+ * Writes packed facts as JSON: the members that are a fact's own, then those that it shares. `fact-line.ts` reads them
+ * back by that layout. This is the hot path, so it copies bytes and builds next to no text.
  */
 export class FactJson {
-  readonly #idPrefix: string;
-  readonly #origin: string;
-  #scratch = Buffer.alloc(0);
-  #last: { readonly draft: FactDraft; readonly shared: Buffer } | undefined;
+  readonly #cursor: FactCursor;
+  readonly #places = new FigurePlaces();
+  readonly #start: Buffer;
+  readonly #idPrefix: Buffer;
+  #hasFact: boolean;
+  #into: Buffer = Buffer.alloc(0);
+  #at = 0;
 
-  constructor({ epoch, lane, tenantId, instanceId, environmentId, environmentKey }: FactOrigin) {
-    this.#idPrefix = `${epoch}-${lane}-`;
-    const processingVersion = PROCESSING_VERSION;
-    this.#origin = membersOf({ epoch, lane, tenantId, instanceId, environmentId, environmentKey, processingVersion });
+  constructor(
+    private readonly facts: PackedFacts,
+    afterSequence = 0,
+  ) {
+    this.#cursor = new FactCursor(facts, afterSequence);
+    this.#hasFact = this.#cursor.next();
+    this.#idPrefix = bytesOf(`${facts.epoch}-${facts.lane}-`);
+    this.#start = bytesOf(`{"factId":"${this.#idPrefix}`);
   }
 
-  own(draft: FactDraft, sequence: number): string {
-    const { scope, cause, change, cumulative } = draft;
-    const factId = this.#idPrefix + sequence;
-    const ofEvent = cause
-      ? `${JSON.stringify(cause.event.id)},"idempotencyKey":"${cause.key}","offset":${cause.offset}`
-      : `null,"idempotencyKey":"${factId}","offset":null`;
-    // Most facts repeat a few numbers, and comparing two costs far less than printing one.
-    const raw = formatDecimal(draft.raw);
-    const derived = draft.derived === draft.raw ? raw : formatDecimal(draft.derived);
-    const transformed = change.quantity === draft.raw ? raw : formatDecimal(change.quantity);
-    const consumed = change.covered === draft.raw ? raw : formatDecimal(change.covered);
-    const overflow = change.billable === draft.raw ? raw : formatDecimal(change.billable);
-    const pricing = change.counted === change.billable ? overflow : formatDecimal(change.counted);
-    const cost = formatDecimal(change.cost);
-    const accrued = draft.wallet === 0n ? cost : formatDecimal(change.cost - draft.wallet);
-    const time = formatInstant(cause ? cause.event.timeUs : scope.periodEndUs - 1);
-    return `{"factId":"${factId}","sequence":${sequence},"rawEventId":${ofEvent},"eventTime":"${time}",\
-"rawQuantity":"${raw}","derivedQuantity":"${derived}","transformedQuantity":"${transformed}",\
-"pricingQuantity":"${pricing}","cumulativeQuantity":"${formatDecimal(cumulative.quantity)}",\
-"quotaOutcome":"${draft.outcome}","quotaConsumed":"${consumed}","billableOverflow":"${overflow}",\
-"unitCost":"${formatDecimal(draft.unitCost)}","totalCost":"${cost}","cumulativeCost":"${formatDecimal(cumulative.cost)}",\
-"walletDebitAmount":"${formatDecimal(draft.wallet)}","accruedAmount":"${accrued}",\
-"creditAmount":"${formatDecimal(change.credit)}",`;
-  }
-
-  /** The rest of the line, to its newline. The bytes are valid until the next call. */
-  shared(draft: FactDraft): Buffer {
-    if (this.#last === undefined || !sharesWith(this.#last.draft, draft)) {
-      const { kind, cause, sign, replayed, factCount, scope } = draft;
-      const [eventCode, source] = [cause?.event.type ?? null, cause?.event.source ?? null];
-      const members = `"kind":"${kind}","eventCode":${JSON.stringify(eventCode)},"source":${JSON.stringify(source)},\
-"sign":${sign},"replayed":${replayed},"factCount":${factCount},${this.#origin},${scopeMembers(scope)}}\n`;
-      if (members.length * 3 > this.#scratch.length) this.#scratch = Buffer.allocUnsafeSlow(members.length * 3);
-      this.#last = { draft, shared: this.#scratch.subarray(0, this.#scratch.write(members)) };
+  /** The next facts: as many as fit in the buffer, which then holds their values, and at least one while any is left. */
+  next(buffer: Buffer): FactRecord[] {
+    const cursor = this.#cursor;
+    const records: FactRecord[] = [];
+    /** Where the buffer has each shared part already. */
+    const written = new Map<SharedPart, Buffer>();
+    [this.#into, this.#at] = [buffer, 0];
+    for (; this.#hasFact; this.#hasFact = cursor.next()) {
+      const part = this.facts.shared[cursor.shared] as SharedPart;
+      const mostBytes = MOST_FIXED_BYTES + (cursor.end - cursor.figuresAt) * MOST_GROWTH + part.members.length * 3;
+      if (this.#at + mostBytes > this.#into.length) {
+        if (records.length > 0) break;
+        this.#into = Buffer.allocUnsafe(mostBytes);
+      }
+      const start = this.#at;
+      this.#own();
+      const members = written.get(part);
+      if (members) this.#put(members);
+      else written.set(part, this.#text(part.members));
+      records.push({ key: part.customer, value: this.#into.subarray(start, this.#at) });
     }
-    return this.#last.shared;
+    return records;
+  }
+
+  #own(): void {
+    const { bytes, sequence, offset, timeUs, figuresAt, keyAt, idAt } = this.#cursor;
+    this.#put(this.#start).#digits(sequence).#put(TEXT.sequence).#digits(sequence).#put(TEXT.eventId);
+    this.#eventId().#put(TEXT.key);
+    if (keyAt === idAt) this.#put(this.#idPrefix).#digits(sequence);
+    else this.#copy(keyAt, idAt);
+    this.#put(TEXT.offset);
+    if (offset === null) this.#put(TEXT.null);
+    else this.#digits(offset);
+    this.#put(TEXT.time).#text(formatInstant(timeUs));
+    const places = this.#places;
+    places.find(bytes, figuresAt, keyAt);
+    for (const { before, place } of MEMBERS[places.outcome] as (typeof MEMBERS)[number]) {
+      const [start, end] = [places.starts[place] as number, places.ends[place] as number];
+      this.#put(before);
+      if (start === end) this.#into[this.#at++] = ZERO;
+      else this.#copy(start, end);
+    }
+    this.#put(TEXT.end);
+  }
+
+  #eventId(): this {
+    const { bytes, idAt, end } = this.#cursor;
+    let isPlain = idAt < end;
+    for (let at = idAt; at < end; at++) {
+      const byte = bytes[at] as number;
+      if (byte < SPACE || byte === QUOTE || byte === BACKSLASH) isPlain = false;
+    }
+    if (!isPlain) {
+      this.#text(JSON.stringify(this.#cursor.eventId));
+      return this;
+    }
+    this.#into[this.#at++] = QUOTE;
+    this.#copy(idAt, end);
+    this.#into[this.#at++] = QUOTE;
+    return this;
+  }
+
+  #put(bytes: Buffer): this {
+    this.#into.set(bytes, this.#at);
+    this.#at += bytes.length;
+    return this;
+  }
+
+  #text(text: string): Buffer {
+    const start = this.#at;
+    this.#at += this.#into.write(text, start);
+    return this.#into.subarray(start, this.#at);
+  }
+
+  /** For so few bytes, a loop is several times quicker than a call. */
+  #copy(start: number, end: number): void {
+    const from = this.#cursor.bytes;
+    const into = this.#into;
+    let at = this.#at;
+    for (let index = start; index < end; index++) into[at++] = from[index] as number;
+    this.#at = at;
+  }
+
+  #digits(value: number): this {
+    let count = 1;
+    for (let limit = 10; limit <= value; limit *= 10) count++;
+    for (let at = this.#at + count - 1, rest = value; at >= this.#at; at--) {
+      const higher = Math.floor(rest / 10);
+      this.#into[at] = ZERO + (rest - higher * 10);
+      rest = higher;
+    }
+    this.#at += count;
+    return this;
   }
 }
 
-function sharesWith(a: FactDraft, b: FactDraft): boolean {
-  return (
-    a.scope === b.scope &&
-    a.kind === b.kind &&
-    a.cause?.event.type === b.cause?.event.type &&
-    a.cause?.event.source === b.cause?.event.source &&
-    a.sign === b.sign &&
-    a.replayed === b.replayed
-  );
-}
+const READ_BYTES = 64 * 1024;
 
-const scopes = new WeakMap<FactScope, string>();
-
-function scopeMembers(scope: FactScope): string {
-  let members = scopes.get(scope);
-  if (members === undefined) {
-    members = membersOf({
-      externalCustomerId: scope.customer,
-      customerId: scope.customerId,
-      subscriptionId: scope.subscriptionId,
-      planId: scope.planId,
-      meterId: scope.meter,
-      group: scope.group,
-      periodId: scope.periodId,
-      periodStart: formatInstant(scope.periodStartUs),
-      periodEnd: formatInstant(scope.periodEndUs),
-      invoiceId: scope.invoiceId,
-      billedPeriodStart: formatInstant(scope.billedStartUs),
-      lineId: scope.lineId,
-      lineKind: scope.lineKind,
-      priceFrom: formatOptionalInstant(scope.priceFromUs),
-      chargeId: scope.charge,
-      catalogVersion: scope.catalogVersion,
-      currency: scope.currency,
-      billingMode: scope.billingMode,
-      revision: scope.revision,
-    });
-    scopes.set(scope, members);
-  }
-  return members;
-}
-
-function membersOf(fields: Partial<Fact>): string {
-  return JSON.stringify(fields).slice(1, -1);
+/** The facts that follow a sequence, as they are published. */
+export function* unpackFacts(facts: PackedFacts, afterSequence = 0): Generator<Fact> {
+  const [json, buffer] = [new FactJson(facts, afterSequence), Buffer.allocUnsafe(READ_BYTES)];
+  for (let records = json.next(buffer); records.length > 0; records = json.next(buffer))
+    for (const { value } of records) yield JSON.parse(value.toString());
 }

@@ -1,4 +1,5 @@
 import type { Fact, QuotaOutcome } from "../../domain/facts/index.js";
+import { OUTCOMES } from "./fact-figures.js";
 import { FACT_FIELDS } from "./fact-schema.js";
 
 const TEXT = '"([^"]*)"';
@@ -9,7 +10,7 @@ const OWN = {
   factId: '"[^"]*"',
   sequence: "(\\d+)",
   rawEventId: '(?:null|"([^"\\\\]*)"|("(?:[^"\\\\]|\\\\.)*"))',
-  idempotencyKey: '"[^"]*"',
+  idempotencyKey: '"([\\w-]{0,255})"',
   offset: "(?:null|(\\d+))",
   eventTime: TEXT,
   rawQuantity: DECIMAL,
@@ -17,14 +18,14 @@ const OWN = {
   transformedQuantity: DECIMAL,
   pricingQuantity: DECIMAL,
   cumulativeQuantity: DECIMAL,
-  quotaOutcome: TEXT,
+  quotaOutcome: `"(${OUTCOMES.join("|")})"`,
   quotaConsumed: DECIMAL,
   billableOverflow: DECIMAL,
   unitCost: DECIMAL,
   totalCost: DECIMAL,
   cumulativeCost: DECIMAL,
   walletDebitAmount: DECIMAL,
-  accruedAmount: '"[^"]*"',
+  accruedAmount: DECIMAL,
   creditAmount: DECIMAL,
 } as const satisfies Partial<Record<keyof Fact, string>>;
 
@@ -34,8 +35,8 @@ const LAYOUT = new RegExp(
     .join("")}`,
 );
 
-/** What the fact sink stores of each fact. `shared` is the JSON text of its other members. */
-export interface FactLine extends Pick<Fact, Exclude<keyof typeof OWN, "factId" | "idempotencyKey" | "accruedAmount">> {
+/** What is a fact's own. `shared` is the JSON text of its other members. */
+export interface FactLine extends Pick<Fact, Exclude<keyof typeof OWN, "factId">> {
   readonly shared: string;
 }
 
@@ -46,21 +47,23 @@ export function readFactLine(json: string): FactLine | undefined {
   return {
     sequence: Number(match[1]),
     rawEventId: match[2] ?? (match[3] === undefined ? null : JSON.parse(match[3])),
-    offset: match[4] === undefined ? null : Number(match[4]),
-    eventTime: match[5] as string,
-    rawQuantity: match[6] as string,
-    derivedQuantity: match[7] as string,
-    transformedQuantity: match[8] as string,
-    pricingQuantity: match[9] as string,
-    cumulativeQuantity: match[10] as string,
-    quotaOutcome: match[11] as QuotaOutcome,
-    quotaConsumed: match[12] as string,
-    billableOverflow: match[13] as string,
-    unitCost: match[14] as string,
-    totalCost: match[15] as string,
-    cumulativeCost: match[16] as string,
-    walletDebitAmount: match[17] as string,
-    creditAmount: match[18] as string,
+    idempotencyKey: match[4] as string,
+    offset: match[5] === undefined ? null : Number(match[5]),
+    eventTime: match[6] as string,
+    rawQuantity: match[7] as string,
+    derivedQuantity: match[8] as string,
+    transformedQuantity: match[9] as string,
+    pricingQuantity: match[10] as string,
+    cumulativeQuantity: match[11] as string,
+    quotaOutcome: match[12] as QuotaOutcome,
+    quotaConsumed: match[13] as string,
+    billableOverflow: match[14] as string,
+    unitCost: match[15] as string,
+    totalCost: match[16] as string,
+    cumulativeCost: match[17] as string,
+    walletDebitAmount: match[18] as string,
+    accruedAmount: match[19] as string,
+    creditAmount: match[20] as string,
     shared: json.slice(match[0].length),
   };
 }

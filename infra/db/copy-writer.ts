@@ -1,9 +1,10 @@
-import { isUuid } from "../../domain/values/index.js";
-
 const HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
 const POSTGRES_EPOCH_US = Date.UTC(2000, 0, 1) * 1000;
 const MINUS = 45;
 const ZERO = 48;
+/** The value of each hexadecimal digit in lower case, by its code. */
+const NIBBLES = Uint8Array.from({ length: 128 }, (_, code) => Number.parseInt(String.fromCharCode(code), 16));
+const OIDS = { smallint: 21, int: 23, text: 25, instant: 1184, numeric: 1700, uuid: 2950 } as const;
 
 /** Builds rows in COPY's binary format, straight into one buffer. Nothing is escaped, so text can only be text. */
 export class CopyWriter {
@@ -59,16 +60,12 @@ export class CopyWriter {
   /** `hex` is 32 digits in lower case, with or without hyphens. */
   uuid(hex: string): this {
     let at = this.#field(16);
+    const buffer = this.#buffer;
     for (let index = 0; index < hex.length; index += 2) {
       if (hex.charCodeAt(index) === MINUS) index += 1;
-      this.#buffer[at++] = nibbleOf(hex.charCodeAt(index)) * 16 + nibbleOf(hex.charCodeAt(index + 1));
+      buffer[at++] = (NIBBLES[hex.charCodeAt(index)] as number) * 16 + (NIBBLES[hex.charCodeAt(index + 1)] as number);
     }
     return this;
-  }
-
-  /** Two columns, of which at most one is not null: a `uuid` for text that Postgres would print back alike, and a `text`. */
-  uuidOrText(value: string | null | undefined): this {
-    return typeof value === "string" && isUuid(value) ? this.uuid(value).null() : this.null().text(value);
   }
 
   instant(us: number): this {
@@ -81,16 +78,27 @@ export class CopyWriter {
     return this;
   }
 
-  bytes(value: Buffer | null): this {
+  bytes(value: Uint8Array | null): this {
     if (value === null) return this.null();
     const at = this.#field(value.length);
-    value.copy(this.#buffer, at);
+    this.#buffer.set(value, at);
+    return this;
+  }
+
+  /** `write` gives each element, by a method of this type. */
+  array<Item>(type: keyof typeof OIDS, items: readonly Item[], write: (item: Item) => unknown): this {
+    const start = this.#field(20);
+    // One dimension, no flag for nulls, which Postgres finds itself, and a first index of 1.
+    let at = start;
+    for (const value of [1, 0, OIDS[type], items.length, 1]) at = this.#buffer.writeInt32BE(value, at);
+    for (const item of items) write(item);
+    this.#buffer.writeInt32BE(this.#length - start, start - 4);
     return this;
   }
 
   /** `text` is as `formatDecimal` writes it. Postgres takes groups of four digits, and trims the zero ones itself. */
-  numeric(text: string | null): this {
-    if (text === null) return this.null();
+  numeric(text: string | null | undefined): this {
+    if (text === null || text === undefined) return this.null();
     const start = text.charCodeAt(0) === MINUS ? 1 : 0;
     const dot = text.indexOf(".");
     const point = dot < 0 ? text.length : dot;
@@ -134,8 +142,4 @@ export class CopyWriter {
     }
     return this.#buffer;
   }
-}
-
-function nibbleOf(code: number): number {
-  return code <= ZERO + 9 ? code - ZERO : code - "a".charCodeAt(0) + 10;
 }

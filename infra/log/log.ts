@@ -19,9 +19,10 @@ export interface Log {
   offsetsAt(topic: string, timestampMs: number): Promise<ReadonlyMap<number, number>>;
   /**
    * Resolves once every record is durable, in order within a partition. A failure may have written some of them.
-   * Records go to `partition` when it is given, else where Java's partitioner sends their key.
+   * Records go to `partition` when it is given, else where Java's partitioner sends their key. It returns the first
+   * one's offset, if it knows that they all follow it in one partition. By then it holds on to none of their bytes.
    */
-  append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<void>;
+  append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<number | undefined>;
   /** Up to `limit` records from an offset, outside any group. */
   read(topic: string, partition: number, offset: number, limit: number): Promise<LogBatch>;
   consume(options: ConsumeOptions): Promise<Consumer>;
@@ -116,10 +117,20 @@ export interface ConsumeOptions {
    * One with the code `unreadableBatch` is also reported to `stopped`.
    */
   handle(batch: LogBatch): Promise<void>;
+  /**
+   * Asked before each batch, with the offset at which it would begin. A reader that has those records by other means
+   * answers with what to do in place of `handle`, and they are passed over undecoded. It may wait until `signal` aborts.
+   */
+  shortcut?(partition: number, offset: number, signal: AbortSignal): Promise<Shortcut | undefined>;
   /** The partition cannot be read from its stored position. Nothing is skipped: it waits for a position that can. */
   stopped(partition: number, stop: PartitionStop): Promise<void>;
   /** The partition is being read from its stored position: after assignment, a failure or a stop. */
   started?(partition: number): Promise<void>;
+}
+
+export interface Shortcut {
+  readonly nextOffset: number;
+  handle(): Promise<void>;
 }
 
 export interface Consumer {

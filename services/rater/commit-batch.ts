@@ -1,20 +1,20 @@
 import { Journal } from "../../domain/accounts/index.js";
-import { type AccountFault, type Arrival, rateBatch } from "../../domain/pipeline/index.js";
+import { type AccountFault, ArrivalColumns } from "../../domain/pipeline/index.js";
 import { DAY_US, MeterlineError } from "../../domain/values/index.js";
+import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { Mark } from "../../infra/log/log.js";
 import { accountsOf, createAccounts, lockAccounts, markSetAside, saveState } from "../../store/accounts/index.js";
-import { needsOf } from "../../store/events/index.js";
 import { storedLevels } from "../../store/gauges/index.js";
-import { advanceLane, type FactBatch, lockLane, nextFacts, writeFacts } from "../../store/lanes/index.js";
+import { advanceLane, lockLane, nextFacts, writeFacts } from "../../store/lanes/index.js";
 import type { Needs } from "../../store/needs.js";
-import { type Judged, saveVerdicts, storedClaims, WrongGuess } from "../../store/pipeline/index.js";
+import { claimUniques, IdentityClaims, saveVerdicts, WrongGuess } from "../../store/pipeline/index.js";
 import { type BatchOrigin, checkOrigin, findFaultyAccount } from "../../store/recovery/index.js";
 import type { Runtime } from "../runtime/index.js";
 import { AccountCache } from "./account-cache.js";
+import { rateColumns } from "./rate-columns.js";
 
 export interface LaneBatch {
-  readonly lane: number;
-  readonly arrivals: readonly Arrival[];
+  readonly columns: ArrivalColumns;
   readonly nextOffset: number;
   readonly mark?: Mark;
   readonly origin: BatchOrigin;
@@ -22,21 +22,25 @@ export interface LaneBatch {
   readonly maxFacts?: number;
 }
 
+export interface Committed {
+  /** False where another worker had rated some of the records. */
+  readonly isWhole: boolean;
+  readonly facts: PackedFacts | undefined;
+}
+
 /** Rates a batch. An account that makes it fail is set aside, so that it does not stop the others on its lane. */
-export async function commitBatch(
-  runtime: Runtime,
-  cache: AccountCache,
-  batch: LaneBatch,
-): Promise<FactBatch | undefined> {
+export async function commitBatch(runtime: Runtime, cache: AccountCache, batch: LaneBatch): Promise<Committed> {
+  const { columns } = batch;
   const blamed = new Set<string>();
   for (;;) {
     try {
       return await rateInTransaction(runtime, cache, batch);
     } catch (error) {
       if (error instanceof WrongGuess) continue;
-      const fault = await findFaultyAccount(runtime.db, batch.arrivals, error, (db, arrivals) =>
-        rateInTransaction({ ...runtime, db }, new AccountCache(), { ...batch, arrivals, maxFacts: undefined }),
-      );
+      const fault = await findFaultyAccount(runtime.db, columns.arrivals(), error, (db, arrivals) => {
+        const part = { ...batch, columns: ArrivalColumns.of(columns.lane, arrivals), maxFacts: undefined };
+        return rateInTransaction({ ...runtime, db }, new AccountCache(), part);
+      });
       if (fault === undefined || blamed.has(fault.customer)) throw error;
       blamed.add(fault.customer);
       await setAside(runtime, fault);
@@ -49,51 +53,49 @@ async function rateInTransaction(
   runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
   cache: AccountCache,
   batch: LaneBatch,
-): Promise<FactBatch | undefined> {
+): Promise<Committed> {
   const { dedupWindowDays } = runtime.config;
   const { maxFacts = Infinity } = batch;
   const startedUs = runtime.clock.nowUs();
   const committed = await runtime.db.transaction(async (tx) => {
-    const lane = await lockLane(tx, batch.lane);
+    const lane = await lockLane(tx, batch.columns.lane);
     checkOrigin(batch.origin, lane, lane.nextOffset);
     if (batch.nextOffset <= lane.nextOffset) return undefined;
-    const arrivals = batch.arrivals.filter(({ offset }) => offset >= lane.nextOffset);
+    const columns = batch.columns.from(lane.nextOffset);
     const catalogs = await runtime.catalogs.load(tx);
     cache.follow(catalogs);
-    const held = await lockAccounts(runtime, tx, needsOf(arrivals), cache);
+    const held = await lockAccounts(runtime, tx, columns.earliest(), cache);
+    const identities = await IdentityClaims.begin(tx, columns.keys, cache.recentKeys);
 
     const journal = new Journal(catalogs, runtime.clock.nowUs());
-    const facts = nextFacts(runtime, lane);
-    const verdicts = await rateBatch(journal, {
-      arrivals,
+    const packing = nextFacts(runtime, lane, columns.length);
+    const notRated = await rateColumns(journal, columns, {
       accounts: accountsOf(held),
-      claims: storedClaims(tx, cache.recentKeys),
+      claims: { identities: async (claims) => identities.claim(claims), uniques: (claims) => claimUniques(tx, claims) },
       levels: storedLevels(tx),
       onFacts() {
-        facts.takeFrom(journal);
-        if (facts.customers.length > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");
+        packing.takeFrom(journal);
+        if (packing.count > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");
       },
       dedupWindowUs: dedupWindowDays && dedupWindowDays * DAY_US,
     });
 
-    const notRated: Judged[] = [];
-    for (const [index, verdict] of verdicts.entries()) {
-      if (verdict.status !== "rated") notRated.push({ arrival: arrivals[index] as Arrival, verdict });
-    }
+    await identities.store(tx);
     await saveState(tx, journal);
     await saveVerdicts(tx, 0, notRated);
-    const row = await writeFacts(runtime, tx, lane, journal, facts);
+    const facts = await writeFacts(runtime, tx, lane, journal, packing);
     await advanceLane(tx, lane.lane, {
       nextOffset: batch.nextOffset,
       mark: batch.mark,
-      lastArrivalUs: arrivals.at(-1)?.arrivedUs ?? null,
-      verdicts,
+      lastArrivalUs: columns.arrivedUs.at(-1) ?? null,
+      records: columns.length,
+      notRated: notRated.map(({ verdict }) => verdict),
       elapsedUs: runtime.clock.nowUs() - startedUs,
     });
-    return { held, catalogs, row };
+    return { held, catalogs, facts, isWhole: columns === batch.columns };
   });
   if (committed) cache.keep(committed.held, committed.catalogs);
-  return committed?.row;
+  return { isWhole: committed?.isWhole ?? false, facts: committed?.facts };
 }
 
 async function setAside(

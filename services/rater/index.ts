@@ -1,12 +1,14 @@
+import { type Arrival, ArrivalColumns } from "../../domain/pipeline/index.js";
 import { DAY_US } from "../../domain/values/index.js";
-import { arrivalsOf, usageDecoderOf } from "../../store/events/index.js";
 import { leastArrivalUs, lockLane, markLaneStopped, readLag } from "../../store/lanes/index.js";
 import type { Needs } from "../../store/needs.js";
 import { expireIdentities } from "../../store/pipeline/index.js";
 import { consumeLanes, detectRestore } from "../../store/recovery/index.js";
+import type { Handover } from "../handover/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
 import { AccountCache } from "./account-cache.js";
 import { commitBatch, type LaneBatch } from "./commit-batch.js";
+import { EventCourier } from "./event-courier.js";
 import { PartRater } from "./part-rater.js";
 import { Publisher } from "./publisher.js";
 
@@ -17,12 +19,12 @@ const RESTORE_CHECK_INTERVAL_MS = 10_000;
 const EXPIRY_INTERVAL_MS = 3_600_000;
 
 /** Joins the consumer group that turns the usage topic into facts. */
-export async function startRater(runtime: Runtime): Promise<Role> {
+export async function startRater(runtime: Runtime, { handOver }: Handover = {}): Promise<Role> {
   const { db, logger, environment } = runtime;
-  const decoder = usageDecoderOf(runtime);
   const cache = new AccountCache();
   const rater = new PartRater(runtime, cache);
-  const publisher = new Publisher(runtime);
+  const publisher = new Publisher(runtime, handOver);
+  const courier = handOver && new EventCourier(handOver);
   let checking: Promise<void> | undefined;
   /** Lanes that are assigned together share one look at the facts topic. */
   function checkForRestore(): Promise<void> {
@@ -35,15 +37,17 @@ export async function startRater(runtime: Runtime): Promise<Role> {
     group: environment.group("rater"),
     maxBatchRecords: () => rater.size.records,
     async position(lane) {
+      courier?.withdraw(lane);
       await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
       return { offset: nextOffset, topicId };
     },
     async handle(batch, origin) {
-      const { partition: lane, nextOffset, mark } = batch;
-      const arrivals = await arrivalsOf(decoder, batch);
-      for await (const row of rater.rate({ lane, arrivals, nextOffset, mark, origin }))
-        await publisher.offer(lane, row);
+      for await (const part of rater.rate(batch, origin)) {
+        const offered = part.facts && publisher.offer(part.facts);
+        courier?.deliver(part);
+        await offered;
+      }
     },
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The lane has stopped: ${message}`);
@@ -51,26 +55,36 @@ export async function startRater(runtime: Runtime): Promise<Role> {
     },
     started(lane) {
       cache.clear();
+      courier?.promise(lane);
       return markLaneStopped(db, lane, null);
     },
   });
   const running = together(
     consumer,
-    repeat(runtime, "publish", SWEEP_INTERVAL_MS, () => publisher.sweep(consumer.assigned())),
+    repeat(runtime, "publish", SWEEP_INTERVAL_MS, () => {
+      courier?.withdrawAllBut(consumer.assigned());
+      return publisher.sweep(consumer.assigned());
+    }),
     repeat(runtime, "look for a restore", RESTORE_CHECK_INTERVAL_MS, checkForRestore),
     repeat(runtime, "expire identities", EXPIRY_INTERVAL_MS, () => expireOldIdentities(runtime)),
   );
   return {
     async stop(): Promise<void> {
       await running.stop();
+      courier?.withdrawAllBut([]);
       await publisher.idle();
     },
   };
 }
 
+interface RecoveredBatch extends Omit<LaneBatch, "columns"> {
+  readonly lane: number;
+  readonly arrivals: readonly Arrival[];
+}
+
 /** Rates records that do not come from the topic. The lane's owner publishes their facts. */
-export async function rateRecovered(runtime: Runtime, batch: LaneBatch): Promise<void> {
-  await commitBatch(runtime, new AccountCache(), batch);
+export async function rateRecovered(runtime: Runtime, { lane, arrivals, ...rest }: RecoveredBatch): Promise<void> {
+  await commitBatch(runtime, new AccountCache(), { ...rest, columns: ArrivalColumns.of(lane, arrivals) });
 }
 
 /** The window is counted from a record's arrival, so keys are kept for as long as the slowest lane still needs them. */

@@ -1,16 +1,20 @@
 import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.js";
+import { FactJson, type FactRecord } from "../../infra/codecs/fact-json.js";
+import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import {
   advanceCursor,
-  type FactBatch,
   type Publishing,
   pruneOutbox,
-  readOutbox,
+  readOutboxRows,
   readPublishing,
   unpublishedLanes,
 } from "../../store/lanes/index.js";
+import type { HandOver, Parcel } from "../handover/index.js";
 import type { Runtime } from "../runtime/index.js";
 
 const FACTS_PER_READ = 5000;
+/** What one request to the broker holds. */
+const APPEND_BYTES = 500 * 1024;
 
 /** Sends each lane's outbox to the facts topic, in order, one acknowledged request at a time. It may repeat a fact. */
 export class Publisher {
@@ -19,13 +23,19 @@ export class Publisher {
   readonly #queues = new Map<number, Promise<void>>();
   /** Lanes whose last send failed. Only the timer tries them, so an outage does not slow rating. */
   readonly #failing = new Set<number>();
+  /** Memory that is new to the process costs more than filling it. */
+  readonly #spareBuffers: Buffer[] = [];
 
-  constructor(private readonly runtime: Runtime) {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly handOver?: HandOver,
+  ) {
     this.#codec = createFactCodec(runtime.registry, runtime.environment.factsTopic);
   }
 
   /** Starts sending a row that was just committed, once the one before it has gone. It does not wait for this one. */
-  async offer(lane: number, row: FactBatch): Promise<void> {
+  async offer(row: PackedFacts): Promise<void> {
+    const { lane } = row;
     if (!this.#failing.has(lane)) await this.#queues.get(lane);
     if (!this.#failing.has(lane)) this.#enqueue(lane, row);
   }
@@ -42,7 +52,7 @@ export class Publisher {
     await Promise.all(this.#queues.values());
   }
 
-  #enqueue(lane: number, row: FactBatch | undefined): Promise<void> {
+  #enqueue(lane: number, row: PackedFacts | undefined): Promise<void> {
     const queued = (this.#queues.get(lane) ?? Promise.resolve())
       .then(() => this.#publish(lane, row))
       .then(() => void this.#failing.delete(lane))
@@ -60,34 +70,56 @@ export class Publisher {
     return queued;
   }
 
-  async #publish(lane: number, row: FactBatch | undefined): Promise<void> {
+  async #publish(lane: number, row: PackedFacts | undefined): Promise<void> {
     const known = this.#states.get(lane);
-    if (known && row?.firstSequence === known.published + 1) return this.#send(lane, known, row);
+    if (known && row?.firstSequence === known.published + 1) return this.#send(known, row);
     const state = await this.#loadState(lane);
     this.#states.set(lane, state);
+    if (row?.firstSequence === state.published + 1) return this.#send(state, row);
     while (state.published < (row?.lastSequence ?? Infinity)) {
-      const facts = await readOutbox(this.runtime.db, lane, state.published, FACTS_PER_READ);
-      const last = facts.at(-1);
-      if (last === undefined) return;
-      await this.#send(lane, state, {
-        lastSequence: last.sequence,
-        lines: () => facts.map((fact) => Buffer.from(JSON.stringify(fact))),
-        customers: facts.map((fact) => fact.externalCustomerId),
-      });
+      const rows = await readOutboxRows(this.runtime.db, lane, state.published, FACTS_PER_READ);
+      if (rows.length === 0) return;
+      for (const stored of rows) await this.#send(state, stored);
     }
   }
 
-  async #send(
-    lane: number,
-    state: Publishing,
-    row: Pick<FactBatch, "lastSequence" | "lines" | "customers">,
-  ): Promise<void> {
-    const { log, db, environment } = this.runtime;
-    const values = await this.#codec.encode(row.lines());
-    const records = values.map((value, index) => ({ key: row.customers[index] as string, value }));
-    await log.append(environment.factsTopic, records, state.partition);
-    state.published = row.lastSequence;
-    await advanceCursor(db, "published", lane, row.lastSequence);
+  /** A row may take many requests. What has been sent of it is noted even if one fails, or it might never get through. */
+  async #send(state: Publishing, facts: PackedFacts): Promise<void> {
+    const { partition, published } = state;
+    let parcel: Parcel<PackedFacts> | undefined;
+    this.handOver?.({ facts: { partition, more: true } });
+    try {
+      parcel = await this.#append(state, facts);
+    } finally {
+      this.handOver?.({ facts: { partition, more: parcel !== undefined, parcel } });
+      if (state.published > published) await advanceCursor(this.runtime.db, "published", facts.lane, state.published);
+    }
+  }
+
+  /** Returns where the facts are, unless other records may lie among them. */
+  async #append(state: Publishing, facts: PackedFacts): Promise<Parcel<PackedFacts> | undefined> {
+    const { log, environment } = this.runtime;
+    const json = new FactJson(facts, state.published);
+    const buffer = this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(APPEND_BYTES);
+    const before = Math.max(state.published, facts.firstSequence - 1);
+    const starts = new Set<number | undefined>();
+    let sent = 0;
+    for (let records = json.next(buffer); records.length > 0; records = json.next(buffer)) {
+      const offset = await log.append(environment.factsTopic, await this.#encoded(records), state.partition);
+      starts.add(offset === undefined ? undefined : offset - sent);
+      sent += records.length;
+      state.published = before + sent;
+    }
+    this.#spareBuffers.push(buffer);
+    const [fromOffset, ...others] = starts;
+    if (fromOffset === undefined || others.length > 0) return undefined;
+    const bytes = facts.shared.reduce((sum, { members }) => sum + members.length, facts.rows.buffer.byteLength);
+    return { fromOffset, nextOffset: fromOffset + sent, bytes, content: facts };
+  }
+
+  async #encoded(records: readonly FactRecord[]): Promise<readonly FactRecord[]> {
+    const values = await this.#codec.encode(records.map(({ value }) => value));
+    return records.map(({ key }, index) => ({ key, value: values[index] as Buffer }));
   }
 
   async #loadState(lane: number): Promise<Publishing> {

@@ -12,7 +12,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { saveState } from "../../store/accounts/index.js";
 import { replayedLevels } from "../../store/gauges/index.js";
 import { historyIn, type Stretch } from "../../store/history/index.js";
-import { storedClaims } from "../../store/pipeline/index.js";
+import { claimUniques } from "../../store/pipeline/index.js";
 import {
   contend,
   countRebuilt,
@@ -46,7 +46,7 @@ export async function rebuild(
     pricing,
     voids: { selects: voidedBy(job, run.voidedKeys), reason: job.request.reason },
     contend: (claims) => contend(runtime, tx, job.book, claims),
-    uniques: storedClaims(tx).uniques,
+    uniques: (claims) => claimUniques(tx, claims),
     levels: replayedLevels(tx, job.book, shadows),
   });
   run.batchSize.learn(selected.length, journal.facts.length);

@@ -1,3 +1,4 @@
+import { MessageChannel } from "node:worker_threads";
 import type { Catalog } from "../../domain/catalog/index.js";
 import { codeOf, MeterlineError, messageOf } from "../../domain/values/index.js";
 import type { RoleName, WorkerRole } from "../../infra/config/roles.js";
@@ -8,7 +9,7 @@ import type { Needs } from "../../store/needs.js";
 import { readHalt } from "../../store/recovery/index.js";
 import { prepareEnvironment, type Role, type Runtime, repeat, together, watchEnds } from "../runtime/index.js";
 import { startRoleThread } from "./role-thread.js";
-import { startGuardedRoles } from "./roles.js";
+import { handsOver, startGuardedRoles } from "./roles.js";
 
 export { startGuardedRoles, startRoles } from "./roles.js";
 
@@ -59,8 +60,12 @@ export async function serve(runtime: Runtime, options: ServeOptions): Promise<Se
           port,
           operationsOnly: !roles.includes("api"),
         });
+  const channel = handsOver(threads.flat()) ? new MessageChannel() : undefined;
+  const ports = [channel?.port1, channel?.port2];
   const parts = await Promise.all([
-    ...threads.filter((names) => names.length > 0).map((names) => startRoleThread({ config, roles: names })),
+    ...threads.flatMap((names, at) =>
+      names.length > 0 ? startRoleThread({ config, roles: names, port: ports[at] }) : [],
+    ),
     startGuardedRoles(
       runtime,
       workers.filter((name) => !threads.flat().includes(name)),

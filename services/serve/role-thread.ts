@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
-import { Worker } from "node:worker_threads";
+import { type MessagePort, Worker } from "node:worker_threads";
 import type { Config } from "../../infra/config/config.js";
 import type { WorkerRole } from "../../infra/config/roles.js";
 import type { Role } from "../runtime/index.js";
@@ -9,6 +9,8 @@ import type { Role } from "../runtime/index.js";
 export interface ThreadData {
   readonly config: Config;
   readonly roles: readonly WorkerRole[];
+  /** Joins the rater's thread and the sinks'. */
+  readonly port: MessagePort | undefined;
 }
 
 /** Small enough to stay in the processor's cache, which saves more than rarer collections would. */
@@ -20,6 +22,7 @@ export async function startRoleThread(workerData: ThreadData): Promise<Role> {
   if (availableParallelism() <= 4) setFlagsFromString("--no-parallel-scavenge");
   const worker = new Worker(new URL("./thread-main.js", import.meta.url), {
     workerData,
+    transferList: workerData.port && [workerData.port],
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
   await once(worker, "message");

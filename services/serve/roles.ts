@@ -1,8 +1,9 @@
 import { WORKER_ROLES, type WorkerRole } from "../../infra/config/roles.js";
+import { type Handover, localHandover } from "../handover/index.js";
 import { type Role, type Runtime, supervise, together } from "../runtime/index.js";
 import { guardedLog } from "./quarantine/guarded-log.js";
 
-type Start = (runtime: Runtime) => Promise<Role>;
+type Start = (runtime: Runtime, handover: Handover) => Promise<Role>;
 
 /** Each is loaded only where it runs. */
 const WORKERS: Record<WorkerRole, () => Promise<Start>> = {
@@ -20,21 +21,27 @@ export function startRoles(runtime: Runtime, names: readonly WorkerRole[] = WORK
 }
 
 /** As `startRoles`, for a process that is started again when it dies: a record that ends it is then set aside. */
-export function startGuardedRoles(runtime: Runtime, names: readonly WorkerRole[]): Promise<Role> {
-  return supervise(runtime, () => startEach(runtime, names, guardedLog));
+export function startGuardedRoles(runtime: Runtime, names: readonly WorkerRole[], handover?: Handover): Promise<Role> {
+  return supervise(runtime, () => startEach(runtime, names, guardedLog, handover));
+}
+
+/** Whether a process with these roles has both ends of a handover. */
+export function handsOver(names: readonly WorkerRole[]): boolean {
+  return (["rater", "event-sink", "fact-sink"] as const).every((name) => names.includes(name));
 }
 
 async function startEach(
   runtime: Runtime,
   names: readonly WorkerRole[],
   logFor: (runtime: Runtime, role: WorkerRole) => Runtime["log"],
+  handover: Handover = handsOver(names) ? localHandover(runtime.clock) : {},
 ): Promise<Role> {
   const started: Role[] = [];
   try {
     for (const name of names) {
       const start = await WORKERS[name]();
       const own = { ...runtime, logger: runtime.logger.child({ role: name }) };
-      started.push(await start({ ...own, log: logFor(own, name) }));
+      started.push(await start({ ...own, log: logFor(own, name) }, handover));
     }
   } catch (error) {
     await together(...started).stop();

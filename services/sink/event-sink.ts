@@ -1,19 +1,19 @@
 import { Rejection } from "../../domain/events/index.js";
-import type { Arrival } from "../../domain/pipeline/index.js";
+import { type Arrival, ArrivalColumns } from "../../domain/pipeline/index.js";
 import { WithheldSchema } from "../../infra/codecs/payload-reader.js";
-import type { LogBatch, LogRecord } from "../../infra/log/log.js";
-import { arrivalsOf, usageDecoderOf, wereAllUnread } from "../../store/events/index.js";
-import { type EventBatch, historyBackEnd } from "../../store/history/index.js";
+import type { LogBatch } from "../../infra/log/log.js";
+import { arrivalsOf, slicesOf, usageDecoderOf, wereAllUnread } from "../../store/events/index.js";
+import { type Batch, eventColumnsOf, historyBackEnd } from "../../store/history/index.js";
 import { advanceCursor, lockCursor, markCursorStopped, readLane } from "../../store/lanes/index.js";
-import { checkOrigin, consumeLanes } from "../../store/recovery/index.js";
+import { MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
+import { type BatchOrigin, checkOrigin, consumeLanes } from "../../store/recovery/index.js";
+import type { HandedEvents, Handover } from "../handover/index.js";
 import type { Role, Runtime } from "../runtime/index.js";
 import { restMs } from "./rest-ms.js";
-
-/** Only this many decoded events are alive at once, which keeps garbage collection cheap. */
-const DECODE_SLICE = 250;
+import { shortcutFrom } from "./shortcut-from.js";
 
 /** Copies every record of the usage topic into history, with its offset in the same transaction. */
-export function startEventSink(runtime: Runtime): Promise<Role> {
+export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Promise<Role> {
   const { db, logger, environment } = runtime;
   const decoder = usageDecoderOf(runtime);
   const writer = historyBackEnd().eventWriter(runtime);
@@ -39,19 +39,38 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
     logger.error({ lane, records: offsets.length }, `Records are not billed. ${first.message}, and start a replay`);
   }
 
-  async function rowsOf(batch: LogBatch): Promise<EventBatch> {
-    const rows = writer.batch(batch.partition, batch.records.length);
-    for (let start = 0; start < batch.records.length; start += DECODE_SLICE) {
-      const records = batch.records.slice(start, start + DECODE_SLICE);
-      for (const [index, arrival] of (await decode({ ...batch, records })).entries())
-        rows.add(arrival, records[index] as LogRecord);
+  async function read(batch: LogBatch, origin: BatchOrigin): Promise<HandedEvents> {
+    const columns = new ArrivalColumns(batch.partition, false);
+    for (const slice of slicesOf(batch)) for (const arrival of await decode(slice)) columns.add(arrival);
+    return { events: eventColumnsOf(columns, batch.records), origin, mark: batch.mark };
+  }
+
+  /** Another worker may have stored the start of them. Then the rest is tried again. */
+  async function store(
+    lane: number,
+    parts: readonly HandedEvents[],
+    fromOffset: number,
+    nextOffset: number,
+  ): Promise<void> {
+    const columns = parts.map(({ events }) => events);
+    for (let from: number | undefined = fromOffset; from !== undefined && from < nextOffset; ) {
+      const [offset, rows]: [number, Batch] = [from, writer.batch(lane, columns, from)];
+      await rows.prepare();
+      from = await db.transaction(async (tx) => {
+        const { position } = await lockCursor(tx, "eventSink", lane);
+        const stored = await readLane(tx, lane);
+        for (const { origin } of parts) checkOrigin({ ...origin, offset }, stored, position);
+        if (position > offset) return position;
+        await rows.store(tx);
+        await advanceCursor(tx, "eventSink", lane, nextOffset, parts.at(-1)?.mark);
+        return undefined;
+      });
     }
-    return rows;
   }
 
   return consumeLanes(runtime, {
     group: environment.group("event-sink"),
-    maxBatchRecords: 10_000,
+    maxBatchRecords: MAX_BATCH_RECORDS,
     restMs,
     async position(lane) {
       writer.forget();
@@ -59,24 +78,9 @@ export function startEventSink(runtime: Runtime): Promise<Role> {
       const cursor = await lockCursor(db, "eventSink", lane, { position: firstOffset, topicId });
       return { offset: cursor.position, topicId };
     },
-    async handle(batch, origin) {
-      const lane = batch.partition;
-      // Another worker may have stored the start of the batch. Then the rest is tried again.
-      for (let { records } = batch; ; ) {
-        const rows = await rowsOf({ ...batch, records });
-        await rows.prepare();
-        const storedTo = await db.transaction(async (tx) => {
-          const { position } = await lockCursor(tx, "eventSink", lane);
-          checkOrigin(origin, await readLane(tx, lane), position);
-          if (position > (records[0]?.offset ?? Infinity)) return position;
-          await rows.store(tx);
-          await advanceCursor(tx, "eventSink", lane, batch.nextOffset, batch.mark);
-          return undefined;
-        });
-        if (storedTo === undefined) return;
-        records = records.filter(({ offset }) => offset >= storedTo);
-      }
-    },
+    handle: async (batch, origin) =>
+      store(batch.partition, [await read(batch, origin)], origin.offset, batch.nextOffset),
+    shortcut: shortcutFrom(inboxes?.usage, store),
     async stopped(lane, { code, message }) {
       logger.error({ lane, code }, `The event sink has stopped on this lane: ${message}`);
       await markCursorStopped(db, "eventSink", lane, message);

@@ -1,36 +1,39 @@
-import type { Fact } from "../../domain/facts/index.js";
-import { invariant } from "../../domain/values/index.js";
+import { grouped, invariant } from "../../domain/values/index.js";
 import { schemaIdOf } from "../../infra/codecs/confluent-frame.js";
 import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.js";
 import { toFactLine } from "../../infra/codecs/fact-line.js";
+import { FactReader } from "../../infra/codecs/fact-reader.js";
+import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
 import { type FactRun, type FactWriter, historyBackEnd, readOrigin } from "../../store/history/index.js";
-import { advanceCursor, lockCursor, readOutboxLines, readUnstored, resetCursor } from "../../store/lanes/index.js";
+import { advanceCursor, lockCursor, readOutboxRows, readUnstored, resetCursor } from "../../store/lanes/index.js";
+import { MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
 import { haltIfAhead } from "../../store/recovery/index.js";
+import type { Handover } from "../handover/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
 import { restMs } from "./rest-ms.js";
+import { shortcutFrom } from "./shortcut-from.js";
 
-const MAX_BATCH_FACTS = 10_000;
 /** Decoded facts are large, so only this many are alive at once. */
 const DECODE_SLICE = 250;
 const STALL_INTERVAL_MS = 4000;
-
-/** The highest sequence that a batch holds of one lane in one epoch. */
-type Position = Pick<Fact, "environmentId" | "epoch" | "lane"> & { sequence: number };
 
 /**
  * Copies the facts topic into history. A cursor per lane drops repeats, and the outbox fills any gap, so whatever
  * Kafka does to the topic, each fact is stored once.
  */
-export async function startFactSink(runtime: Runtime): Promise<Role> {
+export async function startFactSink(runtime: Runtime, { inboxes }: Handover = {}): Promise<Role> {
   const sink = new FactSink(runtime);
   const consumer = await runtime.log.consume({
     topic: runtime.environment.factsTopic,
     group: runtime.environment.group("fact-sink"),
-    maxBatchRecords: MAX_BATCH_FACTS,
+    maxBatchRecords: MAX_BATCH_RECORDS,
     restMs,
     position: (partition, topic) => sink.position(partition, topic),
     handle: (batch) => sink.handle(batch),
+    shortcut: shortcutFrom(inboxes?.facts, (partition, parts, _, nextOffset) =>
+      sink.take(partition, parts, nextOffset),
+    ),
     async stopped(partition, { message }) {
       runtime.logger.warn(
         { partition },
@@ -47,6 +50,7 @@ export async function startFactSink(runtime: Runtime): Promise<Role> {
 class FactSink {
   readonly #codec: FactCodec;
   readonly #writer: FactWriter;
+  readonly #reader = new FactReader();
   /** The lanes that were behind at the last look, and how far each had been stored. */
   #behind = new Map<number, number>();
 
@@ -67,32 +71,28 @@ class FactSink {
   }
 
   async handle({ partition, records, nextOffset }: LogBatch): Promise<void> {
-    const { db } = this.runtime;
-    const own = await readOrigin(db);
-    const runs = new Map<number, FactRun>();
-    const highest = new Map<string, Position>();
-    let position: Position | undefined;
-    const read = this.#writer.reader((origin, fact) => {
-      const { environmentId, epoch, lane } = origin;
-      if (environmentId !== own.environmentId) return;
-      if (position?.lane !== lane || position.epoch !== epoch) {
-        position = highest.get(`${epoch} ${lane}`) ?? { environmentId, epoch, lane, sequence: 0 };
-        highest.set(`${epoch} ${lane}`, position);
-      }
-      position.sequence = Math.max(position.sequence, fact.sequence);
-      // A fact from before a restore may never have happened here. Those that did come from the outbox.
-      if (epoch !== own.epoch) return;
-      if (!runs.has(lane)) runs.set(lane, this.#writer.run(lane, fact.sequence - 1, records.length));
-      runs.get(lane)?.add(origin, fact);
-    });
+    const { add, packed } = this.#reader.begin();
     for (let start = 0; start < records.length; start += DECODE_SLICE) {
       const values = records.slice(start, start + DECODE_SLICE).map((record) => record.value);
-      if (values.every((value) => schemaIdOf(value) === undefined)) for (const value of values) read(String(value));
-      else for (const fact of await this.#codec.decode(values)) if (fact) read(toFactLine(fact));
+      if (values.every((value) => schemaIdOf(value) === undefined)) for (const value of values) add(String(value));
+      else for (const fact of await this.#codec.decode(values)) if (fact) add(toFactLine(fact));
     }
-    await haltIfAhead(db, [...highest.values()]);
-    for (const { epoch, lane, sequence } of highest.values()) {
-      if (epoch === own.epoch) await this.#fill(lane, await this.#store(runs.get(lane) as FactRun), sequence);
+    await this.take(partition, packed(), nextOffset);
+  }
+
+  /** `parts` are the facts of a partition, up to an offset. */
+  async take(partition: number, parts: readonly PackedFacts[], nextOffset: number): Promise<void> {
+    const { db } = this.runtime;
+    const own = await readOrigin(db);
+    const ours = parts.filter(({ environmentId }) => environmentId === own.environmentId);
+    const ends = ours.map((part) => ({ ...part, sequence: part.lastSequence }));
+    await haltIfAhead(db, ends);
+    // A fact from before a restore may never have happened here. Those that did come from the outbox.
+    const current = ours.filter(({ epoch }) => epoch === own.epoch);
+    for (const [lane, ofLane] of grouped(current, (part) => part.lane)) {
+      const first = (ofLane[0] as PackedFacts).firstSequence;
+      const highest = ofLane.reduce((most, { lastSequence }) => Math.max(most, lastSequence), 0);
+      await this.#fill(lane, await this.#store(this.#writer.run(lane, ofLane, first - 1)), highest);
     }
     // The lanes' cursors, stored with the rows, are what prevent repeats. This only saves reading them again.
     await advanceCursor(db, "factSink", partition, nextOffset);
@@ -104,15 +104,13 @@ class FactSink {
     const stalled = rows.filter(({ lane, stored }) => this.#behind.get(lane) === stored);
     this.#behind = new Map(rows.map(({ lane, stored }) => [lane, stored]));
     for (const { lane, stored, last } of stalled)
-      await this.#fill(lane, stored, Math.min(last, stored + 10 * MAX_BATCH_FACTS));
+      await this.#fill(lane, stored, Math.min(last, stored + 10 * MAX_BATCH_RECORDS));
   }
 
   async #fill(lane: number, storedSequence: number, lastSequence: number): Promise<void> {
     for (let stored = storedSequence; stored < lastSequence; ) {
-      const lines = await readOutboxLines(this.runtime.db, lane, stored, MAX_BATCH_FACTS);
-      const run = this.#writer.run(lane, stored, lines.length);
-      const read = this.#writer.reader((origin, fact) => run.add(origin, fact));
-      for (const line of lines) read(line.toString());
+      const rows = await readOutboxRows(this.runtime.db, lane, stored, MAX_BATCH_RECORDS);
+      const run = this.#writer.run(lane, rows, stored);
       stored = await this.#store(run);
       invariant(stored > run.afterSequence, `the outbox holds fact ${stored + 1} of lane ${lane} until it is stored`);
     }

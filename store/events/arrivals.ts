@@ -1,9 +1,7 @@
-import { Rejection } from "../../domain/events/index.js";
 import type { Arrival } from "../../domain/pipeline/index.js";
 import { LATEST_US } from "../../domain/values/index.js";
 import { createUsageDecoder, type UsageDecoder } from "../../infra/codecs/usage-decoder.js";
 import type { LogBatch } from "../../infra/log/log.js";
-import type { AccountNeeds } from "../accounts/index.js";
 import type { Facilities } from "../needs.js";
 import { customerNames } from "./customer-names.js";
 
@@ -23,12 +21,10 @@ export async function arrivalsOf(decoder: UsageDecoder, { partition, records }: 
   }));
 }
 
-/** The accounts that rating these records needs. */
-export function needsOf(arrivals: readonly Arrival[]): AccountNeeds {
-  const needs = new Map<string, number>();
-  for (const { event } of arrivals) {
-    if (event instanceof Rejection) continue;
-    if (event.timeUs < (needs.get(event.customer) ?? Infinity)) needs.set(event.customer, event.timeUs);
-  }
-  return needs;
+/** Only this many decoded events are alive at once, which keeps garbage collection cheap. */
+const DECODE_SLICE = 250;
+
+export function* slicesOf(batch: LogBatch): Generator<LogBatch> {
+  for (let start = 0; start < batch.records.length; start += DECODE_SLICE)
+    yield { ...batch, records: batch.records.slice(start, start + DECODE_SLICE) };
 }

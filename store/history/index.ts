@@ -1,5 +1,6 @@
 export * from "./audit.js";
 export * from "./back-end.js";
+export * from "./event-columns.js";
 export * from "./events.js";
 export * from "./fact-sums.js";
 export * from "./fact-totals.js";

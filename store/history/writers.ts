@@ -1,12 +1,10 @@
-import type { Fact } from "../../domain/facts/index.js";
-import type { Arrival } from "../../domain/pipeline/index.js";
-import type { FactLine } from "../../infra/codecs/fact-line.js";
+import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { Sql } from "../../infra/db/database.js";
-import type { LogRecord } from "../../infra/log/log.js";
+import type { EventColumns } from "./event-columns.js";
 
 /** What a sink appends to one lane. */
-interface Batch {
-  /** After the last `add`, and outside any transaction. */
+export interface Batch {
+  /** Outside any transaction. */
   prepare(): Promise<void>;
   /** Once, in the transaction that has locked the lane's cursor and moves it. Readers see both changes or neither. */
   store(tx: Sql): Promise<void>;
@@ -17,29 +15,21 @@ interface Writer {
   forget(): void;
 }
 
-export interface EventBatch extends Batch {
-  add(arrival: Arrival, record: LogRecord): void;
-}
-
 export interface EventWriter extends Writer {
-  batch(lane: number, expectedRecords: number): EventBatch;
+  /** Of the records from an offset on. The parts are in order. */
+  batch(lane: number, parts: readonly EventColumns[], fromOffset: number): Batch;
 }
-
-export type FactOrigin = Pick<Fact, "environmentId" | "epoch" | "lane">;
 
 /** Facts that follow a sequence with no gap. */
 export interface FactRun extends Batch {
   readonly lane: number;
   readonly afterSequence: number;
   readonly lastSequence: number;
-  /** Takes the two as the writer's `reader` gave them. A fact that is not the next is left out. */
-  add(origin: FactOrigin, fact: FactLine): void;
   /** Once the transaction of `store` has committed. */
   committed(): void;
 }
 
 export interface FactWriter extends Writer {
-  /** Returns a function that takes facts as lines of JSON, and hands each on. Other text is dropped. */
-  reader(onFact: (origin: FactOrigin, fact: FactLine) => void): (json: string) => void;
-  run(lane: number, afterSequence: number, expectedFacts: number): FactRun;
+  /** It takes each fact of the parts that is the next, and leaves the others out. */
+  run(lane: number, parts: readonly PackedFacts[], afterSequence: number): FactRun;
 }

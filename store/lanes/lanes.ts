@@ -57,14 +57,15 @@ export interface RatedBatch {
   readonly nextOffset: number;
   readonly mark?: Mark;
   readonly lastArrivalUs: number | null;
-  readonly verdicts: readonly Verdict[];
+  readonly records: number;
+  readonly notRated: readonly Verdict[];
   readonly elapsedUs: number;
 }
 
 /** Under the lane's lock. The counters feed the metrics, which so count each record once whichever worker rated it. */
 export async function advanceLane(tx: Sql, lane: number, batch: RatedBatch): Promise<void> {
-  const counts = { rated: 0, unrated: 0, duplicate: 0, rejected: 0 };
-  for (const { status } of batch.verdicts) counts[status] += 1;
+  const counts = { rated: batch.records - batch.notRated.length, unrated: 0, duplicate: 0, rejected: 0 };
+  for (const { status } of batch.notRated) counts[status] += 1;
   await tx.query(
     `update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival),
        rated_records = rated_records + $4, unrated_records = unrated_records + $5,

@@ -1,15 +1,23 @@
 import type { Journal } from "../../domain/accounts/index.js";
 import type { Fact } from "../../domain/facts/index.js";
 import { formatDecimal, formatInstant } from "../../domain/values/index.js";
+import { unpackFacts } from "../../infra/codecs/fact-json.js";
+import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 import type { Needs } from "../needs.js";
-import { FactBatch, unpackLines } from "./fact-batch.js";
+import { FactBatch } from "./fact-batch.js";
 import type { Lane } from "./lanes.js";
+import { fromOutboxRow, toOutboxRow } from "./outbox-row.js";
 
 /** For the facts that follow the last of a locked lane. */
-export function nextFacts({ config, environment }: Needs<"config" | "environment">, lane: Lane): FactBatch {
-  return new FactBatch({ ...lane, tenantId: config.tenantId, environmentKey: environment.key }, lane.lastSequence + 1);
+export function nextFacts(
+  { config, environment }: Needs<"config" | "environment">,
+  lane: Lane,
+  expected?: number,
+): FactBatch {
+  const issuer = { ...lane, tenantId: config.tenantId, environmentKey: environment.key };
+  return new FactBatch(issuer, lane.lastSequence + 1, expected);
 }
 
 /** Under the lane's lock: stores the batch, with the rest of the journal's facts, as one row, and their wallet transactions. */
@@ -19,13 +27,14 @@ export async function writeFacts(
   lane: Lane,
   journal: Journal,
   batch: FactBatch = nextFacts(runtime, lane),
-): Promise<FactBatch | undefined> {
+): Promise<PackedFacts | undefined> {
   batch.takeFrom(journal);
-  if (batch.customers.length === 0) return undefined;
+  if (batch.count === 0) return undefined;
+  const facts = batch.packed();
   await tx.query(
     `with numbered as (update lanes set last_sequence = $3 where lane = $1)
      insert into outbox (lane, first_sequence, last_sequence, facts) values ($1, $2, $3, $4)`,
-    [lane.lane, batch.firstSequence, batch.lastSequence, batch.pack()],
+    [lane.lane, facts.firstSequence, facts.lastSequence, toOutboxRow(facts)],
   );
   const createdAt = formatInstant(journal.nowUs);
   await insertRows(tx, "wallet_transactions", batch.walletTransactions, {
@@ -38,27 +47,36 @@ export async function writeFacts(
     sequence: ["bigint", ({ sequence }) => sequence],
     created_at: ["timestamptz", () => createdAt],
   });
-  return batch;
+  return facts;
 }
 
 /**
- * The lane's facts after a sequence, from the outbox rows that hold the next `count` or so. Where the next have been
- * deleted, which they are only once the fact sink has stored them, it starts at the first that is left.
+ * The lane's next `count` facts after a sequence, or fewer. Where the next have been deleted, which they are only once
+ * the fact sink has stored them, it starts at the first that is left.
  */
 export async function readOutbox(sql: Sql, lane: number, afterSequence: number, count: number): Promise<Fact[]> {
-  return (await readOutboxLines(sql, lane, afterSequence, count)).map((line): Fact => JSON.parse(line.toString()));
+  const facts: Fact[] = [];
+  for (const row of await readOutboxRows(sql, lane, afterSequence, count)) {
+    for (const fact of unpackFacts(row, afterSequence)) if (facts.push(fact) === count) return facts;
+  }
+  return facts;
 }
 
-/** The same, as JSON. */
-export async function readOutboxLines(sql: Sql, lane: number, afterSequence: number, count: number): Promise<Buffer[]> {
-  const rows = await sql.query<{ first_sequence: number; facts: Buffer }>(
-    `select first_sequence, facts from (
+/** The whole rows that hold those. */
+export async function readOutboxRows(
+  sql: Sql,
+  lane: number,
+  afterSequence: number,
+  count: number,
+): Promise<PackedFacts[]> {
+  const rows = await sql.query<{ facts: Buffer }>(
+    `select facts from (
        select facts, first_sequence, first_value(first_sequence) over (order by last_sequence) as lowest
        from outbox where lane = $1 and last_sequence > $2 order by last_sequence limit 200
-     ) next where first_sequence < lowest + $3 order by first_sequence`,
+     ) next where first_sequence < greatest(lowest, $2 + 1) + $3 order by first_sequence`,
     [lane, afterSequence, count],
   );
-  return rows.flatMap((row) => unpackLines(row.facts).slice(Math.max(afterSequence + 1 - row.first_sequence, 0)));
+  return rows.flatMap(({ facts }) => fromOutboxRow(facts));
 }
 
 /** Deletes the rows that are both published and stored, so that Kafka never holds the only copy of a fact. */

@@ -15,10 +15,6 @@ export const growth: readonly string[] = [
   "create index on fact_contexts (line_id, id)",
   "create index on fact_contexts (invoice_id, id)",
 
-  // The ids of one of 65,536 buckets share an index entry, in a third of the room that their own would take.
-  "create function id_bucket(id text) returns int language sql immutable parallel safe as 'select hashtext(id) & 65535'",
-  "create index on raw_events (id_bucket(coalesce(id_text, id_uuid::text)))",
-
   // The offsets between which a lane has its records of an hour, or of a UTC day, of event time.
   `create table event_offsets (
      unit text,
@@ -51,7 +47,7 @@ export const growth: readonly string[] = [
            where inhparent = parent::regclass) partitions;
      if held then return; end if;
      child := parent || to_char(from_at, '_YYYY_MM');
-     execute format('create table %I (like %I)', child, parent);
+     execute format('create table %I (like %I including compression)', child, parent);
      execute format('alter table %I replica identity full', child);
      execute format('alter table %I attach partition %I for values from (%L) to (%L)', parent, child, from_at, to_at);
    end $$`,

@@ -1,5 +1,8 @@
 const BITS = 2 ** 26;
 const KEYS_PER_GENERATION = 2_000_000;
+/** A wrong guess wastes a whole transaction, so after one this many keys must bear the guess out again. */
+const KEYS_TO_REGAIN_TRUST = 300_000;
+const KEYS_TO_GAIN_TRUST = 200;
 
 /**
  * A guess at which dedup keys are stored, since a repeat mostly follows its original closely: two Bloom filters of
@@ -7,11 +10,24 @@ const KEYS_PER_GENERATION = 2_000_000;
  * primary key decides whether it is new.
  */
 export class RecentKeys {
-  /** The guess has held since the last careful claim. */
-  trusted = false;
+  #keysToConfirm = KEYS_TO_GAIN_TRUST;
   #newer = new Int32Array(BITS / 32);
   #older = new Int32Array(BITS / 32);
   #count = 0;
+
+  get isTrusted(): boolean {
+    return this.#keysToConfirm <= 0;
+  }
+
+  /** So many keys that it had not seen were looked up, and none was stored. */
+  confirm(keys: number): void {
+    this.#keysToConfirm -= keys;
+  }
+
+  /** A key that it had not seen was stored. */
+  doubt(): void {
+    this.#keysToConfirm = KEYS_TO_REGAIN_TRUST;
+  }
 
   /** Adds a key, and says whether it may have been added before. */
   add(key: string): boolean {

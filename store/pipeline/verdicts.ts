@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { Rejection, type Verdict } from "../../domain/events/index.js";
-import type { Arrival } from "../../domain/pipeline/index.js";
+import { type Arrival, timeOf } from "../../domain/pipeline/index.js";
 import { formatInstant } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows, selectRows } from "../../infra/db/rows.js";
@@ -25,11 +25,6 @@ export async function saveVerdicts(tx: Sql, revision: number, judged: readonly J
     type: ["text", ({ arrival }) => identityOf(arrival).type ?? null],
     event_time: ["timestamptz", ({ arrival }) => formatInstant(timeOf(arrival))],
   });
-}
-
-/** A record that is no event is filed under its arrival. */
-export function timeOf({ event, arrivedUs }: Arrival): number {
-  return event instanceof Rejection ? arrivedUs : event.timeUs;
 }
 
 /** The rest of a `select` of the verdicts that stand on events which the account `a` has had while it was set aside. */

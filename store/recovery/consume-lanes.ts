@@ -37,6 +37,11 @@ export function consumeLanes(
       await reader.handle(batch, origin);
       origins.set(batch.partition, { ...origin, offset: batch.nextOffset });
     },
+    async shortcut(lane, offset, signal) {
+      const shortcut = await reader.shortcut?.(lane, offset, signal);
+      if (shortcut) origins.set(lane, { ...(origins.get(lane) as BatchOrigin), offset: shortcut.nextOffset });
+      return shortcut;
+    },
   });
 }
 

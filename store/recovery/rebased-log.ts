@@ -50,6 +50,11 @@ export function rebasedLog(log: Log, db: Sql, usageTopic: string): Log {
         return marksOf(position).map((mark) => shiftMark(mark, -position.baseOffset));
       },
       handle: (batch) => options.handle(shiftBatch(batch, bases.get(batch.partition) as number)),
+      async shortcut(lane, offset, signal) {
+        const base = bases.get(lane) as number;
+        const shortcut = await options.shortcut?.(lane, offset + base, signal);
+        return shortcut && { ...shortcut, nextOffset: shortcut.nextOffset - base };
+      },
     });
   }
 
@@ -57,7 +62,10 @@ export function rebasedLog(log: Log, db: Sql, usageTopic: string): Log {
     ensureTopic: (topic, partitions) => log.ensureTopic(topic, partitions),
     settings: (topic) => log.settings(topic),
     adoptSettings: (topic, names) => log.adoptSettings(topic, names),
-    append: (topic, records, partition) => log.append(topic, records, partition),
+    async append(topic, records, partition) {
+      const offset = await log.append(topic, records, partition);
+      return topic === usageTopic ? undefined : offset;
+    },
     deleteGroup: (group) => log.deleteGroup(group),
     close: () => log.close(),
     consume: (options) => (options.topic === usageTopic ? consume(options) : log.consume(options)),

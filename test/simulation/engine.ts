@@ -51,7 +51,7 @@ export class Engine {
     try {
       await migrate(db, MIGRATIONS);
       for (const month of months)
-        await db.query("select ensure_month('raw_events', $1), ensure_month('facts', $1)", [month]);
+        await db.query("select ensure_month('event_blocks', $1), ensure_month('fact_blocks', $1)", [month]);
       await db.query("update environment set id = $1, instance_id = $1", [FIXED_ID]);
       const named = async (kind: string) => {
         const text = `select relname from pg_class where relnamespace = current_schema()::regnamespace

@@ -73,9 +73,9 @@ class TableLog implements EmbeddedLog {
     return this.tables.offsetsAt(topic, timestampMs);
   }
 
-  async append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<void> {
-    if (records.length === 0) return;
-    await this.#writes.run(async () => {
+  async append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<number | undefined> {
+    if (records.length === 0) return undefined;
+    return this.#writes.run(async () => {
       const nowMs = Date.now();
       const batches: PartitionBatch[] = [];
       for (const [target, list] of routeRecords(topic, this.#partitionsOf(topic), records, partition)) {
@@ -85,11 +85,14 @@ class TableLog implements EmbeddedLog {
           from += batch.count;
         }
       }
+      let firstOffset: number | undefined;
       while (batches.length > 0) {
         const some = batches.splice(0, BATCHES_PER_STATEMENT);
-        await this.tables.insert(topic, some, nowMs);
+        const offset = await this.tables.insert(topic, some, nowMs);
+        firstOffset ??= offset;
         for (const batch of some) this.#appends.emit("append", topic, batch.partition);
       }
+      return partition === undefined ? undefined : firstOffset;
     });
   }
 

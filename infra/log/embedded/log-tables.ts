@@ -75,11 +75,11 @@ export class LogTables {
   }
 
   /** One statement takes the offsets and stores the batches, so no reader sees an end without its records. */
-  async insert(topic: string, batches: readonly PartitionBatch[], appendedMs: number): Promise<void> {
+  async insert(topic: string, batches: readonly PartitionBatch[], appendedMs: number): Promise<number> {
     const values = batches.map(
       (_, i) => `(${i}, $${3 * i + 3}::integer, $${3 * i + 4}::integer, $${3 * i + 5}::bytea)`,
     );
-    await this.database.query(
+    const rows = await this.database.query<{ first_offset: number }>(
       `WITH incoming (n, partition, count, batch) AS (VALUES ${values.join(", ")}),
        taken AS (
          UPDATE log_topics t SET end_offset = end_offset + added.count
@@ -90,9 +90,10 @@ export class LogTables {
        INSERT INTO log_records (topic, partition, first_offset, end_offset, appended_ms, batch)
        SELECT $1, partition, base + sum(count) OVER earlier - count, base + sum(count) OVER earlier, $2::bigint, batch
        FROM incoming JOIN taken USING (partition)
-       WINDOW earlier AS (PARTITION BY partition ORDER BY n)`,
+       WINDOW earlier AS (PARTITION BY partition ORDER BY n) RETURNING first_offset`,
       [topic, appendedMs, ...batches.flatMap(({ partition, count, bytes }) => [partition, count, bytes])],
     );
+    return Math.min(...rows.map((row) => row.first_offset));
   }
 
   async read(topic: string, partition: number, offset: number, limit: number): Promise<LogBatch> {

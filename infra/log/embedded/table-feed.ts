@@ -43,6 +43,10 @@ export class TableFeed implements PartitionFeed {
     return batch;
   }
 
+  skipTo(offset: number): void {
+    this.offset = offset;
+  }
+
   close(): void {
     this.#closed = true;
     this.appends.off("append", this.#onAppend);

@@ -37,6 +37,14 @@ export class FetchBuffer {
     }
   }
 
+  skipTo(offset: number): void {
+    this.#decoded = this.#decoded.filter((record) => record.offset >= offset);
+    while ((this.#batches[0]?.nextOffset ?? Infinity) <= offset)
+      this.bufferedBytes -= sizeOf(this.#batches.shift() as FetchedBatch);
+    this.#decodedTo = Math.max(this.#decodedTo, offset);
+    this.fetchOffset = Math.max(this.fetchOffset, offset);
+  }
+
   async take(maxRecords: number): Promise<LogBatch> {
     const records = this.#decoded;
     let used = 0;

@@ -37,7 +37,7 @@ class KafkaLog implements Log {
   readonly #reader: PointReader;
   readonly #writers = new Map<string, TopicWriter>();
   readonly #consumers = new Set<Consumer>();
-  readonly #appends = new Set<Promise<void>>();
+  readonly #appends = new Set<Promise<unknown>>();
   #closed = false;
 
   constructor(
@@ -72,15 +72,15 @@ class KafkaLog implements Log {
     return retrying(RETRY_BUDGET_MS, () => this.#admin.offsetsAt(topic, timestampMs));
   }
 
-  async append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<void> {
+  async append(topic: string, records: readonly OutgoingRecord[], partition?: number): Promise<number | undefined> {
     this.#refuseIfClosed();
-    if (records.length === 0) return;
+    if (records.length === 0) return undefined;
     const writer = this.#writers.get(topic) ?? new TopicWriter(this.cluster, topic);
     this.#writers.set(topic, writer);
     const written = writer.append(records, partition);
     this.#appends.add(written);
     try {
-      await written;
+      return await written;
     } finally {
       this.#appends.delete(written);
     }

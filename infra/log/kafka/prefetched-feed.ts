@@ -6,9 +6,6 @@ import type { Connection } from "./connection/connection.js";
 import { FetchBuffer } from "./fetch-buffer.js";
 import type { FetchedPartition } from "./protocol/request-fetch.js";
 
-/** A partition is left out of fetches while it holds this much, so it never holds more than this and one fetch. */
-const FULL_BYTES = 2 * 1024 * 1024;
-
 /** A partition as its reader and the fetcher share it. */
 export class PrefetchedFeed implements PartitionFeed {
   readonly topicId: string;
@@ -33,10 +30,6 @@ export class PrefetchedFeed implements PartitionFeed {
 
   get ended(): boolean {
     return this.#closed || this.#error !== undefined;
-  }
-
-  get full(): boolean {
-    return this.buffer.bufferedBytes >= FULL_BYTES;
   }
 
   /**
@@ -71,6 +64,11 @@ export class PrefetchedFeed implements PartitionFeed {
     const batch = await this.buffer.take(maxRecords);
     this.onRoom();
     return batch;
+  }
+
+  skipTo(offset: number): void {
+    this.buffer.skipTo(offset);
+    this.onRoom();
   }
 
   close(): void {

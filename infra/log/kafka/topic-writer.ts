@@ -25,6 +25,12 @@ interface SentBatch extends EncodedBatch {
   readonly end: number;
 }
 
+/** Where a batch was written, or else why it was not. */
+interface Result {
+  readonly baseOffset?: number;
+  readonly error?: unknown;
+}
+
 /**
  * Appends to one topic. Each leader has one request in flight, and appends that arrive meanwhile share the next.
  * Retries are not idempotent: they may write a record twice, and never lose or reorder its first copy.
@@ -47,7 +53,7 @@ export class TopicWriter {
     this.#links = new BrokerLinks(cluster.options);
   }
 
-  async append(records: readonly OutgoingRecord[], partition: number | undefined): Promise<void> {
+  async append(records: readonly OutgoingRecord[], partition: number | undefined): Promise<number | undefined> {
     const calledMs = performance.now();
     if ((partition ?? 0) >= this.#leaders.length) await this.#readLeaders(FIRST_LOOKUP_BUDGET_MS);
     else if (calledMs - this.#leadersReadMs > LEADERS_MAX_AGE_MS) void this.#refreshLeaders();
@@ -58,7 +64,8 @@ export class TopicWriter {
     });
     this.#stallCheck ??= setInterval(() => this.#failStalled(), STALL_CHECK_MS);
     this.#sendWhatCanGo();
-    await Promise.all(written);
+    const offsets = await Promise.all(written);
+    return offsets.length === 1 ? offsets[0] : undefined;
   }
 
   close(): void {
@@ -111,9 +118,9 @@ export class TopicWriter {
 
   async #send(leader: string | undefined, batches: readonly SentBatch[]): Promise<void> {
     this.#busyLeaders.add(leader);
-    const errorOf = await this.#produce(leader, batches);
+    const resultOf = await this.#produce(leader, batches);
     this.#busyLeaders.delete(leader);
-    const toRetry = batches.filter((batch) => !this.#settle(batch, errorOf(batch.partition)));
+    const toRetry = batches.filter((batch) => !this.#settle(batch, resultOf(batch.partition)));
     this.#sendWhatCanGo();
     if (toRetry.length === 0) {
       this.#failures = 0;
@@ -127,30 +134,30 @@ export class TopicWriter {
   }
 
   /** Only the broker's own word for a partition counts as success. */
-  async #produce(leader: string | undefined, batches: readonly SentBatch[]): Promise<(partition: number) => unknown> {
+  async #produce(leader: string | undefined, batches: readonly SentBatch[]): Promise<(partition: number) => Result> {
     try {
       if (leader === undefined) throw brokerError(ERROR.leaderNotAvailable);
       const request = { timeoutMs: PRODUCE_TIMEOUT_MS, topics: [{ topic: this.topic, batches }] };
       const { topics } = await this.#links.to(leader).send(PRODUCE, request, PRODUCE_TIMEOUT_MS + 1000);
-      const codes = new Map(topics[0]?.partitions.map(({ partition, errorCode }) => [partition, errorCode]));
+      const answers = new Map(topics[0]?.partitions.map((answer) => [answer.partition, answer]));
       return (partition) => {
-        const code = codes.get(partition) ?? ERROR.unknownTopicOrPartition;
-        if (code === ERROR.topicAuthorizationFailed) return this.cluster.denied("Write", this.topic);
-        return code === ERROR.none ? undefined : brokerError(code);
+        const { errorCode = ERROR.unknownTopicOrPartition, baseOffset } = answers.get(partition) ?? {};
+        if (errorCode === ERROR.topicAuthorizationFailed) return { error: this.cluster.denied("Write", this.topic) };
+        return errorCode === ERROR.none ? { baseOffset } : { error: brokerError(errorCode) };
       };
     } catch (error) {
-      return () => error;
+      return () => ({ error });
     }
   }
 
   /** False when the batch has to be sent again after a pause. */
-  #settle({ queue, end, count, uncompressedBytes }: SentBatch, error: unknown): boolean {
+  #settle({ queue, end, count, uncompressedBytes }: SentBatch, { baseOffset, error }: Result): boolean {
     if (isRetriable(error)) {
       queue.lastError = error;
       return false;
     }
     const tooLarge = codeOf(error) === ERROR.messageTooLarge || codeOf(error) === ERROR.recordListTooLarge;
-    if (error === undefined) queue.acknowledge(end);
+    if (baseOffset !== undefined) queue.acknowledge(end, baseOffset - (end - count));
     else if (!tooLarge) queue.fail(end, asLogError(error));
     else if (count > 1) this.#batchBytes = Math.min(this.#batchBytes, uncompressedBytes / 2);
     else queue.fail(end, new MeterlineError("recordTooLarge", `A record is larger than topic ${this.topic} allows`));

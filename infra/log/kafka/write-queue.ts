@@ -4,7 +4,9 @@ interface Append {
   readonly start: number;
   readonly end: number;
   readonly calledMs: number;
-  resolve(): void;
+  /** What its positions differ by from their offsets. Null once two of its batches have disagreed. */
+  shift?: number | null;
+  resolve(firstOffset: number | undefined): void;
   reject(error: Error): void;
 }
 
@@ -25,7 +27,7 @@ export class WriteQueue {
 
   constructor(readonly partition: number) {}
 
-  push(records: readonly OutgoingRecord[], calledMs: number): Promise<void> {
+  push(records: readonly OutgoingRecord[], calledMs: number): Promise<number | undefined> {
     const start = this.head + this.records.length;
     for (const record of records) this.records.push(record);
     return new Promise((resolve, reject) => {
@@ -33,11 +35,17 @@ export class WriteQueue {
     });
   }
 
-  acknowledge(end: number): void {
+  /** `shift` is the offset at which the batch was written, less its position. */
+  acknowledge(end: number, shift: number): void {
     this.#progressMs = performance.now();
     this.lastError = undefined;
     this.#dropBefore(end);
-    for (const append of this.#takeWhile((each) => each.end <= end)) append.resolve();
+    for (const append of this.#appends) {
+      if (append.start >= end) break;
+      append.shift = append.shift === undefined || append.shift === shift ? shift : null;
+    }
+    for (const { start, shift: own, resolve } of this.#takeWhile((each) => each.end <= end))
+      resolve(typeof own === "number" ? start + own : undefined);
   }
 
   /** Fails every append that has a record before the position. */

@@ -1,7 +1,14 @@
 import type { Logger } from "pino";
 import { codeOf, MeterlineError, messageOf } from "../../../domain/values/index.js";
 import { backoffMs, sleep } from "../../retry.js";
-import { batchLimit, type ConsumeOptions, type Mark, type PartitionStop, type StoredPosition } from "../log.js";
+import {
+  batchLimit,
+  type ConsumeOptions,
+  type Mark,
+  type PartitionStop,
+  type Shortcut,
+  type StoredPosition,
+} from "../log.js";
 import type { PartitionFeed, PartitionSource } from "./partition-source.js";
 import type { Slots } from "./slots.js";
 import { wasCut } from "./was-cut.js";
@@ -116,7 +123,8 @@ export class PartitionReader {
   async #readFrom(position: StoredPosition): Promise<void> {
     // Only a fetch or a batch that succeeds shows that one of these is over.
     if (!isReadFault(this.#reported)) await this.#reportStarted();
-    const feed = this.context.source.open(this.partition, position, async (lastFetched) => {
+    const { options, slots, source } = this.context;
+    const feed = source.open(this.partition, position, async (lastFetched) => {
       const stop = await this.#stopFor(position, lastFetched);
       if (stop) throw new MeterlineError(stop.code, stop.message);
       if (this.#reported === "accessDenied") await this.#reportStarted();
@@ -126,8 +134,9 @@ export class PartitionReader {
     try {
       while (!this.#stopping.signal.aborted) {
         await feed.ready();
-        const records = await this.context.slots.run(() => this.#handleNext(feed));
-        const restMs = this.context.options.restMs?.(records) ?? 0;
+        const shortcut = await options.shortcut?.(this.partition, this.offset, this.#stopping.signal);
+        const records = await slots.run(() => this.#handleNext(feed, shortcut));
+        const restMs = options.restMs?.(records) ?? 0;
         if (restMs > 0) await sleep(restMs, this.#stopping.signal);
       }
     } finally {
@@ -136,15 +145,26 @@ export class PartitionReader {
   }
 
   /** The batch is taken only once a slot is free, so it holds all that arrived during the wait. Returns its size. */
-  async #handleNext(feed: PartitionFeed): Promise<number> {
+  async #handleNext(feed: PartitionFeed, shortcut: Shortcut | undefined): Promise<number> {
     if (this.#stopping.signal.aborted) return 0;
+    if (shortcut) {
+      const records = shortcut.nextOffset - (this.offset as number);
+      await shortcut.handle();
+      feed.skipTo(shortcut.nextOffset);
+      await this.#advanceTo(shortcut.nextOffset);
+      return records;
+    }
     const batch = await feed.take(batchLimit(this.context.options));
     if (batch.nextOffset === this.offset) return 0;
     await this.context.options.handle(batch);
-    if (this.#reported !== undefined) await this.#reportStarted();
-    this.offset = batch.nextOffset;
-    this.#failures = 0;
+    await this.#advanceTo(batch.nextOffset);
     return batch.records.length;
+  }
+
+  async #advanceTo(offset: number): Promise<void> {
+    if (this.#reported !== undefined) await this.#reportStarted();
+    this.offset = offset;
+    this.#failures = 0;
   }
 }
 

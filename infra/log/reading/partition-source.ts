@@ -18,5 +18,7 @@ export interface PartitionFeed {
   /** Resolves when `take` may have something, or the feed is closed. */
   ready(): Promise<void>;
   take(maxRecords: number): Promise<LogBatch>;
+  /** Drops what lies before the offset, fetched or not. */
+  skipTo(offset: number): void;
   close(): void;
 }

@@ -3,6 +3,7 @@ import { PartitionHolder } from "../../../store/lanes/index.js";
 import {
   addFatalRecord,
   type FatalRecords,
+  MAX_BATCH_RECORDS,
   readFatalRecords,
   withFatalRecords,
 } from "../../../store/pipeline/index.js";
@@ -11,9 +12,6 @@ import { boundedParts } from "./batch-parts.js";
 import { handleOnProbation } from "./probation.js";
 import { TRIED_ROLES, type Trial } from "./trial.js";
 import { TrialProcess } from "./trial-process.js";
-
-/** The most that any reader has in hand, past its stored position. */
-const MAX_IN_HAND = 10_000;
 
 /** What the last holder of a partition may have had in hand when it died. */
 interface Suspects {
@@ -82,13 +80,15 @@ async function consume(runtime: Runtime, options: ConsumeOptions, role: Trial["r
       suspects.delete(partition);
       if (role === undefined || (await holder.hold(partition))) return position;
       const end = description.partitions.find((range) => range.partition === partition)?.end ?? 0;
-      if (position.offset < end) suspects.set(partition, { beforeOffset: end, records: MAX_IN_HAND });
+      if (position.offset < end) suspects.set(partition, { beforeOffset: end, records: MAX_BATCH_RECORDS });
       else await acquit(partition);
       return position;
     },
     async handle(batch) {
       for (const part of boundedParts(batch)) await handlePart(part);
     },
+    shortcut: async (partition, offset, signal) =>
+      suspects.has(partition) ? undefined : options.shortcut?.(partition, offset, signal),
   });
   return {
     assigned: () => consumer.assigned(),

@@ -3,6 +3,7 @@ import type { Sql } from "../../../infra/db/database.js";
 import type { AuditScope } from "../audit.js";
 import type { LaneOffsets } from "../events.js";
 import type { Parameters } from "./parameters.js";
+import { monthStartUs } from "./utc-month.js";
 
 export interface Audited {
   readonly tx: Sql;
@@ -18,6 +19,14 @@ export function inScope(params: Parameters, table: string, { from, to, customer,
   if (customer !== undefined) conditions.push(`${table}.customer = ${params.add(customer, "text")}`);
   if (eventCode !== undefined) conditions.push(`${table}.type = ${params.add(eventCode, "text")}`);
   return conditions.join(" and ");
+}
+
+/** The same, for a view whose rows are in blocks. */
+export function inBlocksOf(params: Parameters, view: string, scope: AuditScope): string {
+  const [from, to] = windowOf({ from: monthStartUs(scope.from ?? 0), to: scope.to }).map((time) =>
+    params.add(time, "text::timestamptz"),
+  );
+  return `${inScope(params, view, scope)} and ${view}.block_time >= ${from} and ${view}.block_time < ${to}`;
 }
 
 /** `from` and `to` as Postgres reads them. */

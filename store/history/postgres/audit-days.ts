@@ -2,6 +2,7 @@ import { DAY_US, decimal } from "../../../domain/values/index.js";
 import { forEachRow } from "../../../infra/db/cursor.js";
 import type { AuditScope, DifferingDay } from "../audit.js";
 import { type Audited, windowOf } from "./audit-conditions.js";
+import { timeIn } from "./block-conditions.js";
 
 export const DAILY_KEY = "day, lane, currency, meter, plan, catalog_version, charge, caused";
 export const DAILY_FIGURES = ["facts", "quantity", "cost"] as const;
@@ -15,7 +16,7 @@ interface Row extends Record<Figure | `kept_${Figure}`, string> {
   readonly meter: string;
 }
 
-const within = (column: string): string => `${column} >= $1::text::timestamptz and ${column} < $2::text::timestamptz`;
+const [FROM, TO] = ["$1::text::timestamptz", "$2::text::timestamptz"];
 
 /** The rows of `daily_totals` that differ from the facts, between the two `daysOf`. Its own figures are `kept_`. */
 export const DIFFERING_DAYS = `select ${DAILY_KEY},
@@ -23,8 +24,8 @@ export const DIFFERING_DAYS = `select ${DAILY_KEY},
   from (select date_trunc('day', event_time, 'UTC') as day, lane::int, currency, coalesce(meter_id, '') as meter,
                coalesce(plan_id, '') as plan, catalog_version, coalesce(charge_id, '') as charge, event_code is not null as caused,
                count(*) as facts, sum(sign * transformed_quantity) as quantity, sum(sign * total_cost) as cost
-        from processed_usage_facts where ${within("event_time")} group by 1, 2, 3, 4, 5, 6, 7, 8) f
-  full join (select * from daily_totals where ${within("day")}) d using (${DAILY_KEY})
+        from stored_facts where ${timeIn(FROM, TO)} group by 1, 2, 3, 4, 5, 6, 7, 8) f
+  full join (select * from daily_totals where day >= ${FROM} and day < ${TO}) d using (${DAILY_KEY})
   where ${DAILY_FIGURES.map((name) => `coalesce(f.${name}, 0) <> coalesce(d.${name}, 0)`).join(" or ")}
   order by 1, 2, 3, 4`;
 

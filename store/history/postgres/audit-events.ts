@@ -11,7 +11,7 @@ import type {
   Reader,
   Repeat,
 } from "../audit.js";
-import { type Audited, beforeHorizon, inScope } from "./audit-conditions.js";
+import { type Audited, beforeHorizon, inBlocksOf, inScope } from "./audit-conditions.js";
 import { Parameters } from "./parameters.js";
 
 interface RatedRow extends Omit<RatedEvent, "quantity" | "properties"> {
@@ -30,7 +30,7 @@ export async function ratedEvents(
   const params = new Parameters();
   const query = `select customer, id, type, source, event_time as "timeUs", quantity, properties from judged_events u
     where status = 'rated' and customer = any(${params.add(customers, "text[]")})
-      and ${inScope(params, "u", { ...window, eventCode: scope.eventCode })}
+      and ${inBlocksOf(params, "u", { ...window, eventCode: scope.eventCode })}
       and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
     order by customer collate "C", event_time, arrived_at, partition, "offset"`;
   const cursor = await Cursor.open<RatedRow>(tx, name, query, params.values);
@@ -49,7 +49,7 @@ export async function countEvents({ tx, horizon, scope }: Audited): Promise<Even
             max(u.revision) as revision
      from judged_events u
      left join verdicts live on live.lane = u.partition and live."offset" = u."offset" and live.revision = 0
-     where ${inScope(params, "u", scope)} and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
+     where ${inBlocksOf(params, "u", scope)} and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
      group by 1, 2`,
     params.values,
   );
@@ -58,9 +58,9 @@ export async function countEvents({ tx, horizon, scope }: Audited): Promise<Even
 
 export function eachLostRecord({ tx, horizon, scope }: Audited, visit: (lost: Lost & InPeriod) => void): Promise<void> {
   const params = new Parameters();
-  const query = `select *, ${periodOf("lost.customer", `"timeUs"`)} from (
-      select customer, ${FIRST_LOST} from verdicts v
-      where ${inScope(params, "v", scope)} and ${absent(horizon, params, "v", scope.customer)} group by customer, lane
+  const query = `with judged as (select * from verdicts v where ${inScope(params, "v", scope)})
+    select *, ${periodOf("lost.customer", `"timeUs"`)} from (
+      select customer, ${FIRST_LOST} from ${absent(horizon, params, "judged", { ...scope, eventCode: undefined })} group by customer, lane
     ) lost order by 1, 2`;
   return forEachRow(tx, "lost_events", query, params.values, visit);
 }
@@ -76,21 +76,23 @@ export function lostBilled(
     "bigint[]",
   );
   return tx.query<LostBilled>(
-    `select line_id as "lineId", charge_id as charge, ${FIRST_LOST}, (array_agg(raw_event_id order by "offset"))[1] as id
-     from processed_usage_facts f
-     where context_id = any(${ids} || array(select id from fact_contexts where summed_in = any(${ids})))
-       and ${absent(horizon, params, "f", customer)}
-       and ${scope.eventCode === undefined ? "true" : `event_code = ${params.add(scope.eventCode, "text")}`}
+    `with billed as (
+       select line_id, charge_id, lane, "offset", event_time, raw_event_id from stored_facts
+       where context_id = any(${ids} || array(select id from fact_contexts where summed_in = any(${ids})))
+         and ${scope.eventCode === undefined ? "true" : `event_code = ${params.add(scope.eventCode, "text")}`})
+     select line_id as "lineId", charge_id as charge, ${FIRST_LOST}, (array_agg(raw_event_id order by "offset"))[1] as id
+     from ${absent(horizon, params, "billed", { customer })}
      group by 1, 2, 3 order by 1, 3`,
     params.values,
   );
 }
 
-function absent(horizon: Audited["horizon"], params: Parameters, table: string, customer: string | undefined): string {
-  return `${beforeHorizon(params, horizon, `${table}.lane`, `${table}."offset"`)} and not exists (
-    select from raw_events e where e.lane = ${table}.lane and e."offset" = ${table}."offset"
-      and ${inScope(params, "e", { customer })}) and not exists (
-    select from recovered_events r where r.lane = ${table}.lane and r."offset" = ${table}."offset")`;
+/** The rows of a table whose record is not stored in the scope. No index finds a record by its offset alone. */
+function absent(horizon: Audited["horizon"], params: Parameters, table: string, scope: AuditScope): string {
+  return `${table} where (lane, "offset") in (
+    select lane, "offset" from ${table} where ${beforeHorizon(params, horizon, "lane", `"offset"`)}
+    except select lane, "offset" from raw_events e where ${inBlocksOf(params, "e", scope)}
+    except select lane, "offset" from recovered_events)`;
 }
 
 export function eachRepeat(
@@ -106,7 +108,7 @@ export function eachRepeat(
                 count(*) as records, count(*) filter (where status = 'rated') as rated, max(event_time) as "lastUs",
                 max(event_time) filter (where status = 'rated') as "billedUs"
          from judged_events u
-         where status in ('rated', 'unrated') and ${inScope(params, "u", expiring ? { ...scope, from: undefined } : scope)}
+         where status in ('rated', 'unrated') and ${inBlocksOf(params, "u", expiring ? { ...scope, from: undefined } : scope)}
            and ${beforeHorizon(params, horizon, "u.partition", `u."offset"`)}
          group by 1, 2, 3, 4 having count(*) > 1
        ) repeated where "lastUs" >= ${params.add(formatInstant(scope.from ?? 0), "timestamptz")}

@@ -1,7 +1,7 @@
 import { decimal } from "../../../domain/values/index.js";
 import { Cursor } from "../../../infra/db/cursor.js";
 import type { Context, Reader } from "../audit.js";
-import { type Audited, beforeHorizon, inScope, windowOf } from "./audit-conditions.js";
+import { type Audited, beforeHorizon, inBlocksOf, inScope, windowOf } from "./audit-conditions.js";
 import { type KeptRow, keptOf, SUMMED } from "./fact-rows.js";
 import { Parameters } from "./parameters.js";
 
@@ -13,7 +13,7 @@ type SumsRow = KeptRow & {
 } & Record<"derived" | "sequences" | "costSquares" | "quantitySquares", string>;
 
 export async function knows({ tx }: Audited, customer: string): Promise<boolean> {
-  const known = ["accounts", "fact_contexts", "raw_events"].map(
+  const known = ["accounts", "fact_contexts", "event_blocks"].map(
     (table) => `exists (select from ${table} where customer = $1)`,
   );
   return (await tx.query(`select 1 where ${known.join(" or ")}`, [customer])).length > 0;
@@ -57,7 +57,7 @@ export async function sumFacts({ tx, horizon, scope }: Audited, customers: reado
   const conditions = [`context_id = any(${params.add([...contexts.keys()], "bigint[]")})`];
   if (scope.from !== undefined) {
     const earliestUs = rows.reduce((earliest, row) => Math.min(earliest, row.periodStartUs), Infinity);
-    conditions.push(inScope(params, "f", { from: earliestUs }));
+    conditions.push(inBlocksOf(params, "f", { from: earliestUs }));
   }
   const squares = (change: string, after: string): string =>
     `trunc((2 * sign * sum(${change} * ${after}) - sum(${change} * ${change})) * 1e36)`;
@@ -68,7 +68,7 @@ export async function sumFacts({ tx, horizon, scope }: Audited, customers: reado
             sign * sum(derived_quantity) as derived, sum(sequence) as sequences,
             ${squares("total_cost", "cumulative_cost")} as "costSquares",
             ${squares("transformed_quantity", "cumulative_quantity")} as "quantitySquares"
-     from processed_usage_facts f where ${conditions.join(" and ")} group by 1, 2, 3, sign`,
+     from stored_facts f where ${conditions.join(" and ")} group by 1, 2, 3, sign`,
     params.values,
   );
   for (const row of sums) {

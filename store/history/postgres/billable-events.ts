@@ -3,7 +3,9 @@ import { decimal, formatInstant, grouped, type JsonObject } from "../../../domai
 import { forEachRow } from "../../../infra/db/cursor.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { CustomerSpan, LaneOffsets, LimitedSpan, Search } from "../events.js";
+import { offsetIn, timeIn } from "./block-conditions.js";
 import { offsetsWithin } from "./event-offsets.js";
+import { monthStartUs } from "./utc-month.js";
 
 /** An event crosses as one JSON array, which the driver reads in a fraction of the time of as many columns. */
 type Packed = [
@@ -46,9 +48,9 @@ const SPANS =
 
 /** Of the span `s` and the bounds `b`. `$5` and `$6` bound all the spans, and rule partitions out before planning. */
 const EVENTS = `select lane, "offset", event_time, arrived_at, id, type, source, quantity, properties from replayable_events e
-  where e.customer = s.customer and e.lane = b.lane and e."offset" between b.first_offset and b.last_offset
+  where e.customer = s.customer and e.lane = b.lane and ${offsetIn("b.first_offset", "b.last_offset + 1")}
     and e."offset" < (coalesce($4::bigint[], array(select next_offset from lanes order by lane)))[b.lane + 1]
-    and e.event_time >= s.from_at and e.event_time < s.to_at and e.event_time >= $5 and e.event_time < $6`;
+    and ${timeIn("s.from_at", "s.to_at")} and block_time >= $5 and block_time < $6`;
 
 export function eachBillable(
   tx: Sql,
@@ -131,7 +133,7 @@ function paramsOf(spans: readonly CustomerSpan[], horizon: LaneOffsets | null): 
     spans.map(({ fromUs }) => formatInstant(fromUs)),
     spans.map(({ toUs }) => formatInstant(toUs)),
     horizon,
-    formatInstant(spans.reduce((us, { fromUs }) => Math.min(us, fromUs), spans[0]?.fromUs ?? 0)),
+    formatInstant(monthStartUs(spans.reduce((us, { fromUs }) => Math.min(us, fromUs), spans[0]?.fromUs ?? 0))),
     formatInstant(spans.reduce((us, { toUs }) => Math.max(us, toUs), 0)),
   ];
 }

@@ -1,5 +1,6 @@
 import { formatInstant } from "../../../domain/values/index.js";
 import type { EventFilter } from "../events.js";
+import { timeBefore, timeFrom } from "./block-conditions.js";
 import type { Parameters } from "./parameters.js";
 
 const EQUAL = { customer: "text", id: "text", type: "text", source: "text", status: "text", reason: "text" } as const;
@@ -11,18 +12,18 @@ const PLACE = { partition: "smallint", offset: "bigint" } as const;
  */
 export function withIds(view: string, ids: string): string {
   return `(select * from ${view} where id = any(${ids})
-    and id_bucket(id) = any(array(select id_bucket(given) from unnest(${ids}) given)) offset 0)`;
+    and id_buckets && id_buckets(null, null, null, ${ids}) offset 0)`;
 }
 
-/** The filter, as conditions on `usage_events`. */
+/** The filter, as conditions on `stored_events`. */
 export function eventConditions(params: Parameters, filter: EventFilter): string[] {
   const { fromUs, toUs, where = {} } = filter;
   const conditions = Object.entries({ ...EQUAL, ...PLACE }).flatMap(([column, type]) => {
     const value = filter[column as keyof typeof EQUAL | keyof typeof PLACE];
     return value === undefined ? [] : `"${column}" = ${params.add(value, type)}`;
   });
-  if (fromUs !== undefined) conditions.push(`event_time >= ${params.add(formatInstant(fromUs), "timestamptz")}`);
-  if (toUs !== undefined) conditions.push(`event_time < ${params.add(formatInstant(toUs), "timestamptz")}`);
+  if (fromUs !== undefined) conditions.push(timeFrom(params.add(formatInstant(fromUs), "timestamptz")));
+  if (toUs !== undefined) conditions.push(timeBefore(params.add(formatInstant(toUs), "timestamptz")));
   for (const [name, values] of Object.entries(where))
     conditions.push(`text_of(${propertyOf(params, name)}) = any(${params.add(values, "text[]")})`);
   return conditions;

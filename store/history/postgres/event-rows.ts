@@ -1,62 +1,54 @@
-import { Rejection } from "../../../domain/events/index.js";
-import type { Arrival } from "../../../domain/pipeline/index.js";
-import { DAY_US, formatDecimal, formatInstant } from "../../../domain/values/index.js";
-import { CopyWriter } from "../../../infra/db/copy-writer.js";
+import { DAY_US, formatInstant, grouped } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { insertRows } from "../../../infra/db/rows.js";
-import type { LogRecord } from "../../../infra/log/log.js";
-import { timeOf } from "../../pipeline/index.js";
-import type { EventBatch } from "../writers.js";
+import type { EventColumns } from "../event-columns.js";
+import type { Batch } from "../writers.js";
+import { EVENT_BLOCK_COLUMNS, EventBlocks } from "./event-blocks.js";
 import { EventOffsets } from "./event-offsets.js";
 import type { MonthPartitions } from "./month-partitions.js";
 
-const COLUMNS = `"offset", event_time, arrived_at, lane, customer, id_uuid, id_text, type, source, quantity, properties, leases, payload, headers`;
-const COLUMN_COUNT = COLUMNS.split(",").length;
-
-/** Records of one lane, as rows to copy into `raw_events` and a count for each day. */
-export class EventRows implements EventBatch {
-  readonly #rows: CopyWriter;
+/** Records of one lane, as blocks to copy and a count for each day. */
+export class EventRows implements Batch {
+  readonly #blocks: Buffer | undefined;
   readonly #countByDay = new Map<number, number>();
   readonly #offsets = new EventOffsets();
 
   constructor(
     private readonly partitions: MonthPartitions,
     private readonly lane: number,
-    expectedRecords: number,
+    parts: readonly EventColumns[],
+    fromOffset: number,
   ) {
-    this.#rows = new CopyWriter(expectedRecords * 240);
+    let records = 0;
+    for (const { offsets, timesUs } of parts) {
+      offsets.forEach((offset, index) => {
+        if (offset < fromOffset) return;
+        const timeUs = timesUs[index] as number;
+        const day = Math.floor(timeUs / DAY_US);
+        this.#offsets.add(timeUs, offset);
+        this.#countByDay.set(day, (this.#countByDay.get(day) ?? 0) + 1);
+        records += 1;
+      });
+    }
+    const blocks = new EventBlocks(lane, records);
+    const shares = parts.flatMap((part) =>
+      [...part.senders].map(([customer, { indexes }]) => ({ customer, part, indexes })),
+    );
+    for (const [customer, own] of grouped(shares, (share) => share.customer)) {
+      for (const { part, indexes } of own)
+        for (const index of indexes)
+          if ((part.offsets[index] as number) >= fromOffset) blocks.add(customer, part, index);
+    }
+    this.#blocks = blocks.finish();
   }
 
   prepare(): Promise<void> {
     return this.partitions.cover(this.#countByDay.keys());
   }
 
-  add(arrival: Arrival, record: LogRecord): void {
-    const rows = this.#rows;
-    const { event } = arrival;
-    const { customer, id, type, source } = event instanceof Rejection ? event.identity : event;
-    const timeUs = timeOf(arrival);
-    rows.row(COLUMN_COUNT).bigint(arrival.offset).instant(timeUs).instant(arrival.arrivedUs).smallint(this.lane);
-    rows.text(customer).uuidOrText(id).text(type).text(source);
-    if (event instanceof Rejection) {
-      // What is no event is kept as it came.
-      rows.null().null().null().bytes(record.value).text(JSON.stringify(record.headers));
-    } else {
-      rows.numeric(event.quantity === undefined ? null : formatDecimal(event.quantity));
-      rows
-        .text(JSON.stringify(event.properties))
-        .text(event.leases && JSON.stringify(event.leases))
-        .null()
-        .null();
-    }
-    this.#offsets.add(timeUs, arrival.offset);
-    const day = Math.floor(timeUs / DAY_US);
-    this.#countByDay.set(day, (this.#countByDay.get(day) ?? 0) + 1);
-  }
-
   async store(tx: Sql): Promise<void> {
-    if (this.#rows.rows === 0) return;
-    await tx.copy(`raw_events (${COLUMNS})`, this.#rows.finish());
+    if (this.#blocks === undefined) return;
+    await tx.copy(`event_blocks (${EVENT_BLOCK_COLUMNS})`, this.#blocks);
     await this.#offsets.store(tx, this.lane);
     await insertRows(
       tx,

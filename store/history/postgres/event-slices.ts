@@ -2,9 +2,10 @@ import { statusOfReason } from "../../../domain/events/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { EventFilter, RecordPlace } from "../events.js";
 import { windowOf } from "./audit-conditions.js";
+import { blockOf, MAX_BLOCK_SPAN, offsetIn } from "./block-conditions.js";
 import { offsetsWithin } from "./event-offsets.js";
 
-/** A condition on `usage_events` that an index serves. */
+/** A condition on `stored_events` that an index serves. */
 export interface Slice {
   readonly where: string;
   readonly params: readonly unknown[];
@@ -15,6 +16,8 @@ export interface Walk {
   readonly past: RecordPlace;
   readonly isBack: boolean;
 }
+
+type Judged = RecordPlace & { readonly block: number | null };
 
 const GROWTH = 4;
 const MAX_VERDICTS = 4000;
@@ -32,7 +35,10 @@ export function slicesFor(
   const { customer, id, reason, offset, fromUs, toUs } = filter;
   const status = reason === undefined ? filter.status : statusOfReason(reason);
   const whole = {
-    where: walk.isBack ? `partition = $1 and "offset" < $2` : `(partition, "offset") > ($1::smallint, $2::bigint)`,
+    where: walk.isBack
+      ? `partition = $1 and block_offset < $2 and "offset" < $2`
+      : `(partition, block_offset) > ($1::smallint, $2::bigint - ${MAX_BLOCK_SPAN})
+         and (partition, block_last_offset) > ($1, $2) and (partition, "offset") > ($1, $2)`,
     params: [walk.past.lane, walk.past.offset],
   };
   if (id !== undefined) return [whole];
@@ -53,8 +59,8 @@ async function* verdictSlices(
   let last: RecordPlace | undefined = past;
   const beyond = isBack ? `lane = $2 and "offset" < $3` : `(lane, "offset") > ($2::int, $3::bigint)`;
   for (let limit = wanted; last !== undefined; limit = Math.min(limit * GROWTH, MAX_VERDICTS)) {
-    const rows: RecordPlace[] = await sql.query<RecordPlace>(
-      `select lane, "offset" from verdicts
+    const rows: Judged[] = await sql.query<Judged>(
+      `select lane, "offset", ${blockOf("v.customer", "v.lane::smallint", `v."offset"`, "v.event_time")} as block from verdicts v
        where status = $1 and ${beyond} and ($4::int is null or lane = $4)
          and ($5::text is null or customer = $5) and ($6::text is null or type = $6) and ($10::text is null or code = $10)
          and event_time >= $8::text::timestamptz and event_time < $9::text::timestamptz
@@ -72,8 +78,13 @@ async function* verdictSlices(
       ],
     );
     for (const lane of new Set(rows.map((row) => row.lane))) {
-      const offsets = rows.filter((row) => row.lane === lane).map((row) => row.offset);
-      yield { where: `partition = $1 and "offset" = any($2::bigint[])`, params: [lane, offsets] };
+      const own = rows.filter((row) => row.lane === lane);
+      // A record that was stored as no event has a block to itself, whatever has been read of it since.
+      const blocks = new Set(own.flatMap(({ offset, block }) => [offset, block ?? offset]));
+      yield {
+        where: `partition = $1 and "offset" = any($2::bigint[]) and block_offset = any($3::bigint[])`,
+        params: [lane, own.map(({ offset }) => offset), [...blocks]],
+      };
     }
     last = rows[limit - 1];
   }
@@ -102,7 +113,7 @@ async function* offsetSlices(
     for (let done = 0, width = wanted; from + done < end; done += width, width *= GROWTH) {
       const reach = Math.min(done + width, end - from);
       yield {
-        where: `partition = $1 and "offset" >= $2 and "offset" < $3`,
+        where: `partition = $1 and ${offsetIn("$2::bigint", "$3::bigint")}`,
         params: isBack ? [lane, end - reach, end - done] : [lane, from + done, from + reach],
       };
     }

@@ -4,6 +4,7 @@ import type { Sql } from "../../../infra/db/database.js";
 import { sequenceBlock } from "../../migrations/index.js";
 import type { CustomerSpan } from "../events.js";
 import type { Placed, PublishedPlace, ReplayedPlace, Selection } from "../facts.js";
+import { sequenceAfter } from "./block-conditions.js";
 import { type FactRow, factOf } from "./fact-rows.js";
 import { at } from "./find-events.js";
 import { queryInIndexOrder } from "./index-order.js";
@@ -24,7 +25,7 @@ const AS_PUBLISHED = `'replay-' || f.revision || '-' || f.line_id || '-' || f.se
   coalesce(c.billing_mode, 'postpaid') as billing_mode, coalesce(c.processing_version, ${PROCESSING_VERSION}) as processing_version,
   '0' as wallet_debit_amount, f.total_cost as accrued_amount, '0' as credit_amount, null as fact_count`;
 
-const BLOCK = sequenceBlock("sequence");
+const STRETCH = sequenceBlock("sequence");
 
 /** It reads only as many contexts as hold `limit` facts. */
 export async function published(
@@ -77,7 +78,7 @@ function contextsFrom(tx: Sql, selection: Selection, labels: readonly Group[], f
   return tx.query(query(`customer = any(${params.add(customers, "text[]")})`), params.values);
 }
 
-/** A block at a time: the planner takes every context for a small one, and would sort all of its facts. */
+/** A stretch of sequences at a time: the planner takes every context for a small one, and would sort all of its facts. */
 function factsOf(
   tx: Sql,
   contexts: readonly Context[],
@@ -98,24 +99,25 @@ function factsOf(
     offsets.map(([least]) => least),
     offsets.map(([, greatest]) => greatest),
   ]);
-  const own = "context_id = wanted.id and event_time >= $5 and event_time < $6";
+  const own = (time: string): string => `context_id = wanted.id and ${time} >= $5 and ${time} < $6`;
   const start = "(case when wanted.id = $2::bigint then $3::bigint else 0 end)";
-  const firstBlock = (condition: string): string =>
-    `select ${BLOCK} from facts where ${own} and ${BLOCK} ${condition} order by 1 limit 1`;
-  // Offsets rise with sequences. So any one fact of each neighbour tells whether a block can have the events' facts.
+  const firstStretch = (condition: string): string =>
+    `select ${STRETCH} from fact_blocks where ${own("event_time")} and ${STRETCH} ${condition} order by 1 limit 1`;
+  // Offsets rise with sequences. So any one fact of each neighbour tells whether a stretch can have the events' facts.
   const sample = (condition: string, order: string): string =>
-    `(select "offset" from facts where ${own} and ${BLOCK} ${condition} order by ${BLOCK} ${order} limit 1)`;
+    `(select "offset" from fact_blocks where ${own("event_time")} and ${STRETCH} ${condition} order by ${STRETCH} ${order} limit 1)`;
   const mayHold = `(wanted.least is null or (coalesce(${sample("> number", "asc")} >= wanted.least, true)
     and coalesce(${sample("< number", "desc")} <= wanted.greatest, true)))`;
   return tx.query<FactRow>(
     `select * from (
        select f.* from unnest($1::bigint[], $7::bigint[], $8::bigint[]) wanted(id, least, greatest), lateral (
-         with recursive blocks(number) as (
-           select (${firstBlock(`>= ${sequenceBlock(start)}`)})
-           union all select (${firstBlock("> number")}) from blocks where number is not null)
-         select f.* from (select number from blocks where ${selection.events === null ? "true" : mayHold} offset 0) b, lateral (
-           select * from processed_usage_facts f
-           where ${own} and ${BLOCK} = number and sequence > ${start} and ${ofEvents(params, selection)}
+         with recursive stretches(number) as (
+           select (${firstStretch(`>= ${sequenceBlock(start)}`)})
+           union all select (${firstStretch("> number")}) from stretches where number is not null)
+         select f.* from (select number from stretches where ${selection.events === null ? "true" : mayHold} offset 0) b, lateral (
+           select * from stored_facts f
+           where ${own("block_time")} and ${sequenceBlock("block_sequence")} = number
+             and block_last_sequence > ${start} and sequence > ${start} and ${ofEvents(params, selection)}
            order by sequence limit $4
          ) f limit $4
        ) f limit $4
@@ -157,11 +159,11 @@ export async function replayed(
       place = [line, revision, line === after[0] && revision === after[1] ? after[2] : 0];
       const factParams = new Parameters([...place, limit - rows.length]);
       const found = await tx.query<FactRow>(
-        `select f.*, ${AS_PUBLISHED} from replay_facts f cross join environment e left join (
+        `select f.*, ${AS_PUBLISHED} from stored_replay_facts f cross join environment e left join (
            select * from fact_contexts where line_id = $1 and revision <= $2 order by revision desc, id limit 1
          ) c on true
-         where f.line_id = $1 and f.revision = $2 and f.sequence > $3 and ${ofEvents(factParams, selection)}
-         order by f.sequence limit $4`,
+         where f.line_id = $1 and f.revision = $2 and ${sequenceAfter("$3::bigint")} and ${ofEvents(factParams, selection)}
+         order by f.block_sequence, f.sequence limit $4`,
         factParams.values,
       );
       rows.push(...found);

@@ -1,14 +1,16 @@
 import { LRUCache } from "lru-cache";
 import type { Fact } from "../../../domain/facts/index.js";
 import { digest } from "../../../domain/values/index.js";
-import { parseFact } from "../../../infra/codecs/fact-codec.js";
-import { type FactLine, readFactLine } from "../../../infra/codecs/fact-line.js";
+import type { FactLine } from "../../../infra/codecs/fact-line.js";
+import type { SharedPart } from "../../../infra/codecs/packed-facts.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { type Columns, insertRows } from "../../../infra/db/rows.js";
 
+type Shared = Omit<Fact, keyof FactLine | "factId">;
+
 interface NewContext {
   readonly key: string;
-  readonly fact: Fact;
+  readonly fact: Shared;
   readonly summedIn: number | null;
 }
 
@@ -62,41 +64,45 @@ const COLUMNS: Columns<NewContext> = {
   summed_in: ["bigint", ({ summedIn }) => summedIn],
 };
 
-/** What its daily sums are kept by. */
-type Summed = "currency" | "meterId" | "planId" | "catalogVersion" | "chargeId" | "eventCode";
+export type DailyKey = [
+  currency: string,
+  meter: string,
+  plan: string,
+  catalogVersion: number,
+  charge: string,
+  caused: boolean,
+];
 
 /** What the sink needs of a context for each of its facts. */
-export interface KnownContext extends Pick<Fact, "environmentId" | "epoch" | "lane" | "sign" | Summed> {
+export interface KnownContext extends Pick<Fact, "sign"> {
   /** A digest of the members that its facts share. */
   readonly key: string;
-  /** Its row, once that is committed. Until then, one of its facts. */
-  readonly row: ContextRow | Fact;
+  /** Its `DailyKey`, as JSON. */
+  readonly daily: string;
+  /** Its row, once that is committed. Until then, those members. */
+  readonly row: ContextRow | Shared;
 }
 
 /** What many facts share is stored once, as a context. A context belongs to one lane, whose cursor guards it. */
 export class FactContexts {
   readonly #committed = new LRUCache<string, KnownContext>({ max: 100_000 });
 
-  /** Returns a function that takes facts as lines of JSON, and hands each on with its context. Other text is dropped. */
-  reader(onFact: (context: KnownContext, fact: FactLine) => void): (json: string) => void {
-    const uncommitted = new Map<string, KnownContext>();
-    let shared = "";
-    let context: KnownContext | undefined;
-    return (json) => {
-      const line = readFactLine(json);
-      if (line === undefined) return;
-      if (line.shared !== shared) {
-        shared = line.shared;
-        const key = digest(shared);
-        context = this.#committed.get(key) ?? uncommitted.get(key);
-        const fact = context ? undefined : parseFact(json);
-        if (fact) {
-          context = contextOf(key, fact, fact);
-          uncommitted.set(key, context);
-        }
-      }
-      if (context) onFact(context, line);
-    };
+  /** The context of the facts that share these members. */
+  of({ members }: SharedPart): KnownContext {
+    const key = digest(members);
+    const known = this.#committed.get(key);
+    if (known) return known;
+    const shared: Shared = JSON.parse(`{${members}`);
+    const { sign, currency, meterId, planId, catalogVersion, chargeId, eventCode } = shared;
+    const daily = JSON.stringify([
+      currency,
+      meterId ?? "",
+      planId ?? "",
+      catalogVersion,
+      chargeId ?? "",
+      eventCode !== null,
+    ]);
+    return { key, sign, daily, row: shared };
   }
 
   /**
@@ -105,7 +111,7 @@ export class FactContexts {
    */
   async rowsOf(tx: Sql, contexts: readonly KnownContext[]): Promise<Map<string, ContextRow>> {
     const rows = new Map<string, ContextRow>();
-    const unknown: { key: string; family: string; fact: Fact }[] = [];
+    const unknown: { key: string; family: string; fact: Shared }[] = [];
     for (const { key, row } of contexts) {
       if ("sumsId" in row) rows.set(key, row);
       else unknown.push({ key, family: row.source === null ? key : familyOf(row), fact: row });
@@ -142,7 +148,7 @@ export class FactContexts {
   remember(contexts: readonly KnownContext[], rows: ReadonlyMap<string, ContextRow>): void {
     for (const context of contexts) {
       const { key, row } = context;
-      if (!("sumsId" in row)) this.#committed.set(key, contextOf(key, context, rows.get(key) as ContextRow));
+      if (!("sumsId" in row)) this.#committed.set(key, { ...context, row: rows.get(key) as ContextRow });
     }
   }
 
@@ -151,11 +157,6 @@ export class FactContexts {
   }
 }
 
-function familyOf(fact: Fact): string {
+function familyOf(fact: Shared): string {
   return digest(JSON.stringify(Object.values(SHARED).map(([, cell]) => cell({ fact }))));
-}
-
-function contextOf(key: string, fields: Omit<KnownContext, "key" | "row">, row: ContextRow | Fact): KnownContext {
-  const { environmentId, epoch, lane, sign, currency, meterId, planId, catalogVersion, chargeId, eventCode } = fields;
-  return { key, row, environmentId, epoch, lane, sign, currency, meterId, planId, catalogVersion, chargeId, eventCode };
 }

@@ -1,18 +1,10 @@
-import type { Fact, QuotaOutcome } from "../../../domain/facts/index.js";
+import type { Fact } from "../../../domain/facts/index.js";
 import { type Decimal, decimal, formatDecimal, formatInstant } from "../../../domain/values/index.js";
 import { FACT_FIELDS } from "../../../infra/codecs/fact-schema.js";
 import type { Kept } from "../audit.js";
 
 /** A row of `processed_usage_facts`. */
 export type FactRow = Readonly<Record<string, unknown>>;
-
-/** As they are stored. */
-export const OUTCOMES: Readonly<Record<QuotaOutcome, number>> = {
-  none: 0,
-  fullyCovered: 1,
-  partialOverflow: 2,
-  softOverage: 3,
-};
 
 /** The sums in `fact_totals`, and the column of a fact that each adds up. */
 export const SUMMED = {

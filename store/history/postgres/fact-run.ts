@@ -1,51 +1,44 @@
-import {
-  DAY_US,
-  type Decimal,
-  decimal,
-  formatDecimal,
-  formatInstant,
-  grouped,
-  parseInstant,
-  sumOf,
-} from "../../../domain/values/index.js";
-import type { FactLine } from "../../../infra/codecs/fact-line.js";
+import { DAY_US, type Decimal, formatDecimal, formatInstant, grouped, sumOf } from "../../../domain/values/index.js";
+import { FactCursor, type PackedFacts, type SharedPart } from "../../../infra/codecs/packed-facts.js";
 import { CopyWriter } from "../../../infra/db/copy-writer.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { type Columns, insertRows } from "../../../infra/db/rows.js";
 import { KEPT_FIGURES } from "../audit.js";
 import type { FactRun } from "../writers.js";
-import type { ContextRow, FactContexts, KnownContext } from "./fact-contexts.js";
-import { OUTCOMES } from "./fact-rows.js";
+import { DAILY_FIGURES, DAILY_KEY } from "./audit-days.js";
+import { FACT_BLOCK_COLUMNS, FactBlock } from "./fact-block.js";
+import type { ContextRow, DailyKey, FactContexts, KnownContext } from "./fact-contexts.js";
+import { FigureSums, type KeptFigure } from "./figure-sums.js";
+import { addingTo } from "./mend-totals.js";
 import type { MonthPartitions } from "./month-partitions.js";
 
-const COLUMNS = `context_id, sequence, event_time, "offset", quota_outcome, event_id_uuid, event_id_text, raw_quantity, derived_quantity,
-  transformed_quantity, billable_overflow, pricing_quantity, cumulative_quantity, quota_consumed, unit_cost, total_cost,
-  cumulative_cost, wallet_debit_amount, credit_amount`;
+const COLUMNS = `context_id, ${FACT_BLOCK_COLUMNS}`;
 const COLUMN_COUNT = COLUMNS.split(",").length;
 
-/** Signed sums over one context's facts. `places` are where its row's id goes in the COPY. */
-interface ContextSums extends Record<(typeof KEPT_FIGURES)[number], Decimal> {
+/** Sums over facts of one sign. */
+interface Summed {
   readonly context: KnownContext;
+  readonly sums: FigureSums;
+}
+
+/** One context's facts. Each has three numbers in `facts`: its part, its place there, and its sequence. */
+interface OfContext extends Summed {
+  readonly facts: number[];
+  /** Where its row's id goes in the COPY. */
   readonly places: number[];
-  /** Those that its last fact went into. */
-  ofDay: DaySums | undefined;
 }
 
-/** Signed sums over the facts of one day and charge, with those of events apart from the others. */
-interface DaySums {
+interface OfDay extends Summed {
   readonly day: number;
-  readonly context: KnownContext;
-  facts: number;
-  quantity: Decimal;
-  cost: Decimal;
 }
 
-/** Facts of one lane that follow a sequence with no gap, as rows to copy and the sums that invoices and charts read. */
+/** Facts of one lane that follow a sequence with no gap, as blocks to copy and the sums that invoices and charts read. */
 export class FactRunRows implements FactRun {
   lastSequence: number;
   readonly #rows: CopyWriter;
-  readonly #byContext = new Map<string, ContextSums>();
-  readonly #byDay = new Map<string, DaySums>();
+  readonly #byContext = new Map<string, OfContext>();
+  /** By the contexts' sign and `daily`, then by day. */
+  readonly #byDay = new Map<string, Map<number, OfDay>>();
   /** The row of each context, by its key. */
   #ids: ReadonlyMap<string, ContextRow> = new Map();
 
@@ -53,59 +46,25 @@ export class FactRunRows implements FactRun {
     private readonly partitions: MonthPartitions,
     private readonly known: FactContexts,
     readonly lane: number,
+    parts: readonly PackedFacts[],
     readonly afterSequence: number,
-    expectedFacts: number,
   ) {
     this.lastSequence = afterSequence;
-    this.#rows = new CopyWriter(expectedFacts * 240);
+    const cursors = parts.map((part, index) => this.#take(part, index));
+    this.#rows = new CopyWriter((this.lastSequence - afterSequence) * 120);
+    for (const own of this.#byContext.values()) this.#write(own, cursors);
   }
 
   get #contexts(): KnownContext[] {
     return [...this.#byContext.values()].map(({ context }) => context);
   }
 
-  prepare(): Promise<void> {
-    return this.partitions.cover([...this.#byDay.values()].map(({ day }) => day));
+  get #days(): OfDay[] {
+    return [...this.#byDay.values()].flatMap((days) => [...days.values()]);
   }
 
-  add(context: KnownContext, fact: FactLine): void {
-    if (fact.sequence !== this.lastSequence + 1) return;
-    this.lastSequence = fact.sequence;
-    const timeUs = parseInstant(fact.eventTime) as number;
-    let sums = this.#byContext.get(context.key);
-    if (sums === undefined) {
-      sums = {
-        context,
-        places: [],
-        ofDay: undefined,
-        quantity: 0n,
-        covered: 0n,
-        billable: 0n,
-        cost: 0n,
-        wallet: 0n,
-        credit: 0n,
-      };
-      this.#byContext.set(context.key, sums);
-    }
-    sums.places.push(this.#rows.row(COLUMN_COUNT).reserveBigint());
-    writeRow(this.#rows, fact, timeUs);
-
-    const { sign } = context;
-    const quantity = signed(sign, fact.transformedQuantity);
-    const cost = signed(sign, fact.totalCost);
-    sums.quantity += quantity;
-    sums.cost += cost;
-    sums.covered += fact.quotaConsumed === fact.transformedQuantity ? quantity : signed(sign, fact.quotaConsumed);
-    sums.billable +=
-      fact.billableOverflow === fact.transformedQuantity ? quantity : signed(sign, fact.billableOverflow);
-    sums.wallet += signed(sign, fact.walletDebitAmount);
-    sums.credit += signed(sign, fact.creditAmount);
-    const day = Math.floor(timeUs / DAY_US);
-    if (sums.ofDay?.day !== day) sums.ofDay = this.#sumsOfDay(day, context);
-    const { ofDay } = sums;
-    ofDay.facts += 1;
-    ofDay.quantity += quantity;
-    ofDay.cost += cost;
+  prepare(): Promise<void> {
+    return this.partitions.cover(this.#days.map(({ day }) => day));
   }
 
   committed(): void {
@@ -114,72 +73,104 @@ export class FactRunRows implements FactRun {
 
   async store(tx: Sql): Promise<void> {
     this.#ids = await this.known.rowsOf(tx, this.#contexts);
-    const rowOf = ({ context }: ContextSums): ContextRow => this.#ids.get(context.key) as ContextRow;
-    for (const entry of this.#byContext.values()) {
-      const { id } = rowOf(entry);
-      for (const place of entry.places) this.#rows.fillBigint(place, id);
-    }
-    await tx.copy(`facts (${COLUMNS})`, this.#rows.finish());
+    const rowOf = ({ context }: OfContext): ContextRow => this.#ids.get(context.key) as ContextRow;
+    for (const own of this.#byContext.values())
+      for (const place of own.places) this.#rows.fillBigint(place, rowOf(own).id);
+    await tx.copy(`fact_blocks (${COLUMNS})`, this.#rows.finish());
 
-    const sums = [...grouped(this.#byContext.values(), (entry) => rowOf(entry).sumsId)];
-    const columns: Columns<(typeof sums)[number]> = {
+    const families = [...grouped(this.#byContext.values(), (own) => rowOf(own).sumsId)];
+    const ofFamily: Columns<(typeof families)[number]> = {
       context_id: ["bigint", ([id]) => id],
-      facts: ["bigint", ([, family]) => family.reduce((count, { places }) => count + places.length, 0)],
-      ...Object.fromEntries(
-        KEPT_FIGURES.map((name) => [name, ["numeric", ([, family]) => formatDecimal(sumOf(family, (of) => of[name]))]]),
-      ),
+      ...sumColumns(KEPT_FIGURES),
     };
-    const updates = ["facts", ...KEPT_FIGURES].map((name) => `${name} = fact_totals.${name} + excluded.${name}`);
-    await insertRows(tx, "fact_totals", sums, columns, `on conflict (context_id) do update set ${updates}`);
+    const totals = addingTo("fact_totals", ["facts", ...KEPT_FIGURES]);
+    await insertRows(tx, "fact_totals", families, ofFamily, `on conflict (context_id) ${totals}`);
+
+    const days = [...grouped(this.#days, ({ day, context }) => `${day} ${context.daily}`).values()].map(
+      (sums): [OfDay & { key: DailyKey }, OfDay[]] => {
+        const first = sums[0] as OfDay;
+        return [{ ...first, key: JSON.parse(first.context.daily) }, sums];
+      },
+    );
+    const ofDay: Columns<(typeof days)[number]> = {
+      day: ["timestamptz", ([{ day }]) => formatInstant(day * DAY_US)],
+      lane: ["int", () => this.lane],
+      currency: ["text", ([{ key }]) => key[0]],
+      meter: ["text", ([{ key }]) => key[1]],
+      plan: ["text", ([{ key }]) => key[2]],
+      catalog_version: ["int", ([{ key }]) => key[3]],
+      charge: ["text", ([{ key }]) => key[4]],
+      caused: ["boolean", ([{ key }]) => key[5]],
+      ...sumColumns(["quantity", "cost"]),
+    };
     await insertRows(
       tx,
       "daily_totals",
-      [...this.#byDay.values()],
-      {
-        day: ["timestamptz", ({ day }) => formatInstant(day * DAY_US)],
-        lane: ["int", () => this.lane],
-        currency: ["text", ({ context }) => context.currency],
-        meter: ["text", ({ context }) => context.meterId ?? ""],
-        plan: ["text", ({ context }) => context.planId ?? ""],
-        catalog_version: ["int", ({ context }) => context.catalogVersion],
-        charge: ["text", ({ context }) => context.chargeId ?? ""],
-        caused: ["boolean", ({ context }) => context.eventCode !== null],
-        facts: ["bigint", ({ facts }) => facts],
-        quantity: ["numeric", ({ quantity }) => formatDecimal(quantity)],
-        cost: ["numeric", ({ cost }) => formatDecimal(cost)],
-      },
-      `on conflict (day, lane, currency, meter, plan, catalog_version, charge, caused) do update set
-         facts = daily_totals.facts + excluded.facts,
-         quantity = daily_totals.quantity + excluded.quantity, cost = daily_totals.cost + excluded.cost`,
+      days,
+      ofDay,
+      `on conflict (${DAILY_KEY}) ${addingTo("daily_totals", DAILY_FIGURES)}`,
     );
   }
 
-  #sumsOfDay(day: number, context: KnownContext): DaySums {
-    const { currency, meterId, planId, catalogVersion, chargeId, eventCode } = context;
-    const name = `${day} ${currency} ${catalogVersion} ${eventCode === null} ${meterId ?? ""}\0${planId ?? ""}\0${chargeId ?? ""}`;
-    const sums = this.#byDay.get(name) ?? { day, context, facts: 0, quantity: 0n, cost: 0n };
-    this.#byDay.set(name, sums);
-    return sums;
+  /** Notes the part's facts that come next under their contexts. */
+  #take(part: PackedFacts, index: number): FactCursor {
+    const cursor = new FactCursor(part, this.lastSequence);
+    if (cursor.sequence !== this.lastSequence) return cursor;
+    const owners = part.shared.map((): OfContext | undefined => undefined);
+    while (cursor.next()) {
+      const { shared } = cursor;
+      const own = owners[shared] ?? this.#ofContext(this.known.of(part.shared[shared] as SharedPart));
+      owners[shared] = own;
+      own.facts.push(index, cursor.at, cursor.sequence);
+    }
+    this.lastSequence = cursor.sequence;
+    return cursor;
+  }
+
+  #ofContext(context: KnownContext): OfContext {
+    const own = this.#byContext.get(context.key) ?? { context, sums: new FigureSums(), facts: [], places: [] };
+    this.#byContext.set(context.key, own);
+    return own;
+  }
+
+  #write({ context, sums, facts, places }: OfContext, cursors: readonly FactCursor[]): void {
+    const name = `${context.sign}${context.daily}`;
+    const days = this.#byDay.get(name) ?? new Map<number, OfDay>();
+    this.#byDay.set(name, days);
+    const finish = (block: FactBlock): void => {
+      places.push(this.#rows.row(COLUMN_COUNT).reserveBigint());
+      block.write(this.#rows);
+    };
+    let block = new FactBlock();
+    for (let at = 0; at < facts.length; at += 3) {
+      const cursor = cursors[facts[at] as number] as FactCursor;
+      cursor.seek(facts[at + 1] as number, facts[at + 2] as number);
+      const { sequence, offset, timeUs } = cursor;
+      if (at > 0 && !block.fits(sequence, offset, timeUs)) {
+        finish(block);
+        block = new FactBlock();
+      }
+      block.add(sequence, offset, timeUs, cursor.eventId, cursor.figures);
+      const day = Math.floor(timeUs / DAY_US);
+      if (!days.has(day)) days.set(day, { day, context, sums: new FigureSums() });
+      sums.add(cursor);
+      days.get(day)?.sums.add(cursor);
+    }
+    finish(block);
   }
 }
 
-function signed(sign: number, text: string): Decimal {
-  return sign === 1 ? decimal(text) : -decimal(text);
-}
-
-/** A quantity that repeats the one before it, and an amount of 0, are stored as null. */
-function writeRow(rows: CopyWriter, fact: FactLine, timeUs: number): void {
-  rows.bigint(fact.sequence).instant(timeUs).bigint(fact.offset).smallint(OUTCOMES[fact.quotaOutcome]);
-  rows.uuidOrText(fact.rawEventId).numeric(fact.rawQuantity);
-  rows.numeric(unless(fact.rawQuantity, fact.derivedQuantity));
-  rows.numeric(unless(fact.derivedQuantity, fact.transformedQuantity));
-  rows.numeric(unless(fact.transformedQuantity, fact.billableOverflow));
-  rows.numeric(unless(fact.billableOverflow, fact.pricingQuantity)).numeric(fact.cumulativeQuantity);
-  rows.numeric(unless("0", fact.quotaConsumed)).numeric(unless("0", fact.unitCost));
-  rows.numeric(unless("0", fact.totalCost)).numeric(unless("0", fact.cumulativeCost));
-  rows.numeric(unless("0", fact.walletDebitAmount)).numeric(unless("0", fact.creditAmount));
-}
-
-function unless(implied: string, value: string): string | null {
-  return value === implied ? null : value;
+/** The count of facts, and these figures' signed sums. */
+function sumColumns(names: readonly KeptFigure[]): Columns<readonly [unknown, readonly Summed[]]> {
+  const signed = ({ context, sums }: Summed, name: KeptFigure): Decimal =>
+    context.sign === 1 ? sums.of(name) : -sums.of(name);
+  return {
+    facts: ["bigint", ([, parts]) => parts.reduce((count, { sums }) => count + sums.facts, 0)],
+    ...Object.fromEntries(
+      names.map((name) => [
+        name,
+        ["numeric", ([, parts]) => formatDecimal(sumOf(parts, (part) => signed(part, name)))],
+      ]),
+    ),
+  };
 }

@@ -1,42 +1,51 @@
 import { type EventIdentity, Rejection, type UsageEvent } from "../../../domain/events/index.js";
-import type { Arrival } from "../../../domain/pipeline/index.js";
+import { type Arrival, timeOf } from "../../../domain/pipeline/index.js";
 import { formatInstant } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { selectRows } from "../../../infra/db/rows.js";
-import { timeOf } from "../../pipeline/index.js";
 import type { EventPlace, JudgedEvent, RecordPlace, SourcedPlace } from "../events.js";
+import { blockOf, timeFrom, timeIn } from "./block-conditions.js";
 import { withIds } from "./event-conditions.js";
+import { monthStartUs } from "./utc-month.js";
 
 /** With more, to read their customers' events once costs less than to look each id up. */
 const MAX_LOOKUPS = 1000;
 
-type JudgedRow = Omit<JudgedEvent, "time" | "arrivedAt"> & Record<"place" | "timeUs" | "arrivedUs", number>;
+type JudgedRow = Omit<JudgedEvent, "time" | "arrivedAt"> &
+  Record<"timeUs" | "arrivedUs", number> & { customer: string };
 
 export async function at(sql: Sql, places: readonly EventPlace[]): Promise<(JudgedEvent | null)[]> {
   if (places.length === 0) return [];
   const times = places.map(({ timeUs }) => timeUs);
-  const given = selectRows([...places.entries()], {
-    place: ["int", ([index]) => index],
-    customer: ["text", ([, { customer }]) => customer],
-    lane: ["int", ([, { lane }]) => lane],
-    offset: ["bigint", ([, { offset }]) => offset],
-    event_time: ["timestamptz", ([, { timeUs }]) => formatInstant(timeUs)],
+  const given = selectRows(places, {
+    customer: ["text", ({ customer }) => customer],
+    lane: ["int", ({ lane }) => lane],
+    at: ["bigint", ({ offset }) => offset],
+    time: ["timestamptz", ({ timeUs }) => formatInstant(timeUs)],
   });
-  // `offset 0` makes the join a lookup by index for each place, whatever the statistics say. The bounds rule
-  // partitions out before it is planned.
+  // A recovered event is a block of its own. `offset 0` makes the join a lookup by index for each block, whatever the
+  // statistics say. The bounds rule partitions out.
   const rows = await sql.query<JudgedRow>(
-    `select place, e.* from (${given.sql}) f, lateral (
-       select partition, "offset", id, type, source, event_time as "timeUs", arrived_at as "arrivedUs",
+    `select e.* from (
+       select customer, lane, block, array_agg(at) as offsets, min(time) as earliest, max(time) as latest
+       from (${given.sql}) p, unnest(array[at, ${blockOf("p.customer", "p.lane::smallint", "p.at", "p.time")}]) block
+       group by 1, 2, 3
+     ) f, lateral (
+       select customer, partition, "offset", id, type, source, event_time as "timeUs", arrived_at as "arrivedUs",
               trim_scale(quantity) as quantity, properties, status, reason
        from judged_events
-       where customer = f.customer and partition = f.lane and "offset" = f."offset" and event_time = f.event_time
-         and event_time between $6 and $7 offset 0) e`,
-    [...given.params, formatInstant(Math.min(...times)), formatInstant(Math.max(...times))],
+       where customer = f.customer and partition = f.lane and block_offset = f.block and "offset" = any(f.offsets)
+         and ${timeFrom("f.earliest")} and block_time <= f.latest and block_time between $5 and $6 offset 0) e`,
+    [...given.params, formatInstant(monthStartUs(Math.min(...times))), formatInstant(Math.max(...times))],
   );
-  const events = places.map((): JudgedEvent | null => null);
-  for (const { place, timeUs, arrivedUs, ...event } of rows)
-    events[place] = { ...event, time: formatInstant(timeUs), arrivedAt: formatInstant(arrivedUs) };
-  return events;
+  const found = new Map<string, JudgedEvent>();
+  for (const { customer, timeUs, arrivedUs, ...event } of rows) {
+    const judged = { ...event, time: formatInstant(timeUs), arrivedAt: formatInstant(arrivedUs) };
+    found.set(`${event.partition} ${event.offset} ${timeUs} ${customer}`, judged);
+  }
+  return places.map(
+    ({ lane, offset, timeUs, customer }) => found.get(`${lane} ${offset} ${timeUs} ${customer}`) ?? null,
+  );
 }
 
 export function withId(sql: Sql, id: string, customer: string | null, limit: number): Promise<SourcedPlace[]> {
@@ -74,14 +83,14 @@ export async function takenIn(sql: Sql, events: readonly UsageEvent[]): Promise<
   if (events.length === 0) return [];
   const times = events.map(({ timeUs }) => timeUs).sort((a, b) => a - b);
   return sql.query<EventIdentity>(
-    `select customer, source, type, id from usage_events
-     where customer = any($1::text[]) and id = any($2::text[]) and event_time between $3 and $4
+    `select customer, source, type, id from stored_events
+     where customer = any($1::text[]) and id = any($2::text[]) and ${timeIn("$3::timestamptz", "$4::timestamptz")}
        and status in ('rated', 'unrated', 'duplicate')`,
     [
       [...new Set(events.map(({ customer }) => customer))],
       events.map(({ id }) => id),
       formatInstant(times[0] as number),
-      formatInstant(times.at(-1) as number),
+      formatInstant((times.at(-1) as number) + 1),
     ],
   );
 }
@@ -92,7 +101,7 @@ export async function senders(
   { lane, offset }: RecordPlace,
 ): Promise<string[]> {
   const rows = await sql.query<{ customer: string }>(
-    `select distinct customer from ${withIds("usage_events", "$5::text[]")} e
+    `select distinct customer from ${withIds("stored_events", "$5::text[]")} e
      where partition = $1 and "offset" >= $2 and type = $3 and source = $4 and properties is not null limit 2`,
     [lane, offset, type, source, [id]],
   );
@@ -104,8 +113,9 @@ export async function has(sql: Sql, arrival: Arrival): Promise<boolean> {
   const { customer = null, id = null } = event instanceof Rejection ? event.identity : event;
   const rows = await sql.query(
     `select from raw_events
-     where (customer = $1 or (customer is null and $1::text is null)) and lane = $2 and event_time = $3
-       and arrived_at = $4 and coalesce(id_text, id_uuid::text) is not distinct from $5 limit 1`,
+     where (customer = $1 or (customer is null and $1::text is null)) and lane = $2
+       and ${timeFrom("$3::timestamptz")} and block_time <= $3 and event_time = $3
+       and arrived_at = $4 and id is not distinct from $5 limit 1`,
     [customer, lane, formatInstant(timeOf(arrival)), formatInstant(arrivedUs), id],
   );
   return rows.length > 0;

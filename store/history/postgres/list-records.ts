@@ -28,14 +28,17 @@ export async function listBack(
 
 async function walked(sql: Sql, filter: EventFilter, walk: Walk, limit: number): Promise<StoredEvent[]> {
   const rows: EventRow[] = [];
+  // One customer's blocks do not overlap, so the index has its events nearly in order.
+  const order = ["partition", ...(filter.customer === undefined ? [] : ["block_offset"]), `"offset"`];
   for await (const slice of slicesFor(sql, filter, walk, limit)) {
     const params = new Parameters(slice.params);
-    const view = filter.id === undefined ? "usage_events" : withIds("usage_events", params.add([filter.id], "text[]"));
+    const view =
+      filter.id === undefined ? "stored_events" : withIds("stored_events", params.add([filter.id], "text[]"));
     const found = await sql.query<EventRow>(
       `select partition, "offset", id, customer, type, source, event_time, arrived_at, quantity, properties, leases,
               substr(payload, 1, ${EVENT_LIMITS.bytes}) as payload, status, reason, message, revision
        from ${view} e where ${[slice.where, ...eventConditions(params, filter)].join(" and ")}
-       order by partition, "offset" ${walk.isBack ? "desc" : "asc"} limit ${limit - rows.length}`,
+       order by ${order.map((column) => `${column} ${walk.isBack ? "desc" : "asc"}`)} limit ${limit - rows.length}`,
       params.values,
     );
     rows.push(...found);

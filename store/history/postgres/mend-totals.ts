@@ -48,6 +48,6 @@ export async function mend(tx: Sql, lines: readonly LinePlace[], days: Partial<I
   );
 }
 
-function addingTo(table: string, columns: readonly string[]): string {
+export function addingTo(table: string, columns: readonly string[]): string {
   return `do update set ${columns.map((name) => `${name} = ${table}.${name} + excluded.${name}`)}`;
 }

@@ -14,7 +14,7 @@ export class MonthPartitions {
 
   constructor(
     private readonly needs: Needs<"db" | "clock">,
-    private readonly table: "raw_events" | "facts",
+    private readonly table: "event_blocks" | "fact_blocks",
   ) {}
 
   /** Call it outside any transaction. Days are counted from 1970. */

@@ -68,18 +68,17 @@ export const postgresHistory: HistoryBackEnd = {
   }),
 
   eventWriter(needs) {
-    const partitions = new MonthPartitions(needs, "raw_events");
+    const partitions = new MonthPartitions(needs, "event_blocks");
     return {
-      batch: (lane, expected) => new EventRows(partitions, lane, expected),
+      batch: (lane, parts, fromOffset) => new EventRows(partitions, lane, parts, fromOffset),
       forget: () => partitions.forget(),
     };
   },
 
   factWriter(needs) {
-    const [partitions, contexts] = [new MonthPartitions(needs, "facts"), new FactContexts()];
+    const [partitions, contexts] = [new MonthPartitions(needs, "fact_blocks"), new FactContexts()];
     return {
-      reader: (onFact) => contexts.reader(onFact),
-      run: (lane, afterSequence, expected) => new FactRunRows(partitions, contexts, lane, afterSequence, expected),
+      run: (lane, parts, afterSequence) => new FactRunRows(partitions, contexts, lane, parts, afterSequence),
       forget() {
         partitions.forget();
         contexts.forget();

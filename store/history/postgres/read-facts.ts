@@ -6,12 +6,14 @@ import type { Sql } from "../../../infra/db/database.js";
 import { selectRows } from "../../../infra/db/rows.js";
 import type { CustomerSpan, EventPlace } from "../events.js";
 import type { Adjustment, RatedDayText, RevisedPeriod } from "../facts.js";
+import { sequenceAfter } from "./block-conditions.js";
 import { type FactRow, factOf, type KeptRow, keptOf, SUMMED } from "./fact-rows.js";
 
 export async function ofLane(sql: Sql, lane: number, afterSequence: number, lastSequence: number): Promise<Fact[]> {
   // The sequence's index finds the rows. By way of the lane's contexts, it would take a probe for each of them.
   const rows = await sql.query<FactRow>(
-    `select * from (select * from processed_usage_facts where sequence > $2 and sequence <= $3 offset 0) f
+    `select * from (select * from stored_facts
+       where ${sequenceAfter("$2::bigint")} and block_sequence <= $3 and sequence <= $3 offset 0) f
      where lane = $1 order by sequence`,
     [lane, afterSequence, lastSequence],
   );

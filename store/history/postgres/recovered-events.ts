@@ -8,7 +8,7 @@ import { type RefusedRow, refusedOf } from "./event-values.js";
 export async function unrecovered(sql: Sql, after: RecordPlace, limit: number): Promise<RefusedRecord[]> {
   const rows = await sql.query<RefusedRow>(
     `select v.lane, v."offset", e.arrived_at, e.payload, e.headers from verdicts v
-     join raw_events e on e.customer is null and e.lane = v.lane::smallint and e."offset" = v."offset"
+     join event_blocks e on e.customer is null and e.lane = v.lane::smallint and e."offset" = v."offset"
      where v.code = 'unknownSchema' and (v.lane, v."offset") > ($1::int, $2::bigint)
        and not exists (select from recovered_events r where r.lane = v.lane and r."offset" = v."offset")
      order by v.lane, v."offset" limit $3`,
