@@ -15,6 +15,7 @@ const EARLIEST_US = Date.UTC(2000, 0, 1) * 1000;
 /** Days since 1900, from 1982 to 2064. It is not read as a date: some workbooks count from 1904. */
 const DAY_NUMBER = /^[3-5]\d{4}([.,]\d+)?$/;
 const NAMES = ["id", "customer", "type", "source"] as const;
+const FIRST_SURROGATE = 0xd800;
 const NO_PROPERTIES: JsonObject = {};
 
 /** What a sender calls an event's fields, for the messages that it gets. */
@@ -113,18 +114,23 @@ export function readableIdentity(value: JsonObject): Partial<EventIdentity> {
 
 /** What Postgres would refuse or alter, and nesting past the limit. The outermost object is at depth 1. */
 export function findUnstorable(value: Json | undefined, depth: number): Rejection | undefined {
-  if (typeof value === "string") {
-    if (value.includes("\0")) return new Rejection("nul", "The text holds a NUL character");
-    return value.isWellFormed() ? undefined : new Rejection("malformed", "The text holds half of a surrogate pair");
-  }
+  if (typeof value === "string") return findUnstorableText(value);
   if (typeof value !== "object" || value === null) return undefined;
   if (depth > EVENT_LIMITS.depth) return new Rejection("tooDeep", `Nesting is more than ${EVENT_LIMITS.depth} deep`);
-  // Looking each member up by its key is several times slower, once objects of many shapes have come by.
-  const members = Object.values(value);
-  let index = 0;
-  for (const key of Object.keys(value)) {
-    const fault = findUnstorable(key, depth) ?? findUnstorable(members[index++], depth + 1);
+  for (const key in value) {
+    const fault = findUnstorableText(key) ?? findUnstorable((value as JsonObject)[key], depth + 1);
     if (fault) return fault;
   }
   return undefined;
+}
+
+function findUnstorableText(text: string): Rejection | undefined {
+  let isPlain = true;
+  for (let index = 0; index < text.length && isPlain; index++) {
+    const code = text.charCodeAt(index);
+    isPlain = code !== 0 && code < FIRST_SURROGATE;
+  }
+  if (isPlain) return undefined;
+  if (text.includes("\0")) return new Rejection("nul", "The text holds a NUL character");
+  return text.isWellFormed() ? undefined : new Rejection("malformed", "The text holds half of a surrogate pair");
 }

@@ -2,6 +2,8 @@ import { type EventIdentity, identityKey, Rejection, type UsageEvent } from "../
 import type { Decimal, JsonObject } from "../values/index.js";
 import type { Arrival } from "./rate-batch.js";
 
+export const KEY_BYTES = 16;
+
 export type Kind = Partial<Pick<EventIdentity, "type" | "source">>;
 
 /** One customer's records. */
@@ -33,8 +35,8 @@ export class ArrivalColumns {
   readonly rejections = new Map<number, Rejection>();
   /** By customer, with null for the records that name none. */
   readonly senders = new Map<string | null, Sender>();
-  /** The `identityKey` of each event, if they are kept. */
-  readonly keys: (string | undefined)[] = [];
+  /** The `identityKey` of each event, if they are kept, `KEY_BYTES` to a record. */
+  keys: Buffer = Buffer.alloc(0);
 
   constructor(
     readonly lane: number,
@@ -64,7 +66,7 @@ export class ArrivalColumns {
     this.quantities.push(event?.quantity);
     this.properties.push(event?.properties);
     this.leases.push(event?.leases);
-    if (this.keepsKeys) this.keys.push(event && identityKey(event));
+    if (this.keepsKeys && event) this.#keepKey(index, identityKey(event));
 
     const timeUs = event?.timeUs ?? Infinity;
     const sender = this.senders.get(customer);
@@ -99,11 +101,24 @@ export class ArrivalColumns {
     return [...this.slices(Infinity)].flat().sort((a, b) => a.offset - b.offset);
   }
 
-  /** Without the records before an offset. */
-  from(offset: number): ArrivalColumns {
-    if ((this.offsets[0] ?? offset) >= offset) return this;
-    const kept = this.arrivals().filter((arrival) => arrival.offset >= offset);
-    return ArrivalColumns.of(this.lane, kept);
+  /** Those in `[fromOffset, untilOffset)`. */
+  between(fromOffset: number, untilOffset = Infinity): ArrivalColumns {
+    const isIn = (offset = fromOffset): boolean => offset >= fromOffset && offset < untilOffset;
+    if (this.length === 0 || (isIn(this.offsets[0]) && isIn(this.offsets.at(-1)))) return this;
+    return ArrivalColumns.of(
+      this.lane,
+      this.arrivals().filter(({ offset }) => isIn(offset)),
+    );
+  }
+
+  keyAt(index: number): string {
+    return this.keys.toString("hex", index * KEY_BYTES, (index + 1) * KEY_BYTES);
+  }
+
+  #keepKey(index: number, key: string): void {
+    const at = index * KEY_BYTES;
+    if (at >= this.keys.length) this.keys = Buffer.concat([this.keys], (at + KEY_BYTES) * 4);
+    this.keys.write(key, at, "hex");
   }
 
   #arrivalAt(index: number, customer: string | null): Arrival {
@@ -124,7 +139,7 @@ export class ArrivalColumns {
       offset: this.offsets[index] as number,
       arrivedUs: this.arrivedUs[index] as number,
       event: (event as UsageEvent | undefined) ?? (this.rejections.get(index) as Rejection),
-      key: this.keys[index],
+      key: properties && this.keyAt(index),
     };
   }
 }

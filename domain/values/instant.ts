@@ -9,6 +9,8 @@ export const LATEST_US = Date.UTC(2200, 0, 1) * 1000;
 
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(?:[Zz]|UTC|([+-])(\d\d)(?::?(\d\d))?)?)?$/;
+/** What most clocks write. Its fields have fixed places, so it is read with no string made for each. */
+const USUAL = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
 /** Each is a day of 1973 in its own unit, and past the year 5000 in the unit before. */
 const FIRST_EPOCH = { ms: 10n ** 11n * ONE, us: 10n ** 14n * ONE, ns: 10n ** 17n * ONE } as const;
 const PLAIN_NUMERAL = /^[1-9][\d.]*$/;
@@ -18,6 +20,7 @@ const PLAIN_NUMERAL = /^[1-9][\d.]*$/;
  * past the microsecond are dropped.
  */
 export function parseInstant(value: unknown): number | undefined {
+  if (typeof value === "string" && USUAL.test(value)) return fromUsual(value);
   const match = typeof value === "string" ? RFC_3339.exec(value.trim()) : null;
   if (match) return fromFields(match);
   const epoch = parseDecimal(value);
@@ -29,30 +32,43 @@ export function parseInstant(value: unknown): number | undefined {
   return Number(divideFloor(epoch * (epoch >= FIRST_EPOCH.ms ? 1000n : 1_000_000n), ONE));
 }
 
-function fromFields(match: RegExpExecArray): number | undefined {
-  const year = digitsOf(match[1]);
-  const month = digitsOf(match[2]);
-  const day = digitsOf(match[3]);
-  const hour = digitsOf(match[4]);
-  const minute = digitsOf(match[5]);
-  const second = digitsOf(match[6]);
-  const zoneHours = digitsOf(match[9]);
-  const zoneMinutes = digitsOf(match[10]);
-  if (year < 100 || month < 1 || month > 12 || day < 1) return undefined;
-  if (hour > 23 || minute > 59 || second > 60 || zoneHours > 23 || zoneMinutes > 59) return undefined;
-  const dayMs = Date.UTC(year, month - 1, day);
-  if (day > 28 && dayMs >= Date.UTC(year, month, 1)) return undefined;
-  const zone = (zoneHours * 60 + zoneMinutes) * (match[8] === "-" ? -1 : 1);
-  const micros = digitsOf(match[7], 6);
-  // A leap second stays in its own minute, and so in its own period.
-  return dayMs * 1000 + ((hour * 60 + minute - zone) * 60 + Math.min(second, 59)) * SECOND_US + micros;
+function fromUsual(text: string): number | undefined {
+  const dayUs = startOfDay(digitsOf(text, 4), digitsOf(text, 2, 5), digitsOf(text, 2, 8));
+  const micros = digitsOf(text, 6, 20, text.length - 1);
+  return atClock(dayUs, digitsOf(text, 2, 11), digitsOf(text, 2, 14), digitsOf(text, 2, 17), micros);
 }
 
-/** The first `count` digits, with zeros for those that the text lacks. `Number` takes several times as long. */
-function digitsOf(text = "", count = text.length): number {
+function fromFields(match: RegExpExecArray): number | undefined {
+  const field = (index: number): number => digitsOf(match[index]);
+  if (field(9) > 23 || field(10) > 59) return undefined;
+  const zoneUs = (field(9) * 60 + field(10)) * (match[8] === "-" ? -60 : 60) * SECOND_US;
+  const us = atClock(startOfDay(field(1), field(2), field(3)), field(4), field(5), field(6), digitsOf(match[7], 6));
+  return us === undefined ? undefined : us - zoneUs;
+}
+
+function startOfDay(year: number, month: number, day: number): number | undefined {
+  if (year < 100 || month < 1 || month > 12 || day < 1) return undefined;
+  const dayMs = Date.UTC(year, month - 1, day);
+  return day > 28 && dayMs >= Date.UTC(year, month, 1) ? undefined : dayMs * 1000;
+}
+
+function atClock(
+  dayUs: number | undefined,
+  hour: number,
+  minute: number,
+  second: number,
+  micros: number,
+): number | undefined {
+  if (dayUs === undefined || hour > 23 || minute > 59 || second > 60) return undefined;
+  // A leap second stays in its own minute, and so in its own period.
+  return dayUs + ((hour * 60 + minute) * 60 + Math.min(second, 59)) * SECOND_US + micros;
+}
+
+/** So many digits from `start`, with zeros for those at or past `end`. `Number` takes several times as long. */
+function digitsOf(text = "", count = text.length, start = 0, end = text.length): number {
   let value = 0;
-  for (let index = 0; index < count; index++)
-    value = value * 10 + (index < text.length ? text.charCodeAt(index) - 48 : 0);
+  for (let index = start; index < start + count; index++)
+    value = value * 10 + (index < end ? text.charCodeAt(index) - 48 : 0);
   return value;
 }
 

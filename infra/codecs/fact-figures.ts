@@ -1,6 +1,7 @@
 import type { FactDraft } from "../../domain/accounts/index.js";
 import type { Fact, QuotaOutcome } from "../../domain/facts/index.js";
-import { type Decimal, formatDecimal } from "../../domain/values/index.js";
+import type { Decimal } from "../../domain/values/index.js";
+import type { ByteWriter } from "./byte-writer.js";
 
 /** As they are stored. */
 export const OUTCOMES: readonly QuotaOutcome[] = ["none", "fullyCovered", "partialOverflow", "softOverage"];
@@ -37,30 +38,38 @@ const ZERO = 48;
 /** For each figure, the place of the one that implies it, or -1. */
 const IMPLIED_BY = FIGURES.map(([, other]) => (other === undefined ? -1 : placeOf(other)));
 
-export function figuresOfDraft({ outcome, raw, derived, change, cumulative, unitCost, wallet }: FactDraft): string {
-  const { quantity, covered, billable, counted, cost, credit } = change;
-  const usual = `${OUTCOMES.indexOf(outcome)},${unless(0n, raw)},${unless(0n, cumulative.quantity)},\
-${unless(0n, unitCost)},${unless(0n, cost)},${unless(0n, cumulative.cost)}`;
-  const isPlain = derived === raw && quantity === raw && billable === raw && counted === raw;
-  if (isPlain && covered === 0n && wallet === 0n && credit === 0n) return trimmed(usual);
-  return trimmed(`${usual},${unless(0n, covered)},${unless(raw, derived)},${unless(derived, quantity)},\
-${unless(quantity, billable)},${unless(billable, counted)},${unless(0n, wallet)},${unless(cost, cost - wallet)},\
-${unless(0n, credit)}`);
+export function writeFiguresOfDraft(out: ByteWriter, draft: FactDraft): void {
+  const { outcome, raw, derived, change, cumulative, unitCost, wallet } = draft;
+  const { quantity, billable, cost } = change;
+  out.byte(ZERO + OUTCOMES.indexOf(outcome));
+  unless(out, 0n, raw);
+  unless(out, 0n, cumulative.quantity);
+  unless(out, 0n, unitCost);
+  unless(out, 0n, cost);
+  unless(out, 0n, cumulative.cost);
+  unless(out, 0n, change.covered);
+  unless(out, raw, derived);
+  unless(out, derived, quantity);
+  unless(out, quantity, billable);
+  unless(out, billable, change.counted);
+  unless(out, 0n, wallet);
+  unless(out, cost, wallet === 0n ? cost : cost - wallet);
+  unless(out, 0n, change.credit);
+  trim(out);
 }
 
-export function figuresOfFact(fact: Pick<Fact, FigureName | "quotaOutcome">): string {
+export function writeFiguresOfFact(out: ByteWriter, fact: Pick<Fact, FigureName | "quotaOutcome">): void {
   const figures = FIGURES.map(([name, other]) => (fact[name] === (other ? fact[other] : "0") ? "" : fact[name]));
-  return trimmed(`${OUTCOMES.indexOf(fact.quotaOutcome)},${figures}`);
+  trim(out.text(`${OUTCOMES.indexOf(fact.quotaOutcome)},${figures}`));
 }
 
-function unless(implied: Decimal, value: Decimal): string {
-  return value === implied ? "" : formatDecimal(value);
+function unless(out: ByteWriter, implied: Decimal, value: Decimal): void {
+  out.byte(COMMA);
+  if (value !== implied) out.decimal(value);
 }
 
-function trimmed(figures: string): string {
-  let end = figures.length;
-  while (figures.charCodeAt(end - 1) === COMMA) end--;
-  return figures.slice(0, end);
+function trim(out: ByteWriter): void {
+  while (out.bytes[out.length - 1] === COMMA) out.length -= 1;
 }
 
 /** Where each of a fact's figures lies in the bytes that hold them. A figure of 0 may have no bytes. */

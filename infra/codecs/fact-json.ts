@@ -1,5 +1,5 @@
 import type { Fact } from "../../domain/facts/index.js";
-import { formatInstant } from "../../domain/values/index.js";
+import { ByteWriter } from "./byte-writer.js";
 import { FigurePlaces, OUTCOMES, placeOf } from "./fact-figures.js";
 import { FactCursor, type PackedFacts, type SharedPart } from "./packed-facts.js";
 
@@ -44,10 +44,8 @@ const MEMBERS = OUTCOMES.map((outcome) =>
     return { before: bytesOf(`${between}","${name}":"`), place: placeOf(name) };
   }),
 );
-/** More than the names, numbers and time of a fact's own part take. */
-const MOST_FIXED_BYTES = 600;
-/** An escape is six bytes, and an implied figure is written up to five times. */
-const MOST_GROWTH = 6;
+/** About what a fact's own part takes at most. The buffer is left if one is larger. */
+const OWN_BYTES = 2048;
 const [SPACE, QUOTE, BACKSLASH, ZERO] = [32, 34, 92, 48];
 
 /**
@@ -60,8 +58,6 @@ export class FactJson {
   readonly #start: Buffer;
   readonly #idPrefix: Buffer;
   #hasFact: boolean;
-  #into: Buffer = Buffer.alloc(0);
-  #at = 0;
 
   constructor(
     private readonly facts: PackedFacts,
@@ -75,97 +71,54 @@ export class FactJson {
 
   /** The next facts: as many as fit in the buffer, which then holds their values, and at least one while any is left. */
   next(buffer: Buffer): FactRecord[] {
-    const cursor = this.#cursor;
+    const [cursor, out] = [this.#cursor, new ByteWriter(buffer)];
     const records: FactRecord[] = [];
-    /** Where the buffer has each shared part already. */
+    /** Each shared part where it was first written. */
     const written = new Map<SharedPart, Buffer>();
-    [this.#into, this.#at] = [buffer, 0];
     for (; this.#hasFact; this.#hasFact = cursor.next()) {
       const part = this.facts.shared[cursor.shared] as SharedPart;
-      const mostBytes = MOST_FIXED_BYTES + (cursor.end - cursor.figuresAt) * MOST_GROWTH + part.members.length * 3;
-      if (this.#at + mostBytes > this.#into.length) {
-        if (records.length > 0) break;
-        this.#into = Buffer.allocUnsafe(mostBytes);
-      }
-      const start = this.#at;
-      this.#own();
-      const members = written.get(part);
-      if (members) this.#put(members);
-      else written.set(part, this.#text(part.members));
-      records.push({ key: part.customer, value: this.#into.subarray(start, this.#at) });
+      const start = out.length;
+      if (start > 0 && start + OWN_BYTES + part.members.length * 3 > buffer.length) break;
+      this.#writeOwn(out);
+      const [sharedAt, members] = [out.length, written.get(part)];
+      if (members) out.put(members);
+      else written.set(part, out.text(part.members).bytes.subarray(sharedAt, out.length));
+      records.push({ key: part.customer, value: out.bytes.subarray(start, out.length) });
     }
     return records;
   }
 
-  #own(): void {
+  #writeOwn(out: ByteWriter): void {
     const { bytes, sequence, offset, timeUs, figuresAt, keyAt, idAt } = this.#cursor;
-    this.#put(this.#start).#digits(sequence).#put(TEXT.sequence).#digits(sequence).#put(TEXT.eventId);
-    this.#eventId().#put(TEXT.key);
-    if (keyAt === idAt) this.#put(this.#idPrefix).#digits(sequence);
-    else this.#copy(keyAt, idAt);
-    this.#put(TEXT.offset);
-    if (offset === null) this.#put(TEXT.null);
-    else this.#digits(offset);
-    this.#put(TEXT.time).#text(formatInstant(timeUs));
+    out.put(this.#start).integer(sequence).put(TEXT.sequence).integer(sequence).put(TEXT.eventId);
+    this.#writeEventId(out);
+    out.put(TEXT.key);
+    if (keyAt === idAt) out.put(this.#idPrefix).integer(sequence);
+    else out.copy(bytes, keyAt, idAt);
+    out.put(TEXT.offset);
+    if (offset === null) out.put(TEXT.null);
+    else out.integer(offset);
+    out.put(TEXT.time).instant(timeUs);
     const places = this.#places;
     places.find(bytes, figuresAt, keyAt);
     for (const { before, place } of MEMBERS[places.outcome] as (typeof MEMBERS)[number]) {
-      const [start, end] = [places.starts[place] as number, places.ends[place] as number];
-      this.#put(before);
-      if (start === end) this.#into[this.#at++] = ZERO;
-      else this.#copy(start, end);
+      const start = places.starts[place] as number;
+      const end = places.ends[place] as number;
+      if (start === end) out.put(before).byte(ZERO);
+      else out.put(before).copy(bytes, start, end);
     }
-    this.#put(TEXT.end);
+    out.put(TEXT.end);
   }
 
-  #eventId(): this {
+  #writeEventId(out: ByteWriter): void {
     const { bytes, idAt, end } = this.#cursor;
     let isPlain = idAt < end;
     for (let at = idAt; at < end; at++) {
       const byte = bytes[at] as number;
       if (byte < SPACE || byte === QUOTE || byte === BACKSLASH) isPlain = false;
     }
-    if (!isPlain) {
-      this.#text(JSON.stringify(this.#cursor.eventId));
-      return this;
-    }
-    this.#into[this.#at++] = QUOTE;
-    this.#copy(idAt, end);
-    this.#into[this.#at++] = QUOTE;
-    return this;
-  }
-
-  #put(bytes: Buffer): this {
-    this.#into.set(bytes, this.#at);
-    this.#at += bytes.length;
-    return this;
-  }
-
-  #text(text: string): Buffer {
-    const start = this.#at;
-    this.#at += this.#into.write(text, start);
-    return this.#into.subarray(start, this.#at);
-  }
-
-  /** For so few bytes, a loop is several times quicker than a call. */
-  #copy(start: number, end: number): void {
-    const from = this.#cursor.bytes;
-    const into = this.#into;
-    let at = this.#at;
-    for (let index = start; index < end; index++) into[at++] = from[index] as number;
-    this.#at = at;
-  }
-
-  #digits(value: number): this {
-    let count = 1;
-    for (let limit = 10; limit <= value; limit *= 10) count++;
-    for (let at = this.#at + count - 1, rest = value; at >= this.#at; at--) {
-      const higher = Math.floor(rest / 10);
-      this.#into[at] = ZERO + (rest - higher * 10);
-      rest = higher;
-    }
-    this.#at += count;
-    return this;
+    if (isPlain) out.byte(QUOTE).copy(bytes, idAt, end).byte(QUOTE);
+    else out.text(JSON.stringify(this.#cursor.eventId));
   }
 }
 

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Fact } from "../../domain/facts/index.js";
 import { digest, parseInstant } from "../../domain/values/index.js";
 import { parseFact } from "./fact-codec.js";
-import { figuresOfFact } from "./fact-figures.js";
+import { writeFiguresOfFact } from "./fact-figures.js";
 import { readFactLine } from "./fact-line.js";
 import { type FactOrigin, FactPacker, type PackedFacts } from "./packed-facts.js";
 
@@ -47,7 +47,7 @@ export class FactReader {
       run.numbers.set(known, number);
       const { offset, rawEventId: eventId } = line;
       const key = eventId === null ? "" : line.idempotencyKey;
-      run.packer.add(number, { offset, timeUs, figures: figuresOfFact(line), key, eventId });
+      run.packer.add(number, { offset, timeUs, key, eventId }, line, writeFiguresOfFact);
     };
     return { add, packed: () => packers.map((packer) => packer.packed()) };
   }

@@ -1,4 +1,5 @@
 import type { Fact } from "../../domain/facts/index.js";
+import { ByteWriter } from "./byte-writer.js";
 
 export type FactOrigin = Pick<Fact, "environmentId" | "epoch" | "lane">;
 
@@ -19,11 +20,10 @@ export interface PackedFacts extends FactOrigin {
   readonly rows: Uint8Array;
 }
 
-/** What is a fact's own. One that no event caused has no offset, key or id. */
-export interface OwnPart {
+/** What ties a fact to its event. One that no event caused has no offset, key or id. */
+export interface FactTies {
   readonly offset: number | null;
   readonly timeUs: number;
-  readonly figures: string;
   readonly key: string;
   readonly eventId: string | null;
 }
@@ -35,17 +35,18 @@ const NO_OFFSET = -1;
 export class FactPacker {
   count = 0;
   readonly #shared: SharedPart[] = [];
-  #rows: Buffer;
+  readonly #rows: ByteWriter;
+  #viewed: Buffer;
   #view: DataView;
-  #length = 0;
 
   constructor(
     private readonly origin: FactOrigin,
     readonly firstSequence: number,
     expectedFacts = 1,
   ) {
-    this.#rows = Buffer.allocUnsafeSlow(expectedFacts * 160);
-    this.#view = viewOf(this.#rows);
+    this.#rows = new ByteWriter(Buffer.allocUnsafeSlow(expectedFacts * 150));
+    this.#viewed = this.#rows.bytes;
+    this.#view = viewOf(this.#viewed);
   }
 
   /** Returns the number by which `add` names it. */
@@ -53,35 +54,30 @@ export class FactPacker {
     return this.#shared.push(part) - 1;
   }
 
-  add(shared: number, { offset, timeUs, figures, key, eventId }: OwnPart): void {
-    const text = figures + key + (eventId ?? "");
-    const at = this.#length;
-    const view = this.#roomFor(AT.text + text.length * 3);
-    const bytes = this.#rows.write(text, at + AT.text);
+  add<Own>(shared: number, ties: FactTies, own: Own, writeFigures: (out: ByteWriter, own: Own) => void): void {
+    const rows = this.#rows;
+    const at = rows.length;
+    rows.room(AT.text);
+    rows.length += AT.text;
+    writeFigures(rows, own);
+    const idAt = rows.length + ties.key.length;
+    rows.text(ties.key).text(ties.eventId ?? "");
+    if (this.#viewed !== rows.bytes) [this.#viewed, this.#view] = [rows.bytes, viewOf(rows.bytes)];
+    const view = this.#view;
     view.setUint32(at + AT.shared, shared, true);
-    view.setFloat64(at + AT.offset, offset ?? NO_OFFSET, true);
-    view.setFloat64(at + AT.timeUs, timeUs, true);
-    view.setUint32(at + AT.figuresBytes, figures.length, true);
-    view.setUint8(at + AT.keyBytes, key.length);
-    view.setUint16(at + AT.idBytes, bytes - figures.length - key.length, true);
-    this.#length += AT.text + bytes;
+    view.setFloat64(at + AT.offset, ties.offset ?? NO_OFFSET, true);
+    view.setFloat64(at + AT.timeUs, ties.timeUs, true);
+    view.setUint32(at + AT.figuresBytes, idAt - ties.key.length - at - AT.text, true);
+    view.setUint8(at + AT.keyBytes, ties.key.length);
+    view.setUint16(at + AT.idBytes, rows.length - idAt, true);
     this.count += 1;
   }
 
   packed(): PackedFacts {
     const { environmentId, epoch, lane } = this.origin;
     const { firstSequence, count } = this;
-    const [shared, rows] = [this.#shared, this.#rows.subarray(0, this.#length)];
+    const [shared, rows] = [this.#shared, this.#rows.bytes.subarray(0, this.#rows.length)];
     return { environmentId, epoch, lane, firstSequence, lastSequence: firstSequence + count - 1, shared, rows };
-  }
-
-  #roomFor(bytes: number): DataView {
-    if (this.#length + bytes > this.#rows.length) {
-      const larger = Buffer.allocUnsafeSlow((this.#length + bytes) * 2);
-      this.#rows.copy(larger, 0, 0, this.#length);
-      [this.#rows, this.#view] = [larger, viewOf(larger)];
-    }
-    return this.#view;
   }
 }
 

@@ -78,10 +78,12 @@ export class CopyWriter {
     return this;
   }
 
-  bytes(value: Uint8Array | null): this {
+  bytes(value: Uint8Array | null, start = 0, end = value?.length ?? 0): this {
     if (value === null) return this.null();
-    const at = this.#field(value.length);
-    this.#buffer.set(value, at);
+    let at = this.#field(end - start);
+    const buffer = this.#buffer;
+    if (end - start === value.length) buffer.set(value, at);
+    else for (let index = start; index < end; index++) buffer[at++] = value[index] as number;
     return this;
   }
 

@@ -17,7 +17,7 @@ export function selectRows<Row>(rows: readonly Row[], columns: Columns<Row>): { 
   const outputs = entries.map(([name, [type]]) => (type.startsWith("json") ? `"${name}"::${type}` : `"${name}"`));
   return {
     sql: `select ${outputs} from unnest(${arrays}) as given(${namesOf(columns)})`,
-    params: entries.map(([, [, cell]]) => `{${rows.map((row) => elementOf(cell(row))).join()}}`),
+    params: entries.map(([, [, cell]]) => arrayOf(rows.map(cell))),
   };
 }
 
@@ -46,7 +46,11 @@ export async function upsertRows<Row>(
   await insertRows(tx, table, rows, { ...key, ...others }, `on conflict (${namesOf(key)}) do update set ${updates}`);
 }
 
-/** An element of an array literal. The driver's own encoder takes three times as long. */
+/** An array literal. The driver's own encoder takes three times as long. */
+export function arrayOf(cells: readonly Cell[]): string {
+  return `{${cells.map(elementOf).join()}}`;
+}
+
 function elementOf(cell: Cell | undefined): string | number | boolean {
   if (typeof cell !== "string") return cell ?? "NULL";
   return NEEDS_ESCAPE.test(cell) ? `"${cell.replace(/["\\]/g, "\\$&")}"` : `"${cell}"`;

@@ -114,9 +114,10 @@ export interface ConsumeOptions {
   /**
    * One call at a time per partition; partitions overlap, and fetching goes on meanwhile within a bounded buffer.
    * A rejection is logged and retried with backoff from `position`, for ever, and holds up no other partition.
-   * One with the code `unreadableBatch` is also reported to `stopped`.
+   * One with the code `unreadableBatch` is also reported to `stopped`. The batches that it takes from `next` are
+   * handled with this one.
    */
-  handle(batch: LogBatch): Promise<void>;
+  handle(batch: LogBatch, next?: NextBatch): Promise<void>;
   /**
    * Asked before each batch, with the offset at which it would begin. A reader that has those records by other means
    * answers with what to do in place of `handle`, and they are passed over undecoded. It may wait until `signal` aborts.
@@ -127,6 +128,9 @@ export interface ConsumeOptions {
   /** The partition is being read from its stored position: after assignment, a failure or a stop. */
   started?(partition: number): Promise<void>;
 }
+
+/** The batch that follows, if it is at hand already. */
+export type NextBatch = () => Promise<LogBatch | undefined>;
 
 export interface Shortcut {
   readonly nextOffset: number;

@@ -25,7 +25,7 @@ const MAX_BYTES = 64 * 1024 * 1024;
 /** What one transaction of a sink stores at most, unless a single parcel is larger. */
 const MAX_TAKEN_BYTES = 16 * 1024 * 1024;
 /** A rater that says nothing of any partition for this long is no longer waited for. */
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 10_000;
 
 /** What a sink has been handed of one topic, and has not stored. */
 export class Inbox<Content> {

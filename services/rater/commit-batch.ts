@@ -61,11 +61,11 @@ async function rateInTransaction(
     const lane = await lockLane(tx, batch.columns.lane);
     checkOrigin(batch.origin, lane, lane.nextOffset);
     if (batch.nextOffset <= lane.nextOffset) return undefined;
-    const columns = batch.columns.from(lane.nextOffset);
+    const columns = batch.columns.between(lane.nextOffset);
     const catalogs = await runtime.catalogs.load(tx);
     cache.follow(catalogs);
     const held = await lockAccounts(runtime, tx, columns.earliest(), cache);
-    const identities = await IdentityClaims.begin(tx, columns.keys, cache.recentKeys);
+    const identities = await IdentityClaims.begin(tx, columns, cache.recentKeys);
 
     const journal = new Journal(catalogs, runtime.clock.nowUs());
     const packing = nextFacts(runtime, lane, columns.length);

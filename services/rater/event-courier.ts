@@ -23,13 +23,13 @@ export class EventCourier {
   }
 
   /** History must hold what was rated, and another worker may have known a schema that this one does not. */
-  deliver({ columns, records, origin, mark, nextOffset, isWhole }: RatedPart): void {
+  deliver({ columns, refused, origin, mark, nextOffset, isWhole }: RatedPart): void {
     const { lane, rejections } = columns;
     if (!isWhole || [...rejections.values()].some(({ code }) => code === "unknownSchema")) {
       this.withdraw(lane);
       return;
     }
-    const events = eventColumnsOf(columns, records);
+    const events = eventColumnsOf(columns, refused);
     const parcel = {
       fromOffset: origin.offset,
       nextOffset,

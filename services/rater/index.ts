@@ -35,15 +35,15 @@ export async function startRater(runtime: Runtime, { handOver }: Handover = {}):
   }
   const consumer = await consumeLanes(runtime, {
     group: environment.group("rater"),
-    maxBatchRecords: () => rater.size.records,
+    maxBatchRecords: () => rater.batchRecords,
     async position(lane) {
       courier?.withdraw(lane);
       await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
       return { offset: nextOffset, topicId };
     },
-    async handle(batch, origin) {
-      for await (const part of rater.rate(batch, origin)) {
+    async handle(batch, origin, next) {
+      for await (const part of rater.rate(batch, origin, next)) {
         const offered = part.facts && publisher.offer(part.facts);
         courier?.deliver(part);
         await offered;

@@ -4,7 +4,7 @@ import { type Arrival, type ArrivalColumns, type Batch, finishBatch, rateSlice }
 import type { Judged } from "../../store/pipeline/index.js";
 
 /** Few enough that their objects die young, and that other lanes' statements and the publisher do not wait long. */
-const SLICE_RECORDS = 500;
+const SLICE_RECORDS = 250;
 
 /** As `rateBatch`, a slice at a time. Returns the records that were not rated. */
 export async function rateColumns(

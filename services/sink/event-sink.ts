@@ -3,9 +3,8 @@ import { type Arrival, ArrivalColumns } from "../../domain/pipeline/index.js";
 import { WithheldSchema } from "../../infra/codecs/payload-reader.js";
 import type { LogBatch } from "../../infra/log/log.js";
 import { arrivalsOf, slicesOf, usageDecoderOf, wereAllUnread } from "../../store/events/index.js";
-import { type Batch, eventColumnsOf, historyBackEnd } from "../../store/history/index.js";
+import { type Batch, eventColumnsOf, historyBackEnd, refusedAmong } from "../../store/history/index.js";
 import { advanceCursor, lockCursor, markCursorStopped, readLane } from "../../store/lanes/index.js";
-import { MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
 import { type BatchOrigin, checkOrigin, consumeLanes } from "../../store/recovery/index.js";
 import type { HandedEvents, Handover } from "../handover/index.js";
 import type { Role, Runtime } from "../runtime/index.js";
@@ -42,7 +41,7 @@ export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Pr
   async function read(batch: LogBatch, origin: BatchOrigin): Promise<HandedEvents> {
     const columns = new ArrivalColumns(batch.partition, false);
     for (const slice of slicesOf(batch)) for (const arrival of await decode(slice)) columns.add(arrival);
-    return { events: eventColumnsOf(columns, batch.records), origin, mark: batch.mark };
+    return { events: eventColumnsOf(columns, refusedAmong(columns, batch.records)), origin, mark: batch.mark };
   }
 
   /** Another worker may have stored the start of them. Then the rest is tried again. */
@@ -70,7 +69,7 @@ export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Pr
 
   return consumeLanes(runtime, {
     group: environment.group("event-sink"),
-    maxBatchRecords: MAX_BATCH_RECORDS,
+    maxBatchRecords: 10_000,
     restMs,
     async position(lane) {
       writer.forget();

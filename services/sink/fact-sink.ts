@@ -7,13 +7,13 @@ import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
 import { type FactRun, type FactWriter, historyBackEnd, readOrigin } from "../../store/history/index.js";
 import { advanceCursor, lockCursor, readOutboxRows, readUnstored, resetCursor } from "../../store/lanes/index.js";
-import { MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
 import { haltIfAhead } from "../../store/recovery/index.js";
 import type { Handover } from "../handover/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
 import { restMs } from "./rest-ms.js";
 import { shortcutFrom } from "./shortcut-from.js";
 
+const MAX_BATCH_FACTS = 10_000;
 /** Decoded facts are large, so only this many are alive at once. */
 const DECODE_SLICE = 250;
 const STALL_INTERVAL_MS = 4000;
@@ -27,7 +27,7 @@ export async function startFactSink(runtime: Runtime, { inboxes }: Handover = {}
   const consumer = await runtime.log.consume({
     topic: runtime.environment.factsTopic,
     group: runtime.environment.group("fact-sink"),
-    maxBatchRecords: MAX_BATCH_RECORDS,
+    maxBatchRecords: MAX_BATCH_FACTS,
     restMs,
     position: (partition, topic) => sink.position(partition, topic),
     handle: (batch) => sink.handle(batch),
@@ -104,12 +104,12 @@ class FactSink {
     const stalled = rows.filter(({ lane, stored }) => this.#behind.get(lane) === stored);
     this.#behind = new Map(rows.map(({ lane, stored }) => [lane, stored]));
     for (const { lane, stored, last } of stalled)
-      await this.#fill(lane, stored, Math.min(last, stored + 10 * MAX_BATCH_RECORDS));
+      await this.#fill(lane, stored, Math.min(last, stored + 10 * MAX_BATCH_FACTS));
   }
 
   async #fill(lane: number, storedSequence: number, lastSequence: number): Promise<void> {
     for (let stored = storedSequence; stored < lastSequence; ) {
-      const rows = await readOutboxRows(this.runtime.db, lane, stored, MAX_BATCH_RECORDS);
+      const rows = await readOutboxRows(this.runtime.db, lane, stored, MAX_BATCH_FACTS);
       const run = this.#writer.run(lane, rows, stored);
       stored = await this.#store(run);
       invariant(stored > run.afterSequence, `the outbox holds fact ${stored + 1} of lane ${lane} until it is stored`);

@@ -15,20 +15,29 @@ export interface EventColumns extends Pick<ArrivalColumns, "offsets" | "arrivedU
   /** As JSON, like the leases. Only a record that is no event has none. */
   readonly properties: readonly (string | undefined)[];
   readonly leases: readonly (string | undefined)[];
-  /** By index. */
+  /** By offset. It may have others too. */
   readonly refused: ReadonlyMap<number, Refused>;
   readonly senders: ReadonlyMap<string | null, Pick<Sender, "indexes">>;
 }
 
-/** `records` are those that the arrivals were decoded from, at the same indexes. */
-export function eventColumnsOf(arrivals: ArrivalColumns, records: readonly LogRecord[]): EventColumns {
+/** By offset: those that are no events among these records, which are the last that the arrivals were given. */
+export function refusedAmong(
+  { rejections, length }: ArrivalColumns,
+  records: readonly LogRecord[],
+): Map<number, Refused> {
+  const refused =
+    rejections.size === 0 ? [] : records.filter((_, index) => rejections.has(length - records.length + index));
+  // A copy, since a value is a part of all that was fetched with it.
+  return new Map(
+    refused.map(({ offset, value, headers }) => [
+      offset,
+      { payload: value && new Uint8Array(value), headers: JSON.stringify(headers) },
+    ]),
+  );
+}
+
+export function eventColumnsOf(arrivals: ArrivalColumns, refused: EventColumns["refused"]): EventColumns {
   const { offsets, arrivedUs, timesUs, ids, kinds, senders } = arrivals;
-  const refused = new Map<number, Refused>();
-  for (const index of arrivals.rejections.keys()) {
-    const { value, headers } = records[index] as LogRecord;
-    // A copy, since the value is a part of all that was fetched with it.
-    refused.set(index, { payload: value && new Uint8Array(value), headers: JSON.stringify(headers) });
-  }
   return {
     offsets,
     arrivedUs,

@@ -1,5 +1,5 @@
 import type { FactScope, Journal, Movement } from "../../domain/accounts/index.js";
-import { figuresOfDraft } from "../../infra/codecs/fact-figures.js";
+import { writeFiguresOfDraft } from "../../infra/codecs/fact-figures.js";
 import { FactPacker, type PackedFacts } from "../../infra/codecs/packed-facts.js";
 import { type Issuer, SharedParts } from "../../infra/codecs/shared-parts.js";
 
@@ -30,13 +30,13 @@ export class FactBatch {
     for (const draft of facts) {
       const { scope, cause, movements } = draft;
       const sequence = packer.firstSequence + packer.count;
-      packer.add(this.#shared.numberOf(draft), {
+      const ties = {
         offset: cause?.offset ?? null,
         timeUs: cause?.event.timeUs ?? scope.periodEndUs - 1,
-        figures: figuresOfDraft(draft),
         key: cause?.key ?? "",
         eventId: cause?.event.id ?? null,
-      });
+      };
+      packer.add(this.#shared.numberOf(draft), ties, draft, writeFiguresOfDraft);
       for (const movement of movements) this.walletTransactions.push({ scope, movement, sequence });
     }
     facts.length = 0;

@@ -4,9 +4,16 @@ import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 
 const LENGTH_BYTES = 4;
 
-/** A length of 0, then that of an LZ4 block with all but the rows as JSON, then that block, then the rows. */
-export function toOutboxRow({ rows, ...rest }: PackedFacts): Buffer {
-  const head = compressSync(JSON.stringify(rest));
+/**
+ * A length of 0, then that of an LZ4 block, then that block, then the rows. The block has lines: the origin and the
+ * sequences as JSON, and for each shared part its customer as JSON and its members.
+ */
+export function toOutboxRow({ rows, shared, ...rest }: PackedFacts): Buffer {
+  const lines = [
+    JSON.stringify(rest),
+    ...shared.flatMap(({ customer, members }) => [JSON.stringify(customer), members]),
+  ];
+  const head = compressSync(Buffer.from(lines.join("\n")));
   const lengths = Buffer.alloc(2 * LENGTH_BYTES);
   lengths.writeUInt32BE(head.length, LENGTH_BYTES);
   return Buffer.concat([lengths, head, rows]);
@@ -15,8 +22,14 @@ export function toOutboxRow({ rows, ...rest }: PackedFacts): Buffer {
 export function fromOutboxRow(stored: Buffer): PackedFacts[] {
   if (stored.readUInt32BE(0) !== 0) return fromVersion1(stored);
   const rowsAt = 2 * LENGTH_BYTES + stored.readUInt32BE(LENGTH_BYTES);
-  const head = JSON.parse(uncompressSync(stored.subarray(2 * LENGTH_BYTES, rowsAt)).toString());
-  return [{ ...head, rows: stored.subarray(rowsAt) }];
+  const [rest, ...lines] = uncompressSync(stored.subarray(2 * LENGTH_BYTES, rowsAt))
+    .toString()
+    .split("\n");
+  const shared = Array.from({ length: lines.length / 2 }, (_, index) => ({
+    customer: JSON.parse(lines[index * 2] as string),
+    members: lines[index * 2 + 1],
+  }));
+  return [{ ...JSON.parse(rest as string), shared, rows: stored.subarray(rowsAt) }];
 }
 
 /** LZ4 blocks of whole lines of JSON, each after its length. */

@@ -56,8 +56,8 @@ function compressQuickly(table: string): string {
    end $$`;
 }
 
-const EVENT_BLOCK = "block_offset, block_last_offset, block_time, id_buckets";
-const AS_BLOCK = `"offset", "offset", event_time, id_buckets(null, id, null, null)`;
+const EVENT_BLOCK = "block_offset, block_last_offset, block_time, recovered";
+const AS_BLOCK = `"offset", "offset", event_time, true`;
 const REPLAYABLE = `id, customer, lane, "offset", event_time, arrived_at, type, source, quantity, properties, leases`;
 const LATEST_VERDICT = `not exists (select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`;
 
@@ -81,21 +81,27 @@ export const blocks: readonly string[] = [
      add id_uuids uuid[], add id_texts text[], add types text[], add sources text[], add quantities numeric[],
      add lease_sets text[]`,
   compressQuickly("event_blocks"),
-  // The ids of one of 65,536 buckets share an index entry, in a small part of the room that their own would take.
-  `create function id_buckets(id_uuid uuid, id_text text, id_uuids uuid[], id_texts text[]) returns int[]
-   language sql immutable parallel safe as $$
-     select array(select hashtext(id) & 65535
-                  from (select unnest(coalesce(id_texts, id_uuids::text[], array[coalesce(id_text, id_uuid::text)]))) ids(id))
-   $$`,
-  "create index on event_blocks using gin (id_buckets(id_uuid, id_text, id_uuids, id_texts))",
+  // Hashes of the ids in a lane's blocks between two offsets: those of one of 256 buckets, or in bucket -1 the latest.
+  `create table event_ids (
+     bucket smallint,
+     lane smallint,
+     first_offset bigint,
+     last_offset bigint not null,
+     hashes int[] not null,
+     primary key (bucket, lane, first_offset)
+   )`,
+  "alter table event_ids alter hashes set storage external",
+  `insert into event_ids
+   select hash & 255, lane, stretch << 15, least((stretch + 1) << 15, position) - 1, array_agg(hash)
+   from (select lane, "offset" >> 15 as stretch, hashtext(coalesce(id_text, id_uuid::text)) as hash from event_blocks) e
+   join cursors c using (lane) where c.name = 'eventSink' and hash is not null group by 1, 2, stretch, position`,
   String.raw`create view raw_events as
    select b.lane, b."offset" + e.offset_step as "offset", coalesce(e.event_time, b.event_time) as event_time,
           b.arrived_at + coalesce(e.arrival_step, 0) * interval '1 millisecond' as arrived_at, b.customer,
           coalesce(e.id_text, e.id_uuid::text, b.id_text, b.id_uuid::text) as id, coalesce(e.type, b.type) as type,
           coalesce(e.source, b.source) as source, coalesce(e.quantity, b.quantity) as quantity, e.properties,
           coalesce(e.leases, b.leases) as leases, b.payload, b.headers,
-          b."offset" as block_offset, coalesce(b.last_offset, b."offset") as block_last_offset, b.event_time as block_time,
-          id_buckets(b.id_uuid, b.id_text, b.id_uuids, b.id_texts)
+          b."offset" as block_offset, coalesce(b.last_offset, b."offset") as block_last_offset, b.event_time as block_time, false as recovered
    from event_blocks b, lateral (
      select unnest(coalesce(b.offset_steps, '{0}')) as offset_step, unnest(b.event_times) as event_time,
             unnest(b.arrival_steps) as arrival_step, unnest(b.id_uuids) as id_uuid, unnest(b.id_texts) as id_text,

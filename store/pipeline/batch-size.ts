@@ -1,4 +1,4 @@
-/** The most that any reader takes from a topic at once. Much of a transaction's cost is for each customer in it. */
+/** The most that any reader has in hand. Much of a transaction's cost is for each customer, so a large one is cheaper. */
 export const MAX_BATCH_RECORDS = 32_000;
 const FIRST_RECORDS = 1000;
 const STEP = 4;

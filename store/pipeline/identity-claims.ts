@@ -1,4 +1,4 @@
-import type { IdentityClaim } from "../../domain/pipeline/index.js";
+import { type ArrivalColumns, type IdentityClaim, KEY_BYTES } from "../../domain/pipeline/index.js";
 import { DAY_US } from "../../domain/values/index.js";
 import { CopyWriter } from "../../infra/db/copy-writer.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -14,32 +14,34 @@ export class WrongGuess extends Error {}
  * is claiming it. A key that was not seen lately is taken for new with no look, and the table's primary key checks that.
  */
 export class IdentityClaims {
-  readonly #rows: CopyWriter;
+  /** Of the new claims: each key, and in `#values` its checksum and day. */
+  readonly #keys: Buffer;
+  readonly #values: number[] = [];
 
   private constructor(
     private readonly recent: RecentKeys,
     /** The keys that may be claimed already, or twice in this transaction, with the checksum of each that is. */
     private readonly watched: Map<string, number | undefined>,
-    expected: number,
+    most: number,
   ) {
-    this.#rows = new CopyWriter(expected * 38 + 2);
+    this.#keys = Buffer.allocUnsafe(most * KEY_BYTES);
   }
 
-  /** `keys` are all that the transaction may claim. */
-  static async begin(tx: Sql, keys: readonly (string | undefined)[], recent: RecentKeys): Promise<IdentityClaims> {
+  /** The columns hold all that the transaction may claim. */
+  static async begin(tx: Sql, columns: ArrivalColumns, recent: RecentKeys): Promise<IdentityClaims> {
     const watched = new Map<string, number | undefined>();
     const unseen: string[] = [];
     const { isTrusted } = recent;
-    for (const key of keys) {
-      if (key === undefined) continue;
-      if (recent.add(key)) watched.set(key, undefined);
-      else if (!isTrusted) unseen.push(key);
+    for (let index = 0; index < columns.length; index++) {
+      if (columns.properties[index] === undefined) continue;
+      if (recent.add(columns.keys, index * KEY_BYTES)) watched.set(columns.keyAt(index), undefined);
+      else if (!isTrusted) unseen.push(columns.keyAt(index));
     }
     const stored = await storedChecksums(tx, [...watched.keys(), ...unseen]);
     if (unseen.some((key) => stored.has(key))) recent.doubt();
     else recent.confirm(unseen.length);
     for (const [key, checksum] of stored) watched.set(key, checksum);
-    return new IdentityClaims(recent, watched, keys.length);
+    return new IdentityClaims(recent, watched, columns.length);
   }
 
   /** As `Claims.identities`, but the new keys are stored only by `store`. */
@@ -52,15 +54,27 @@ export class IdentityClaims {
         if (stored !== undefined) continue;
         this.watched.set(key, checksum);
       }
-      const day = Math.floor(seenUs / DAY_US);
-      this.#rows.row(3).uuid(key).int(checksum).int(day);
+      this.#keys.write(key, (this.#values.length / 2) * KEY_BYTES, "hex");
+      this.#values.push(checksum, Math.floor(seenUs / DAY_US));
     }
     return known;
   }
 
   async store(tx: Sql): Promise<void> {
-    if (this.#rows.rows === 0) return;
-    await tx.copy("dedup_keys (key, checksum, day)", this.#rows.finish()).catch((error: { code?: string }) => {
+    const count = this.#values.length / 2;
+    if (count === 0) return;
+    // In order of their first bytes, the keys meet the pages of the index in turn.
+    const order = Float64Array.from(
+      { length: count },
+      (_, index) => this.#keys.readUInt16BE(index * KEY_BYTES) * count + index,
+    );
+    const rows = new CopyWriter(count * 38 + 2);
+    for (const ranked of order.sort()) {
+      const index = ranked % count;
+      rows.row(3).bytes(this.#keys, index * KEY_BYTES, (index + 1) * KEY_BYTES);
+      rows.int(this.#values[index * 2] as number).int(this.#values[index * 2 + 1] as number);
+    }
+    await tx.copy("dedup_keys (key, checksum, day)", rows.finish()).catch((error: { code?: string }) => {
       if (error.code !== UNIQUE_VIOLATION) throw error;
       this.recent.doubt();
       throw new WrongGuess();

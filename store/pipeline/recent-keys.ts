@@ -29,11 +29,11 @@ export class RecentKeys {
     this.#keysToConfirm = KEYS_TO_REGAIN_TRUST;
   }
 
-  /** Adds a key, and says whether it may have been added before. */
-  add(key: string): boolean {
+  /** Adds the key that lies at a place, and says whether it may have been added before. */
+  add(keys: Buffer, at: number): boolean {
     // The key is a hash already. Its three bits share one word, so that each filter costs one miss of the CPU's cache.
-    const word = Number.parseInt(key.slice(0, 7), 16) % (BITS / 32);
-    const choice = Number.parseInt(key.slice(7, 11), 16);
+    const word = keys.readInt32LE(at) & (BITS / 32 - 1);
+    const choice = keys.readUInt16LE(at + 4);
     const bits = (1 << choice) | (1 << (choice >> 5)) | (1 << (choice >> 10));
     const inNewer = this.#newer[word] as number;
     const seen = (inNewer & bits) === bits || ((this.#older[word] as number) & bits) === bits;

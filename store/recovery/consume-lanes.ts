@@ -1,7 +1,8 @@
 import { MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import type { ConsumeOptions, Consumer, LogBatch } from "../../infra/log/log.js";
+import type { ConsumeOptions, Consumer, LogBatch, NextBatch } from "../../infra/log/log.js";
+import { mapNext } from "../../infra/log/map-next.js";
 import { ensureLanes, type Lane, readLane } from "../lanes/index.js";
 import type { Needs } from "../needs.js";
 import { COMPACTED } from "./lane-positions.js";
@@ -12,7 +13,7 @@ export interface BatchOrigin extends Pick<Lane, "topicId" | "baseOffset"> {
 }
 
 export interface LaneReader extends Omit<ConsumeOptions, "topic" | "handle"> {
-  handle(batch: LogBatch, origin: BatchOrigin): Promise<void>;
+  handle(batch: LogBatch, origin: BatchOrigin, next: NextBatch): Promise<void>;
 }
 
 /** Reads the usage topic, adding a lane for each new partition. Each batch comes with what `checkOrigin` needs. */
@@ -31,11 +32,16 @@ export function consumeLanes(
       origins.set(lane, { topicId, baseOffset, offset: position.offset });
       return position;
     },
-    async handle(batch) {
-      const origin = origins.get(batch.partition) as BatchOrigin;
-      if (batch.compactedTo !== undefined) await refuseHoles(db, batch.partition, batch.compactedTo);
-      await reader.handle(batch, origin);
-      origins.set(batch.partition, { ...origin, offset: batch.nextOffset });
+    async handle(first, next) {
+      const origin = origins.get(first.partition) as BatchOrigin;
+      let offset = first.nextOffset;
+      async function checked(batch: LogBatch): Promise<LogBatch> {
+        if (batch.compactedTo !== undefined) await refuseHoles(db, batch.partition, batch.compactedTo);
+        offset = batch.nextOffset;
+        return batch;
+      }
+      await reader.handle(await checked(first), origin, mapNext(next, checked));
+      origins.set(first.partition, { ...origin, offset });
     },
     async shortcut(lane, offset, signal) {
       const shortcut = await reader.shortcut?.(lane, offset, signal);

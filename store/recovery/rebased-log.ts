@@ -3,6 +3,7 @@ import { MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { ConsumeOptions, Consumer, Log, LogBatch, Mark, TopicDescription } from "../../infra/log/log.js";
+import { mapNext } from "../../infra/log/map-next.js";
 import { lanesWith } from "../lanes/index.js";
 import { marksOf, readPositions } from "./lane-positions.js";
 
@@ -49,7 +50,10 @@ export function rebasedLog(log: Log, db: Sql, usageTopic: string): Log {
           throw new MeterlineError("staleBatch", `Lane ${lane} was recovered while it was being read`);
         return marksOf(position).map((mark) => shiftMark(mark, -position.baseOffset));
       },
-      handle: (batch) => options.handle(shiftBatch(batch, bases.get(batch.partition) as number)),
+      handle(batch, next) {
+        const shift = (each: LogBatch): LogBatch => shiftBatch(each, bases.get(each.partition) as number);
+        return options.handle(shift(batch), mapNext(next, shift));
+      },
       async shortcut(lane, offset, signal) {
         const base = bases.get(lane) as number;
         const shortcut = await options.shortcut?.(lane, offset + base, signal);

@@ -43,6 +43,10 @@ export class TableFeed implements PartitionFeed {
     return batch;
   }
 
+  get hasMore(): boolean {
+    return this.#mayHaveRecords;
+  }
+
   skipTo(offset: number): void {
     this.offset = offset;
   }

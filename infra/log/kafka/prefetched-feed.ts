@@ -6,6 +6,9 @@ import type { Connection } from "./connection/connection.js";
 import { FetchBuffer } from "./fetch-buffer.js";
 import type { FetchedPartition } from "./protocol/request-fetch.js";
 
+/** A partition is left out of fetches while it holds this much, so it never holds more than this and one fetch. */
+const FULL_BYTES = 2 * 1024 * 1024;
+
 /** A partition as its reader and the fetcher share it. */
 export class PrefetchedFeed implements PartitionFeed {
   readonly topicId: string;
@@ -30,6 +33,10 @@ export class PrefetchedFeed implements PartitionFeed {
 
   get ended(): boolean {
     return this.#closed || this.#error !== undefined;
+  }
+
+  get full(): boolean {
+    return this.buffer.bufferedBytes >= FULL_BYTES;
   }
 
   /**
@@ -64,6 +71,10 @@ export class PrefetchedFeed implements PartitionFeed {
     const batch = await this.buffer.take(maxRecords);
     this.onRoom();
     return batch;
+  }
+
+  get hasMore(): boolean {
+    return !this.buffer.isEmpty;
   }
 
   skipTo(offset: number): void {

@@ -14,8 +14,6 @@ import { retryDelayMs } from "./retrying.js";
 /** A broker answers as soon as it has a record. The wait only delays a partition that joins the next fetch. */
 const MAX_WAIT_MS = 100;
 const MAX_WAIT_WHILE_FULL_MS = 20;
-/** What a partition holds ahead of its reader: an equal share of the first, within the other two. */
-const BUFFERED_BYTES = { all: 32 * 1024 * 1024, least: 2 * 1024 * 1024, most: 8 * 1024 * 1024 } as const;
 
 /** Keeps one consumer's feeds filled, with one fetch in flight to each leader, and follows leaders as they move. */
 export class TopicFetcher {
@@ -48,23 +46,17 @@ export class TopicFetcher {
     this.#links.close();
   }
 
-  /** A partition is left out of fetches while it holds its share, so it never holds more than that and one fetch. */
-  #hasRoom({ buffer }: PrefetchedFeed): boolean {
-    const { all, least, most } = BUFFERED_BYTES;
-    return buffer.bufferedBytes < Math.min(Math.max(all / this.#feeds.size, least), most);
-  }
-
   #fetchWhatHasRoom(): void {
     for (const feed of this.#feeds) if (feed.ended) this.#feeds.delete(feed);
     for (const feed of this.#feeds) {
       if (feed.leader === undefined) void this.#findLeaders();
-      else if (this.#hasRoom(feed) && !this.#busyLeaders.has(feed.leader)) void this.#fetch(feed.leader, feed.topicId);
+      else if (!feed.full && !this.#busyLeaders.has(feed.leader)) void this.#fetch(feed.leader, feed.topicId);
     }
   }
 
   async #fetch(leader: string, topicId: string): Promise<void> {
     const led = [...this.#feeds].filter((feed) => feed.leader === leader && feed.topicId === topicId);
-    const feeds = new Map(led.filter((feed) => this.#hasRoom(feed)).map((feed) => [feed.buffer.partition, feed]));
+    const feeds = new Map(led.filter((feed) => !feed.full).map((feed) => [feed.buffer.partition, feed]));
     const wanted = [...feeds.values()].map((feed) => feed.buffer);
     const maxWaitMs = feeds.size < led.length ? MAX_WAIT_WHILE_FULL_MS : MAX_WAIT_MS;
     this.#busyLeaders.add(leader);

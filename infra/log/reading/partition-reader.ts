@@ -4,6 +4,7 @@ import { backoffMs, sleep } from "../../retry.js";
 import {
   batchLimit,
   type ConsumeOptions,
+  type LogBatch,
   type Mark,
   type PartitionStop,
   type Shortcut,
@@ -154,11 +155,19 @@ export class PartitionReader {
       await this.#advanceTo(shortcut.nextOffset);
       return records;
     }
-    const batch = await feed.take(batchLimit(this.context.options));
-    if (batch.nextOffset === this.offset) return 0;
-    await this.context.options.handle(batch);
-    await this.#advanceTo(batch.nextOffset);
-    return batch.records.length;
+    const { options } = this.context;
+    let [reached, records] = [this.offset as number, 0];
+    async function take(): Promise<LogBatch | undefined> {
+      const batch = await feed.take(batchLimit(options));
+      if (batch.nextOffset === reached) return undefined;
+      [reached, records] = [batch.nextOffset, records + batch.records.length];
+      return batch;
+    }
+    const batch = await take();
+    if (batch === undefined) return 0;
+    await options.handle(batch, async () => (feed.hasMore && !this.#stopping.signal.aborted ? take() : undefined));
+    await this.#advanceTo(reached);
+    return records;
   }
 
   async #advanceTo(offset: number): Promise<void> {

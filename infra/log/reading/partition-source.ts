@@ -17,6 +17,8 @@ export type Verify = (lastFetched: Mark | undefined) => Promise<void>;
 export interface PartitionFeed {
   /** Resolves when `take` may have something, or the feed is closed. */
   ready(): Promise<void>;
+  /** Whether `take` may have something now. */
+  readonly hasMore: boolean;
   take(maxRecords: number): Promise<LogBatch>;
   /** Drops what lies before the offset, fetched or not. */
   skipTo(offset: number): void;

@@ -1,4 +1,5 @@
-import type { ConsumeOptions, Consumer, Log, LogBatch } from "../../../infra/log/log.js";
+import type { ConsumeOptions, Consumer, Log, LogBatch, NextBatch } from "../../../infra/log/log.js";
+import { mapNext } from "../../../infra/log/map-next.js";
 import { PartitionHolder } from "../../../store/lanes/index.js";
 import {
   addFatalRecord,
@@ -53,13 +54,13 @@ async function consume(runtime: Runtime, options: ConsumeOptions, role: Trial["r
     suspects.delete(partition);
   }
 
-  async function handlePart(part: LogBatch): Promise<void> {
+  async function handlePart(part: LogBatch, next: NextBatch): Promise<void> {
     const { partition } = part;
     const left = suspects.get(partition);
     // Another role may have found the record meanwhile.
     if (left) await learnFatalRecords(partition);
     const batch = withFatalRecords(part, fatal.get(partition) as FatalRecords);
-    if (left === undefined || role === undefined) return options.handle(batch);
+    if (left === undefined || role === undefined) return options.handle(batch, next);
     await handleOnProbation(batch, {
       attempt: (some) => trials.run({ role, topic, batch: some }),
       handle: (some) => options.handle(some),
@@ -84,8 +85,16 @@ async function consume(runtime: Runtime, options: ConsumeOptions, role: Trial["r
       else await acquit(partition);
       return position;
     },
-    async handle(batch) {
-      for (const part of boundedParts(batch)) await handlePart(part);
+    async handle(batch, next) {
+      const { partition } = batch;
+      const parts = boundedParts(batch);
+      async function nextPart(): Promise<LogBatch | undefined> {
+        const further = parts.length === 0 ? await next?.() : undefined;
+        if (further) parts.push(...boundedParts(further));
+        return parts.shift();
+      }
+      const guarded = mapNext(nextPart, (part) => withFatalRecords(part, fatal.get(partition) as FatalRecords));
+      for (let part = parts.shift(); part; part = parts.shift()) await handlePart(part, guarded);
     },
     shortcut: async (partition, offset, signal) =>
       suspects.has(partition) ? undefined : options.shortcut?.(partition, offset, signal),

@@ -1,7 +1,7 @@
 import { ArrivalColumns } from "../../../domain/pipeline/index.js";
 import { currentCatalog } from "../../../store/catalog/index.js";
 import { arrivalsOf, usageDecoderOf } from "../../../store/events/index.js";
-import { eventColumnsOf, historyBackEnd } from "../../../store/history/index.js";
+import { eventColumnsOf, historyBackEnd, refusedAmong } from "../../../store/history/index.js";
 import { readLane } from "../../../store/lanes/index.js";
 import { createBatchMapper } from "../../ingest/index.js";
 import { rateRecovered } from "../../rater/index.js";
@@ -23,6 +23,7 @@ export async function rehearse(runtime: Runtime, { role, topic, batch }: Trial):
     await rateRecovered(runtime, { lane, arrivals, nextOffset, origin: { ...stored, offset: stored.nextOffset } });
     return;
   }
-  const events = eventColumnsOf(ArrivalColumns.of(lane, arrivals), records);
+  const columns = ArrivalColumns.of(lane, arrivals);
+  const events = eventColumnsOf(columns, refusedAmong(columns, records));
   historyBackEnd().eventWriter(runtime).batch(lane, [events], 0);
 }

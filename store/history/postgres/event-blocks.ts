@@ -58,7 +58,7 @@ export class EventBlocks {
     const timeUs = columns.timesUs[index] as number;
     const arrivedUs = columns.arrivedUs[index] as number;
     const properties = columns.properties[index];
-    const refused = properties === undefined ? columns.refused.get(index) : undefined;
+    const refused = properties === undefined ? columns.refused.get(offset) : undefined;
     if (refused || !this.#fits(customer, offset, timeUs, arrivedUs)) {
       this.#write();
       this.#block = new Block(customer, refused);

@@ -6,15 +6,6 @@ import type { Parameters } from "./parameters.js";
 const EQUAL = { customer: "text", id: "text", type: "text", source: "text", status: "text", reason: "text" } as const;
 const PLACE = { partition: "smallint", offset: "bigint" } as const;
 
-/**
- * The rows of a view of events that have one of the ids in an array, by way of their index. Left to choose, the planner
- * takes every customer for a small one, and reads all of that one's events.
- */
-export function withIds(view: string, ids: string): string {
-  return `(select * from ${view} where id = any(${ids})
-    and id_buckets && id_buckets(null, null, null, ${ids}) offset 0)`;
-}
-
 /** The filter, as conditions on `stored_events`. */
 export function eventConditions(params: Parameters, filter: EventFilter): string[] {
   const { fromUs, toUs, where = {} } = filter;

@@ -4,12 +4,14 @@ import { insertRows } from "../../../infra/db/rows.js";
 import type { EventColumns } from "../event-columns.js";
 import type { Batch } from "../writers.js";
 import { EVENT_BLOCK_COLUMNS, EventBlocks } from "./event-blocks.js";
+import { noteIds, type StoredIds } from "./event-ids.js";
 import { EventOffsets } from "./event-offsets.js";
 import type { MonthPartitions } from "./month-partitions.js";
 
 /** Records of one lane, as blocks to copy and a count for each day. */
 export class EventRows implements Batch {
   readonly #blocks: Buffer | undefined;
+  readonly #ids: StoredIds;
   readonly #countByDay = new Map<number, number>();
   readonly #offsets = new EventOffsets();
 
@@ -19,17 +21,22 @@ export class EventRows implements Batch {
     parts: readonly EventColumns[],
     fromOffset: number,
   ) {
-    let records = 0;
-    for (const { offsets, timesUs } of parts) {
+    const ids: string[] = [];
+    let [firstOffset, lastOffset, records] = [Infinity, 0, 0];
+    for (const { offsets, timesUs, ids: own } of parts) {
       offsets.forEach((offset, index) => {
         if (offset < fromOffset) return;
         const timeUs = timesUs[index] as number;
         const day = Math.floor(timeUs / DAY_US);
         this.#offsets.add(timeUs, offset);
         this.#countByDay.set(day, (this.#countByDay.get(day) ?? 0) + 1);
+        if (own[index] !== undefined) ids.push(own[index]);
+        firstOffset = Math.min(firstOffset, offset);
+        lastOffset = offset;
         records += 1;
       });
     }
+    this.#ids = { lane, firstOffset, lastOffset, ids };
     const blocks = new EventBlocks(lane, records);
     const shares = parts.flatMap((part) =>
       [...part.senders].map(([customer, { indexes }]) => ({ customer, part, indexes })),
@@ -49,6 +56,7 @@ export class EventRows implements Batch {
   async store(tx: Sql): Promise<void> {
     if (this.#blocks === undefined) return;
     await tx.copy(`event_blocks (${EVENT_BLOCK_COLUMNS})`, this.#blocks);
+    await noteIds(tx, this.#ids);
     await this.#offsets.store(tx, this.lane);
     await insertRows(
       tx,

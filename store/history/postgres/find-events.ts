@@ -5,7 +5,7 @@ import type { Sql } from "../../../infra/db/database.js";
 import { selectRows } from "../../../infra/db/rows.js";
 import type { EventPlace, JudgedEvent, RecordPlace, SourcedPlace } from "../events.js";
 import { blockOf, timeFrom, timeIn } from "./block-conditions.js";
-import { withIds } from "./event-conditions.js";
+import { withIds } from "./event-ids.js";
 import { monthStartUs } from "./utc-month.js";
 
 /** With more, to read their customers' events once costs less than to look each id up. */
@@ -51,8 +51,8 @@ export async function at(sql: Sql, places: readonly EventPlace[]): Promise<(Judg
 export function withId(sql: Sql, id: string, customer: string | null, limit: number): Promise<SourcedPlace[]> {
   return sql.query<SourcedPlace>(
     `select customer, partition as lane, "offset", event_time as "timeUs", source
-     from ${withIds("judged_events", "$1::text[]")} e
-     where ($2::text is null or customer = $2) and status not in ('duplicate', 'rejected') limit ${limit}`,
+     from ${withIds("judged_events", "partition", "$1::text[]", "($2::text is null or customer = $2)")} e
+     where status not in ('duplicate', 'rejected') limit ${limit}`,
     [[id], customer],
   );
 }
@@ -68,7 +68,9 @@ export function withIdentities(
     id: ["text", ({ id }) => id],
   });
   const events =
-    identities.length > MAX_LOOKUPS ? "replayable_events" : withIds("replayable_events", "$4::text::text[]");
+    identities.length > MAX_LOOKUPS
+      ? "replayable_events"
+      : withIds("replayable_events", "lane", "$4::text::text[]", "customer = any($1::text[])");
   // As a filter, the list is hashed and each customer's events are read once, however many identities it has.
   return sql.query(
     `select distinct customer, source, type, id, event_time as "timeUs" from ${events} e
@@ -101,8 +103,8 @@ export async function senders(
   { lane, offset }: RecordPlace,
 ): Promise<string[]> {
   const rows = await sql.query<{ customer: string }>(
-    `select distinct customer from ${withIds("stored_events", "$5::text[]")} e
-     where partition = $1 and "offset" >= $2 and type = $3 and source = $4 and properties is not null limit 2`,
+    `select distinct customer from ${withIds("stored_events", "partition", "$5::text[]", "partition = $1")} e
+     where "offset" >= $2 and type = $3 and source = $4 and properties is not null limit 2`,
     [lane, offset, type, source, [id]],
   );
   return rows.map(({ customer }) => customer);

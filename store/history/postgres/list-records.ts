@@ -2,7 +2,8 @@ import { EVENT_LIMITS } from "../../../domain/events/index.js";
 import { decimal, formatDecimal, formatInstant } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { EventFilter, RecordPlace, StoredEvent } from "../events.js";
-import { eventConditions, withIds } from "./event-conditions.js";
+import { eventConditions } from "./event-conditions.js";
+import { withIds } from "./event-ids.js";
 import { slicesFor, type Walk } from "./event-slices.js";
 import { Parameters } from "./parameters.js";
 
@@ -32,12 +33,14 @@ async function walked(sql: Sql, filter: EventFilter, walk: Walk, limit: number):
   const order = ["partition", ...(filter.customer === undefined ? [] : ["block_offset"]), `"offset"`];
   for await (const slice of slicesFor(sql, filter, walk, limit)) {
     const params = new Parameters(slice.params);
-    const view =
-      filter.id === undefined ? "stored_events" : withIds("stored_events", params.add([filter.id], "text[]"));
+    const condition = [slice.where, ...eventConditions(params, filter)].join(" and ");
+    const rowsOf = (id: string): string =>
+      `${withIds("stored_events", "partition", params.add([id], "text[]"), condition)} e`;
+    const source = filter.id === undefined ? `stored_events where ${condition}` : rowsOf(filter.id);
     const found = await sql.query<EventRow>(
       `select partition, "offset", id, customer, type, source, event_time, arrived_at, quantity, properties, leases,
               substr(payload, 1, ${EVENT_LIMITS.bytes}) as payload, status, reason, message, revision
-       from ${view} e where ${[slice.where, ...eventConditions(params, filter)].join(" and ")}
+       from ${source}
        order by ${order.map((column) => `${column} ${walk.isBack ? "desc" : "asc"}`)} limit ${limit - rows.length}`,
       params.values,
     );

@@ -1,5 +1,6 @@
 import type { FactCause, FactDraft } from "../../../domain/accounts/index.js";
-import { figuresOfDraft } from "../../../infra/codecs/fact-figures.js";
+import { ByteWriter } from "../../../infra/codecs/byte-writer.js";
+import { writeFiguresOfDraft } from "../../../infra/codecs/fact-figures.js";
 import { CopyWriter } from "../../../infra/db/copy-writer.js";
 import type { Sql } from "../../../infra/db/database.js";
 import { FACT_BLOCK_COLUMNS, FactBlock } from "./fact-block.js";
@@ -25,6 +26,7 @@ export async function saveReplayed(tx: Sql, facts: readonly FactDraft[], afterSe
       .smallint(lane);
     block.write(rows.text(event.type).text(event.source));
   }
+  const figures = new ByteWriter(Buffer.allocUnsafe(256));
   const byLine = new Map<string | null, OpenBlock>();
   for (const [index, draft] of facts.entries()) {
     const { event, offset } = draft.cause as FactCause;
@@ -35,7 +37,9 @@ export async function saveReplayed(tx: Sql, facts: readonly FactDraft[], afterSe
       open = { first: draft, block: new FactBlock() };
       byLine.set(draft.scope.lineId, open);
     }
-    open.block.add(sequence, offset, event.timeUs, event.id, figuresOfDraft(draft));
+    figures.length = 0;
+    writeFiguresOfDraft(figures, draft);
+    open.block.add(sequence, offset, event.timeUs, event.id, figures.bytes.toString("latin1", 0, figures.length));
   }
   for (const open of byLine.values()) write(open);
   await tx.copy(`replay_fact_blocks (${COLUMNS})`, rows.finish());
