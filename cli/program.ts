@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addAudit } from "./commands/audit.js";
 import { addCatalog } from "./commands/catalog.js";
 import { addCompare } from "./commands/compare.js";
 import { addExplain } from "./commands/explain.js";
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   addReconcile(program);
   addSource(program);
   addKeys(program);
+  addAudit(program);
   addLanes(program);
   addMigrate(program);
   return program;

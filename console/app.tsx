@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { signOut, useSession } from "./api/session.js";
+import { AuditPage } from "./pages/audit-page.js";
 import { CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
@@ -30,6 +31,7 @@ const SECTIONS: readonly Section[] = [
   { path: "catalog", label: "Catalog", List: CatalogPage },
   { path: "replays", label: "Replays", List: ReplaysPage, Item: ReplayPage },
   { path: "reconciliation", label: "Reconciliation", List: ReconciliationPage },
+  { path: "audit", label: "Audit log", List: AuditPage },
 ];
 
 export function App(): JSX.Element {

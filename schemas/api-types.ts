@@ -8748,6 +8748,67 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List who changed what, newest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    /** @description `KIND:ID` or an id. A customer or an invoice stands for all that is its own */
+                    target?: string;
+                    /** @description A key's name or id */
+                    actor?: string;
+                    /** @description Such as `grant.revoke`, or `grant` for all of that kind */
+                    action?: string;
+                    from?: string | number;
+                    to?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly entries: components["schemas"]["AuditEntry"][];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -8767,6 +8828,78 @@ export interface components {
             postalCode?: string;
             region?: string;
             country?: string;
+        };
+        AuditEntry: {
+            id: string;
+            /** Format: date-time */
+            time: string;
+            /** @description The key's name */
+            actor: string;
+            keyId: string | null;
+            action: string;
+            /** @description `KIND:ID`, such as `grant:welcome` */
+            target: string;
+            customer: string | null;
+            /** @description Null where it was created */
+            before: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Null where it was removed */
+            after: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Each thing that it changed */
+            readonly changes: {
+                /** @description `KIND:ID`, such as `grant:welcome` */
+                target: string;
+                customer: string | null;
+                /** @description Null where it was created */
+                before: {
+                    [key: string]: unknown;
+                } | null;
+                /** @description Null where it was removed */
+                after: {
+                    [key: string]: unknown;
+                } | null;
+            }[];
+            /** @description How many writes `changes` leaves out. Those that `target` matches are listed first */
+            moreChanges: number;
+        };
+        AuditEntryInput: {
+            id: string;
+            /** Format: date-time */
+            time: string;
+            /** @description The key's name */
+            actor: string;
+            keyId: string | null;
+            action: string;
+            /** @description `KIND:ID`, such as `grant:welcome` */
+            target: string;
+            customer: string | null;
+            /** @description Null where it was created */
+            before: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Null where it was removed */
+            after: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Each thing that it changed */
+            readonly changes: {
+                /** @description `KIND:ID`, such as `grant:welcome` */
+                target: string;
+                customer: string | null;
+                /** @description Null where it was created */
+                before: {
+                    [key: string]: unknown;
+                } | null;
+                /** @description Null where it was removed */
+                after: {
+                    [key: string]: unknown;
+                } | null;
+            }[];
+            /** @description How many writes `changes` leaves out. Those that `target` matches are listed first */
+            moreChanges: number;
         };
         Budget: {
             name: string;

@@ -22,6 +22,24 @@ export interface Tables {
   accounts_to_upgrade: {
     customer: string;
   };
+  act_changes: {
+    act: string;
+    position: GeneratedAlways<number>;
+    kind: string;
+    id: string;
+    customer: string | null;
+    invoice: string | null;
+    before: ColumnType<unknown, JsonText | null, JsonText | null>;
+    after: ColumnType<unknown, JsonText | null, JsonText | null>;
+  };
+  acts: {
+    id: string;
+    position: GeneratedAlways<number>;
+    acted_at: Timestamp;
+    actor: string;
+    key_id: string | null;
+    action: string;
+  };
   alert_checks: {
     id: GeneratedAlways<number>;
     periods: ColumnType<unknown, JsonText, JsonText>;
@@ -507,6 +525,15 @@ export interface Tables {
     payer: string | null;
     hosted: Generated<boolean>;
   };
+  portal_links: {
+    id: Generated<string>;
+    hash: string;
+    customer: string;
+    dimensions: ColumnType<unknown, JsonText, JsonText>;
+    created_at: Timestamp;
+    expires_at: Timestamp;
+    revoked_at: Timestamp | null;
+  };
   pots: {
     id: GeneratedAlways<number>;
     payer: string;
@@ -860,6 +887,12 @@ export interface Tables {
     catalog_version: number;
     from_offset: number;
     until_offset: number;
+  };
+  spend_alerts: {
+    customer: string;
+    amount: string;
+    currency: string;
+    created_at: Timestamp;
   };
   stripe_account: {
     singleton: Generated<boolean>;

@@ -1,10 +1,13 @@
 import { codeOf, MeterlineError } from "../../domain/values/index.js";
 import { createFirstKey } from "../../store/access/index.js";
+import { acting } from "../../store/acts/index.js";
 import type { Role, Runtime } from "../runtime/index.js";
 import { createApp } from "./app.js";
 import { awaitLedger } from "./await-ledger.js";
+import { callerOf } from "./caller.js";
 import { startKeyRing } from "./key-ring.js";
 import { nameCustomers } from "./name-customers.js";
+import { recordActs } from "./record-acts.js";
 import { routeDatabases } from "./route-databases.js";
 import { OPERATIONS_ROUTES, ROUTES } from "./routes/index.js";
 
@@ -28,6 +31,7 @@ export async function startApi(runtime: Runtime, { host, port, operationsOnly }:
   const keys = startKeyRing(runtime);
   const app = await createApp(runtime.logger, keys);
   const dbFor = routeDatabases(runtime.db);
+  recordActs(app, runtime, (request) => callerOf(runtime, request));
   nameCustomers(app, runtime.db);
   awaitLedger(app, runtime);
   async function stop(): Promise<void> {
@@ -35,7 +39,8 @@ export async function startApi(runtime: Runtime, { host, port, operationsOnly }:
     await keys.stop();
   }
   try {
-    for (const add of operationsOnly ? OPERATIONS_ROUTES : ROUTES) await add(app, { ...runtime, db: dbFor(add) });
+    for (const add of operationsOnly ? OPERATIONS_ROUTES : ROUTES)
+      await add(app, { ...runtime, db: acting(dbFor(add)) });
     const url = await app.listen({ host, port });
     // Only once it listens: a start that fails must not use up the one showing of the key.
     const needsKey = !operationsOnly && runtime.config.adminKey === undefined;

@@ -1,8 +1,10 @@
 import { Readable } from "node:stream";
 import type { InjectOptions } from "fastify";
+import { acting, localActor } from "../../store/acts/index.js";
 import type { Runtime } from "../runtime/index.js";
 import { createApp } from "./app.js";
 import { nameCustomers } from "./name-customers.js";
+import { recordActs } from "./record-acts.js";
 import { ROUTES } from "./routes/index.js";
 
 export interface LocalApi {
@@ -22,7 +24,8 @@ export async function openLocalApi(runtime: Runtime): Promise<LocalApi> {
     reply.code(500).send();
   });
   nameCustomers(app, runtime.db);
-  for (const add of ROUTES) await add(app, runtime);
+  recordActs(app, runtime, async () => localActor());
+  for (const add of ROUTES) await add(app, { ...runtime, db: acting(runtime.db) });
   return {
     async fetch(request: Request): Promise<Response> {
       const { pathname, search } = new URL(request.url);

@@ -3,6 +3,7 @@ import { codeOf, MeterlineError, messageOf } from "../../domain/values/index.js"
 import type { RoleName, WorkerRole } from "../../infra/config/roles.js";
 import { isFatal } from "../../infra/fatal.js";
 import { backoffMs } from "../../infra/retry.js";
+import { acting, asAct, localActor, newAct } from "../../store/acts/index.js";
 import { serveCatalog } from "../../store/catalog/index.js";
 import type { Needs } from "../../store/needs.js";
 import { readHalt } from "../../store/recovery/index.js";
@@ -41,7 +42,9 @@ export async function serve(runtime: Runtime, options: ServeOptions): Promise<Se
   /** In a halt the file waits, and the server starts without it, so that events are accepted. */
   async function applyFile(): Promise<void> {
     if (!unapplied || (await readHalt(runtime.db)).halt) return;
-    const applied = await serveCatalog(runtime, unapplied);
+    const file = unapplied;
+    const act = newAct(localActor(), "catalog.apply", runtime.clock.nowUs());
+    const applied = await asAct(act, () => serveCatalog({ ...runtime, db: acting(runtime.db) }, file));
     unapplied = undefined;
     if (applied) logger.info(applied, "The catalog is applied");
     else logger.info("The catalog file is unchanged, so the current version stays");

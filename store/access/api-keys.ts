@@ -69,6 +69,13 @@ export async function activeKeys(db: Sql, hash?: string): Promise<Map<string, re
   return new Map(rows.map((row) => [row.hash, row.scopes as Scope[]]));
 }
 
+/** Hash → id and name, revoked keys included: of all, or of the one with this hash. */
+export async function keyNames(db: Sql, hash?: string): Promise<Map<string, Pick<ApiKey, "id" | "name">>> {
+  const all = builder(db).selectFrom("api_keys").select(["hash", "id", "name"]);
+  const rows = await (hash === undefined ? all : all.where("hash", "=", hash)).execute();
+  return new Map(rows.map(({ hash, id, name }) => [hash, { id, name }]));
+}
+
 function keyOf({ id, name, prefix, scopes, created_at, revoked_at }: Row<"api_keys">): ApiKey {
   const times = { createdAt: formatInstant(created_at), revokedAt: formatOptionalInstant(revoked_at) };
   return { id, name, prefix, scopes: scopes as Scope[], ...times };

@@ -57,6 +57,10 @@ export const RECORDED_TABLES: readonly RecordedTable[] = [
   { name: "journal_pages" },
   { name: "journal_closes", on: "insert" },
   { name: "receivables", derived: { notified: null } },
+  { name: "acts", on: "insert" },
+  { name: "act_changes", on: "insert" },
+  { name: "portal_links", timeless: true },
+  { name: "spend_alerts", timeless: true },
   { name: "stripe_account", timeless: true },
   {
     name: "stripe_pushes",

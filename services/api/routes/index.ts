@@ -1,5 +1,6 @@
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
+import { addAuditRoutes } from "./audit.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addComparisonRoutes } from "./comparisons.js";
@@ -69,5 +70,6 @@ export const ROUTES: readonly AddRoutes[] = [
   addMarginRoutes,
   addLaneRoutes,
   addKeyRoutes,
+  addAuditRoutes,
   addConsoleRoutes,
 ];
