@@ -46,7 +46,7 @@ function shown(kind: string, state: JsonObject | null): JsonObject | null {
 
 /** A replay's request is stored with its times in microseconds. */
 function inWords(stored: JsonObject): JsonObject {
-  const fields = Object.entries(stored).map(([name, value]): [string, Json] => {
+  const fields = Object.entries(stored).map(([name, value = null]): [string, Json] => {
     if (name === "subscriptions") return [name, (value as JsonObject[]).map(inWords)];
     if (name === "negotiated") return ["terms", value];
     if (!name.endsWith("Us")) return [name, value];
@@ -64,5 +64,5 @@ function abridged(value: Json): Json {
     return [...value.slice(0, MAX_ITEMS).map(abridged), ...rest];
   }
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, own]) => [name, abridged(own)]));
+  return Object.fromEntries(Object.entries(value).map(([name, own = null]) => [name, abridged(own)]));
 }
