@@ -4,7 +4,7 @@ import type { Schemas } from "../../sdk/client/index.js";
 import { useQuery } from "../api/use-query.js";
 import { counted } from "../format/numbers.js";
 import { spanOfDays, time } from "../format/times.js";
-import { type Filters, linkTo } from "../route.js";
+import { type Filters, linkTo, search } from "../route.js";
 import { CustomerLink } from "../ui/customer-link.js";
 import { Form, type Input } from "../ui/form.js";
 import { Loaded } from "../ui/loaded.js";
@@ -42,15 +42,11 @@ const FIELDS: readonly Column<FieldChange>[] = [
 export function AuditPage({ filters }: { readonly filters: Filters }): JSX.Element {
   const { target, actor, action, first, last, cursor } = filters;
   const query = useQuery("/audit", { query: { target, actor, action, cursor, ...spanOfDays(first, last), limit: 25 } });
-  function search(values: Filters): void {
-    if (linkTo(["audit"], values) === location.hash) query.reload();
-    else location.assign(linkTo(["audit"], values));
-  }
   return (
     <Page title="Audit log" subtitle="Who changed what, newest first.">
       <Panel>
-        <Form inputs={INPUTS} values={filters} submit="Search" onSubmit={search} />
-        <Loaded query={query}>
+        <Form inputs={INPUTS} values={filters} submit="Search" onSubmit={(values) => search(["audit"], values)} />
+        <Loaded query={query} inputs={INPUTS}>
           {({ entries, next }) => (
             <>
               <Table
