@@ -3,6 +3,8 @@ import { type CastingContext, stringify } from "csv-stringify/sync";
 
 export const CSV = "text/csv; charset=utf-8";
 
+const AS_TEXT = { escape_formulas: true, quoted_match: /[;\t|]/ };
+
 type Batches<Row> = AsyncIterable<readonly Row[]>;
 
 /** Only `numbers` may start with a minus: a spreadsheet would run other text that starts like a formula. */
@@ -17,9 +19,9 @@ export function csvStream<Row extends object>(
   const write = (rows: readonly Row[]): string =>
     stringify(
       rows.map((row) => columns.map((column) => row[column])),
-      { escape_formulas: true, quoted_match: /[;\t|]/, cast: { string } },
+      { ...AS_TEXT, cast: { string } },
     );
-  return begun(textOf(batches, { head: stringify([columns]), write, between: "", tail: "" }));
+  return begun(textOf(batches, { head: stringify([columns], AS_TEXT), write, between: "", tail: "" }));
 }
 
 /** An object with these members, and then the rows as an array under `name`. */

@@ -28,6 +28,7 @@ import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
 import { addSendRoutes } from "./sends.js";
+import { addSeriesRoutes } from "./series.js";
 import { addSourceRoutes } from "./sources.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
@@ -49,6 +50,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addSourceRoutes,
   addCatalogRoutes,
   addCustomerRoutes,
+  addSeriesRoutes,
   addSubscriptionRoutes,
   addInvoiceRoutes,
   addFinalizeRoutes,

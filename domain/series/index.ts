@@ -1,0 +1,5 @@
+export * from "./buckets.js";
+export * from "./forecast.js";
+export * from "./limits.js";
+export * from "./series-rows.js";
+export * from "./walk-cycle.js";

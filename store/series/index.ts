@@ -1,0 +1,2 @@
+export * from "./current-cycle.js";
+export * from "./read-series.js";
