@@ -3371,6 +3371,73 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/customers/{id}/usage/series": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Quantity and cost by hour, day or month, with a forecast */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    /** @description By default every meter that a charge bills */
+                    meter?: string | number;
+                    /** @description By default a cycle's start. A plain date is in the customer's time zone */
+                    from?: string | number;
+                    /** @description By default the end of the current cycle */
+                    to?: string | number;
+                    bucket?: "hour" | "day" | "month";
+                    /** @description Event properties, with commas between */
+                    groupBy?: string;
+                    /** @description As `where[name]=value`: the property has this value. Repeat a name for any of several values */
+                    where?: {
+                        [key: string]: string | string[];
+                    };
+                    /** @description CSV has every row, and no pages */
+                    format?: "json" | "csv";
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The series */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UsageSeries"];
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/customers/{id}/subscriptions": {
         parameters: {
             query?: never;
@@ -9661,6 +9728,74 @@ export interface components {
             processingVersion: number;
             factCount: number | null;
         };
+        Forecast: {
+            /** @constant */
+            method: "linear";
+            /** @description The method, for people */
+            description: string;
+            /** Format: date-time */
+            asOf: string;
+            /** Format: date-time */
+            periodStart: string;
+            /** Format: date-time */
+            periodEnd: string;
+            currency: string;
+            quantitySoFar: string | null;
+            /** @description At the cycle's end. Null without `meter` */
+            quantity: string | null;
+            /** Format: decimal */
+            costSoFar: string;
+            /**
+             * Format: decimal
+             * @description At the cycle's end, before fees, bounds, discounts and credit
+             */
+            cost: string;
+            readonly meters: {
+                meter: string;
+                /** Format: decimal */
+                quantitySoFar: string;
+                /** Format: decimal */
+                quantity: string;
+                /** Format: decimal */
+                costSoFar: string;
+                /** Format: decimal */
+                cost: string;
+            }[];
+        };
+        ForecastInput: {
+            /** @constant */
+            method: "linear";
+            /** @description The method, for people */
+            description: string;
+            /** Format: date-time */
+            asOf: string;
+            /** Format: date-time */
+            periodStart: string;
+            /** Format: date-time */
+            periodEnd: string;
+            currency: string;
+            quantitySoFar: string | null;
+            /** @description At the cycle's end. Null without `meter` */
+            quantity: string | null;
+            /** Format: decimal */
+            costSoFar: string;
+            /**
+             * Format: decimal
+             * @description At the cycle's end, before fees, bounds, discounts and credit
+             */
+            cost: string;
+            readonly meters: {
+                meter: string;
+                /** Format: decimal */
+                quantitySoFar: string;
+                /** Format: decimal */
+                quantity: string;
+                /** Format: decimal */
+                costSoFar: string;
+                /** Format: decimal */
+                cost: string;
+            }[];
+        };
         Grant: {
             id: string;
             /** @enum {string} */
@@ -10852,6 +10987,60 @@ export interface components {
             currency: string;
             /** @description It has fired, and no new credit has lifted the balance since */
             due: boolean;
+        };
+        UsageSeries: {
+            /** Format: date-time */
+            from: string;
+            /** Format: date-time */
+            to: string;
+            timezone: string;
+            /** @description By time, meter and group. A bucket with no usage has no row */
+            readonly series: {
+                /** Format: date-time */
+                start: string;
+                /** Format: date-time */
+                end: string;
+                meter: string;
+                group: {
+                    [key: string]: string | null;
+                };
+                /** Format: decimal */
+                quantity: string;
+                /** @description Unrounded. Null for a meter that is not additive, with `groupBy` or `where` */
+                cost: string | null;
+                currency: string;
+            }[];
+            /** @description The cursor of the next page; null on the last */
+            next: string | null;
+            /** @description Of the current cycle. Null where there is none, and with `where` */
+            forecast: components["schemas"]["Forecast"] | null;
+        };
+        UsageSeriesInput: {
+            /** Format: date-time */
+            from: string;
+            /** Format: date-time */
+            to: string;
+            timezone: string;
+            /** @description By time, meter and group. A bucket with no usage has no row */
+            readonly series: {
+                /** Format: date-time */
+                start: string;
+                /** Format: date-time */
+                end: string;
+                meter: string;
+                group: {
+                    [key: string]: string | null;
+                };
+                /** Format: decimal */
+                quantity: string;
+                /** @description Unrounded. Null for a meter that is not additive, with `groupBy` or `where` */
+                cost: string | null;
+                currency: string;
+            }[];
+            /** @description The cursor of the next page; null on the last */
+            next: string | null;
+            /** @description Of the current cycle. Null where there is none, and with `where` */
+            forecast: components["schemas"]["ForecastInput"] | null;
         };
         Wallet: {
             /**

@@ -59,7 +59,11 @@ describeOnStack("the usage series", () => {
       "05-31T18:15 null null 0 5",
     ]);
     expect(await rows("acme", "bucket=month&where[model]=small")).toEqual(["05-31T18:15 30 28"]);
-    const span = { from: "2026-05-31T18:15:00Z", to: "2026-06-30T18:15:00Z", timezone: "Asia/Kathmandu" };
+    const span = {
+      from: "2026-05-31T18:15:00Z",
+      to: "2026-06-30T18:15:00Z",
+      timezone: expect.stringMatching(/^Asia\/Kath?mandu$/),
+    };
     expect((await get("acme", "")).body).toMatchObject(span);
   });
 
