@@ -57,7 +57,8 @@ export async function tableTypes(): Promise<string> {
 }
 
 function typeOf({ table, name, type, nullable, hasDefault, computed }: Column): string {
-  const read = READ_AS[type];
+  // Arrays are read only through the views that unpack them.
+  const read = type.startsWith("_") ? "never" : READ_AS[type];
   if (read === undefined) throw new Error(`${table}.${name} is of type ${type}: add it to scripts/table-types.ts`);
   const orNull = nullable ? " | null" : "";
   if (computed) return `GeneratedAlways<${read}${orNull}>`;

@@ -14,10 +14,13 @@ const AMOUNTS = {
   pricing_quantity: 11,
 } as const;
 
+/** The others are null where they are implied. */
+const ALWAYS_GIVEN = ["raw_quantity", "cumulative_quantity"];
+
 /** Version 1 stored each fact's amounts in columns of their own, and such a row has no `figures`. */
 function amountsOf(places: Readonly<Record<string, number>>): string[] {
   return Object.entries(places).map(
-    ([name, place]) => `coalesce(nullif(split_part(f.figures, ',', ${place}), '')::numeric, b.${name}) as ${name}`,
+    ([name, place]) => `coalesce(nullif(split_part(f.figures, ',', ${place}), '')::numeric, b.${name}${ALWAYS_GIVEN.includes(name) ? ", 0" : ""}) as ${name}`,
   );
 }
 

@@ -199,7 +199,7 @@ test("an event in each month since 2000 makes few partitions, and another custom
   const months = (today.getUTCFullYear() - 2000) * 12 + today.getUTCMonth();
   await api.send(calls("ancient", months, (index) => ({ time: new Date(Date.UTC(2000, index, 2)).toISOString() })));
   expect((await explain()).relations).toBe(before.relations);
-  const [made] = await api.runtime.db.query<{ count: number }>("select count(distinct tableoid) from raw_events");
+  const [made] = await api.runtime.db.query<{ count: number }>("select count(distinct tableoid) from event_blocks");
   expect(made?.count).toBeLessThanOrEqual(9);
   expect(await api.invoices("ancient")).toHaveLength(months);
 });

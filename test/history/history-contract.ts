@@ -1,20 +1,23 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { StoredEvent as BillableEvent } from "../../domain/billing/index.js";
+import { ArrivalColumns } from "../../domain/pipeline/index.js";
 import type { ValidArrival } from "../../domain/replay/index.js";
 import { decimal, formatDecimal, parseInstant, sumOf } from "../../domain/values/index.js";
+import { FactReader } from "../../infra/codecs/fact-reader.js";
 import type { Database } from "../../infra/db/database.js";
-import type { LogRecord } from "../../infra/log/log.js";
 import { arrivalsOf, usageDecoderOf } from "../../store/events/index.js";
 import type { History, HistoryBackEnd } from "../../store/history/history.js";
 import {
   type EventFilter,
+  eventColumnsOf,
   type Reader,
   readProgress,
+  refusedAmong,
   type Search,
   type Selection,
   type TotalFilter,
 } from "../../store/history/index.js";
-import { advanceCursor, lockCursor, readOutboxLines } from "../../store/lanes/index.js";
+import { advanceCursor, lockCursor, readOutbox } from "../../store/lanes/index.js";
 import { eventually } from "../support/eventually.js";
 import { type Meterline, startMeterline } from "../support/meterline.js";
 
@@ -79,13 +82,13 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
   async function store(lane: number, beforeCommit = () => {}): Promise<void> {
     const { runtime } = meterline;
     const batch = await runtime.log.read(runtime.environment.usageTopic, lane, 0, 100);
-    const events = backEnd.eventWriter(runtime).batch(lane, 1);
-    for (const [index, arrival] of (await arrivalsOf(usageDecoderOf(runtime), batch)).entries())
-      events.add(arrival, batch.records[index] as LogRecord);
-    const writer = backEnd.factWriter(runtime);
-    const facts = writer.run(lane, 0, 1);
-    const read = writer.reader((origin, fact) => facts.add(origin, fact));
-    for (const line of ["no fact", ...(published[lane] ?? []), ...(published[lane] ?? [])]) read(line);
+    const columns = ArrivalColumns.of(lane, await arrivalsOf(usageDecoderOf(runtime), batch));
+    const events = backEnd
+      .eventWriter(runtime)
+      .batch(lane, [eventColumnsOf(columns, refusedAmong(columns, batch.records))], 0);
+    const { add, packed } = new FactReader().begin();
+    for (const line of ["no fact", ...(published[lane] ?? []), ...(published[lane] ?? [])]) add(line);
+    const facts = backEnd.factWriter(runtime).run(lane, packed(), 0);
     await events.prepare();
     await facts.prepare();
     await db.transaction(async (tx) => {
@@ -105,7 +108,8 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
     history = backEnd.in(db);
     for (const [lane, records] of LANES.entries()) await meterline.append(records, lane);
     await eventually(async () => expect((await readProgress(db)).map(({ rated }) => rated)).toEqual(HORIZON));
-    for (const lane of LANES.keys()) published.push((await readOutboxLines(db, lane, 0, 100)).map(String));
+    for (const lane of LANES.keys())
+      published.push((await readOutbox(db, lane, 0, 100)).map((fact) => JSON.stringify(fact)));
   });
   afterAll(() => meterline.stop());
 

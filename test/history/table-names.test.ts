@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { projectRoot } from "../../scripts/stack/project-root.js";
 
 const TABLES =
-  "raw_events|recovered_events|fact_contexts|fact_totals|daily_totals|daily_events|event_offsets|replay_fact_rows";
-const VIEWS = "usage_events|processed_usage_facts|replayable_events|judged_events|replay_facts";
+  "raw_events|recovered_events|fact_contexts|fact_totals|daily_totals|daily_events|event_offsets|replay_fact_rows|event_ids|\\w+_blocks";
+const VIEWS =
+  "usage_events|processed_usage_facts|replayable_events|judged_events|replay_facts|stored_(events|facts|replay_facts)";
 /** `facts` is also a plain word, so it counts only where a table stands. */
 const FACTS = String.raw`\b(from|join|into|update) facts\b(?! [a-z]{3})|(From|Join|Into|Table)\("facts\b|\(\w+, "facts",`;
 const NAMED = new RegExp(String.raw`\b(${TABLES}|${VIEWS})\b|${FACTS}|\b(from|join) facts where\b`);

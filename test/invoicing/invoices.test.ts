@@ -115,8 +115,10 @@ test("the database refuses to change a final invoice, or what it was built from"
     `delete from invoices ${where}`,
     "update fact_contexts set sign = -1",
     "delete from fact_contexts",
-    "update facts set total_cost = 0",
-    ...["invoices", "raw_events", "facts", "fact_contexts", "wallet_transactions"].map((table) => `truncate ${table}`),
+    "update fact_blocks set total_cost = 0",
+    ...["invoices", "event_blocks", "fact_blocks", "fact_contexts", "wallet_transactions"].map(
+      (table) => `truncate ${table}`,
+    ),
   ]) {
     await expect(books.runtime.db.query(change)).rejects.toThrow("never changed");
   }

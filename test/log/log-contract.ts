@@ -89,6 +89,42 @@ export function logContract(open, trim) {
     expect(Math.max(...reader.batches.map((batch) => batch.records.length))).toBe(70);
   });
 
+  test("tells where an append to one partition begins, however many requests it takes", async () => {
+    const topic = await newTopic(log, 2);
+    const large = range(0, 300).map((n) => ({ key: randomBytes(5000).toString("hex"), value: String(n) }));
+    const appends = [numbered(0, 7), large, numbered(0, 1)].map((records) => log.append(topic, records, 1));
+    expect(await Promise.all(appends)).toEqual([0, 7, 307]);
+    expect(await log.append(topic, numbered(0, 50))).toBeUndefined();
+  });
+
+  test("delivers no batch again that a handler has taken from `next`", async () => {
+    const topic = await newTopic(log);
+    await log.append(topic, numbered(0, 25));
+    const handled = [];
+    async function handle(batch, next) {
+      handled.push(numbersIn([...batch.records, ...((await next())?.records ?? [])]));
+    }
+    await startReader(log, topic, { maxBatchRecords: 10, handle });
+    await until(() => handled).toEqual([range(0, 20), range(20, 25)]);
+  });
+
+  test.each([3, 10, 15, 30])(
+    "goes on after a shortcut to offset %i, and offers it again if it fails",
+    async (nextOffset) => {
+      const topic = await newTopic(log);
+      for (const from of [0, 10]) await log.append(topic, numbered(from, from + 10));
+      const stored = new Map();
+      let attempts = 0;
+      async function handle() {
+        if (attempts++ === 0) throw new Error("The first attempt fails");
+        await log.append(topic, numbered(20, 40));
+      }
+      const shortcut = async (_, offset) => (offset === 2 ? { nextOffset, handle } : undefined);
+      const reader = await startReader(log, topic, { stored, shortcut, maxBatchRecords: 2 });
+      await until(reader.numbers).toEqual([0, 1, ...range(nextOffset, 40)]);
+    },
+  );
+
   test("reads a window that starts and ends inside an append", async () => {
     const topic = await newTopic(log);
     await log.append(topic, numbered(0, 10));

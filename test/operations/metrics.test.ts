@@ -96,7 +96,7 @@ describeOnStack("GET /metrics", () => {
   it("waits for no batch, and reads no table that grows with the events", async () => {
     const { status } = await api.runtime.db.transaction(async (tx) => {
       await tx.query("select from lanes for no key update");
-      await tx.query("lock raw_events, facts, fact_contexts, verdicts, dedup_keys, lines");
+      await tx.query("lock event_blocks, fact_blocks, fact_contexts, verdicts, dedup_keys, lines");
       return api.get("/metrics");
     });
     expect(status).toBe(200);

@@ -11,7 +11,7 @@ describeOnStack("the raw and fact tables", () => {
   ];
   beforeAll(() => api.send(times.map((time) => call("acme", time, 20, { time }))));
 
-  it.each(["raw_events", "facts"])(
+  it.each(["event_blocks", "fact_blocks"])(
     "split %s by time: a hypertable under TimescaleDB, else partitions",
     async (name) => {
       expect(await query(`select count(distinct tableoid) from ${name}`)).toEqual([{ count: 3 }]);
@@ -23,7 +23,7 @@ describeOnStack("the raw and fact tables", () => {
     },
   );
 
-  it.each(["raw_events", "facts"])("never change a row of %s", async (name) => {
+  it.each(["event_blocks", "fact_blocks"])("never change a row of %s", async (name) => {
     await expect(query(`update ${name} set "offset" = 0`)).rejects.toThrow("never changed or deleted");
     await expect(query(`delete from ${name}`)).rejects.toThrow("never changed or deleted");
   });

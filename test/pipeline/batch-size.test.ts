@@ -19,7 +19,7 @@ it("aims at as many facts as its most records, shrinks after a failure, and grow
 
 it("splits a batch of too many facts, and bills each of its events once", async () => {
   const charge = { meter: "m", price: { model: "unit", unitAmount: 1 } };
-  const charges = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`c${index}`, charge]));
+  const charges = Object.fromEntries(Array.from({ length: 125 }, (_, index) => [`c${index}`, charge]));
   const meters = { m: { event: "e", aggregation: "count" } };
   const catalog = { currency: "USD", meters, plans: { all: { charges } }, defaultPlan: "all" };
   const meterline = await startMeterline({ catalog, roles: ["rater"] });
@@ -33,8 +33,8 @@ it("splits a batch of too many facts, and bills each of its events once", async 
     const rows = await db.query(
       "select last_sequence - first_sequence + 1 as facts from outbox order by last_sequence",
     );
-    expect(rows.map(({ facts }) => facts)).toEqual([8000, 10_000, 10_000, 3600]);
-    expect(await db.query("select sum(cost)::int as total from lines")).toEqual([{ total: 31_600 }]);
+    expect(rows.map(({ facts }) => facts)).toEqual([25_000, 32_000, 32_000, 9750]);
+    expect(await db.query("select sum(cost)::int as total from lines")).toEqual([{ total: 98_750 }]);
   } finally {
     await meterline.stop();
   }

@@ -176,8 +176,8 @@ function spine(env: () => Record<string, string>) {
   });
 
   it("refuses to change a raw event or a fact", async () => {
-    await expect(query("delete from raw_events")).rejects.toThrow(/never changed/);
-    await expect(query("update facts set total_cost = 0")).rejects.toThrow(/never changed/);
+    await expect(query("delete from event_blocks")).rejects.toThrow(/never changed/);
+    await expect(query("update fact_blocks set total_cost = 0")).rejects.toThrow(/never changed/);
   });
 }
 

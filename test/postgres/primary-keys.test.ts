@@ -16,10 +16,10 @@ describeOnStack("a publication of all tables", () => {
       await db.close();
       await administer(stack.databaseUrl, `drop database ${name} with (force)`);
     });
-    const addMonth = (month: string) =>
-      db.query("select ensure_month('raw_events', $1), ensure_month('facts', $1)", [`${month}-01T00:00:00Z`]);
+    const addMonth = (month: string, tables = ["event_blocks", "fact_blocks"]) =>
+      db.query("select ensure_month(unnest($1::text[]), $2)", [tables, `${month}-01T00:00:00Z`]);
     await migrate(db, Object.fromEntries(Object.entries(MIGRATIONS).filter(([step]) => step < "0010")));
-    await addMonth("2026-01");
+    await addMonth("2026-01", ["raw_events", "facts"]);
     await migrate(db, MIGRATIONS);
     await db.query("create publication everything for all tables");
     await addMonth("2001-01");
@@ -31,7 +31,7 @@ describeOnStack("a publication of all tables", () => {
        from pg_class where relnamespace = current_schema()::regnamespace and relkind in ('r', 'p')`,
     );
     expect(new Set(tables.flatMap(({ keyed, parent }) => (keyed ? [] : parent)))).toEqual(
-      new Set(["raw_events", "facts"]),
+      new Set(["event_blocks", "fact_blocks"]),
     );
     // Postgres checks this before it looks at any row, and asks the same of an update.
     const deleteNothing = (table: string) =>

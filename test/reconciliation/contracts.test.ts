@@ -1,3 +1,4 @@
+import { runByHand } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { type Contracts, startContracts } from "../contracts/contract-fixtures.js";
 import { catalogOf, PER_UNIT } from "../invoicing/invoicing-fixtures.js";
@@ -65,8 +66,7 @@ describeOnStack("reconciling contracts", () => {
   it.each(CONTRACT_DAMAGES)("reports damage to %s where %s: %s", async (table, where, change, codes) => {
     const asSuperuser = (...statements: string[]) =>
       books.runtime.db.transaction(async (tx) => {
-        for (const statement of ["set local session_replication_role = replica", ...statements])
-          await tx.query(statement);
+        for (const statement of statements) await runByHand(tx, statement);
       });
     await asSuperuser(
       `create table intact as select * from ${table}`,

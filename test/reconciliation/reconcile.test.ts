@@ -1,3 +1,4 @@
+import { runByHand } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Runtime } from "../../services/runtime/index.js";
 import { startRoles } from "../../services/serve/index.js";
@@ -13,8 +14,7 @@ const JANUARY = "2025-01-01T00:00:00Z";
 async function reconcileAfter(runtime: Runtime, damage: string) {
   const undo = await runtime.db
     .transaction(async (tx) => {
-      await tx.query("set local session_replication_role = replica");
-      expect(await tx.query(`${damage} returning 1`)).not.toEqual([]);
+      expect(await runByHand(tx, `${damage} returning 1`)).not.toEqual([]);
       const db = { ...runtime.db, transaction: (work) => work(tx) } as Runtime["db"];
       throw await reconcile({ ...runtime, db }, {});
     })
@@ -72,8 +72,7 @@ describeOnStack("reconciliation", () => {
 
   it("fails the command, and gives a replay that mends the books", async () => {
     await meterline.runtime.db.transaction(async (tx) => {
-      await tx.query("set local session_replication_role = replica");
-      await tx.query("update raw_events set quantity = 50 where id_text = 'u1'");
+      await runByHand(tx, "update raw_events set quantity = 50 where id_text = 'u1'");
     });
     const { code, stdout } = await runCli(["reconcile"], { env: meterline.env });
     expect([code, stdout]).toEqual([3, expect.stringContaining("The raw events' quantity: 50; the facts': 40")]);

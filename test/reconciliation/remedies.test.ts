@@ -1,3 +1,4 @@
+import { runByHand, tableOf } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { type Discrepancy, discrepancySchema } from "../../store/reconciliation/discrepancy.js";
 import { mendSums, reconcile } from "../../store/reconciliation/index.js";
@@ -64,8 +65,7 @@ describeOnStack("the remedy that reconciliation names", () => {
   /** As the manual says: with the triggers off, and so that no rater goes on from a copy in its memory. */
   const byHand = (...statements: string[]) =>
     meterline.runtime.db.transaction(async (tx) => {
-      await tx.query("set local session_replication_role = replica");
-      for (const statement of [...statements, "update accounts set holder = 0"]) await tx.query(statement);
+      for (const statement of [...statements, "update accounts set holder = 0"]) await runByHand(tx, statement);
     });
 
   /** Does what the words say. `backup` holds the one table that was damaged. */
@@ -84,7 +84,7 @@ describeOnStack("the remedy that reconciliation names", () => {
   }
 
   it.each(DAMAGES)("mends: %s", async (damage, codes, moves = "0") => {
-    const [, table] = /^\w+ (?:from |into )?(\w+)/.exec(damage);
+    const table = tableOf(/^\w+ (?:from |into )?(\w+)/.exec(damage)[1]);
     const before = await billed();
     await byHand("drop table if exists backup", `create table backup as select * from ${table}`, damage);
     const discrepancies = await found();

@@ -2,6 +2,7 @@ import { type Logger, pino } from "pino";
 import { messageOf } from "../../domain/values/index.js";
 import { readConfig } from "../../infra/config/config.js";
 import { environmentNamed } from "../../infra/config/environment.js";
+import { localHandover } from "../../services/handover/index.js";
 import { startInvoicer } from "../../services/invoicer/index.js";
 import { startRater } from "../../services/rater/index.js";
 import { startReplay } from "../../services/replay/index.js";
@@ -28,6 +29,12 @@ const SERVICES = [
   { name: "invoicer", start: startInvoicer, twice: 0.25 },
   { name: "replay", start: startReplay, twice: 0.5 },
 ];
+
+/** As `serve` runs them, with the rater's batches handed to the sinks. */
+async function startTogether(runtime: Runtime): Promise<void> {
+  const handover = localHandover(runtime.clock);
+  for (const start of [startRater, startEventSink, startFactSink]) await start(runtime, handover);
+}
 
 interface Slot {
   readonly name: string;
@@ -56,6 +63,12 @@ export class Cluster {
     this.#slots = SERVICES.flatMap(({ name, start, twice }) =>
       (random.chance(twice) ? [1, 2] : [1]).map((number) => ({ name: `${name} ${number}`, start })),
     );
+    if (random.chance(0.5)) {
+      const [rater] = this.#slots as [Slot];
+      // With no sinks but its own, they own every partition.
+      const others = random.chance(0.5) ? /^rater 1/ : /^rater 1|sink/;
+      this.#slots = [{ ...rater, start: startTogether }, ...this.#slots.filter(({ name }) => !others.test(name))];
+    }
   }
 
   /** Creates the topics and the lanes. */

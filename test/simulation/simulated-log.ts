@@ -76,7 +76,7 @@ export class SimulatedLog {
           return new Map(this.partitionsOf(topic).map(offsetIn).entries());
         }),
       append: (topic, records, partition) =>
-        this.scheduler.effect<void>(process, {
+        this.scheduler.effect<number | undefined>(process, {
           kind: "commit",
           label: `append ${records.length} to ${topic}`,
           perform: () => this.#receive(topic, records, partition),
@@ -89,9 +89,10 @@ export class SimulatedLog {
     };
   }
 
-  #receive(topic: string, records: readonly OutgoingRecord[], partition: number | undefined): void {
+  #receive(topic: string, records: readonly OutgoingRecord[], partition: number | undefined): number | undefined {
     const { scheduler } = this;
-    if (topic === this.weather.lossyTopic && scheduler.strikes("acknowledged facts lost", 0.2)) return;
+    const end = () => (partition === undefined ? undefined : this.partitionsOf(topic)[partition].records.length);
+    if (topic === this.weather.lossyTopic && scheduler.strikes("acknowledged facts lost", 0.2)) return end();
     if (scheduler.strikes("send written in part", 0.03)) {
       this.#write(topic, records.slice(0, scheduler.random.int(0, records.length)), partition);
       throw new InjectedFault();
@@ -106,8 +107,10 @@ export class SimulatedLog {
       });
       throw new InjectedFault();
     }
-    this.#write(topic, records, partition);
     if (scheduler.strikes("send repeated", 0.04)) this.#write(topic, records, partition);
+    const offset = end();
+    this.#write(topic, records, partition);
+    return offset;
   }
 
   #write(topic: string, outgoing: readonly OutgoingRecord[], given: number | undefined): void {
@@ -175,10 +178,20 @@ export class SimulatedLog {
           () => !owns(partition) || offset < partitions[partition].records.length,
         );
         if (!owns(partition) || offset < partitions[partition].start) return;
-        const limit = scheduler.random.chance(0.3) ? scheduler.random.int(1, 5) : batchLimit(options);
-        const batch = this.#read(topic, partition, offset, limit);
-        await options.handle(batch);
-        offset = batch.nextOffset;
+        const shortcut = await options.shortcut?.(partition, offset, signal);
+        if (shortcut) {
+          await shortcut.handle();
+          offset = shortcut.nextOffset;
+          continue;
+        }
+        const take = () => {
+          const limit = scheduler.random.chance(0.3) ? scheduler.random.int(1, 5) : batchLimit(options);
+          const batch = this.#read(topic, partition, offset, limit);
+          offset = batch.nextOffset;
+          return batch;
+        };
+        const hasMore = () => offset < partitions[partition].records.length && scheduler.random.chance(0.5);
+        await options.handle(take(), async () => (hasMore() ? take() : undefined));
       }
     };
     const readers = Array.from({ length: MAX_PARTITIONS }, async (_, partition) => {

@@ -1,5 +1,6 @@
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
+import { addAuditRoutes } from "./audit.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
 import { addComparisonRoutes } from "./comparisons.js";
@@ -27,6 +28,7 @@ import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
 import { addSendRoutes } from "./sends.js";
+import { addSeriesRoutes } from "./series.js";
 import { addSourceRoutes } from "./sources.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
@@ -48,6 +50,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addSourceRoutes,
   addCatalogRoutes,
   addCustomerRoutes,
+  addSeriesRoutes,
   addSubscriptionRoutes,
   addInvoiceRoutes,
   addFinalizeRoutes,
@@ -69,5 +72,6 @@ export const ROUTES: readonly AddRoutes[] = [
   addMarginRoutes,
   addLaneRoutes,
   addKeyRoutes,
+  addAuditRoutes,
   addConsoleRoutes,
 ];

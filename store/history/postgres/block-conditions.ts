@@ -15,7 +15,7 @@ export function offsetIn(from: string, until: string): string {
 }
 
 export function timeFrom(from: string): string {
-  return `block_time >= date_trunc('month', ${from}, 'UTC') and event_time >= ${from}`;
+  return `block_time >= ${monthOf(from)} and event_time >= ${from}`;
 }
 
 export function timeBefore(to: string): string {
@@ -32,8 +32,13 @@ export function sequenceAfter(after: string): string {
 }
 
 /** The first offset of the block that has a customer's record, if any has. The record has this time. */
-export function blockOf(customer: string, lane: string, offset: string, time: string): string {
+export function blockOf(customer: string, lane: string, offset: string, time: string, condition = "true"): string {
   return `(select max(b."offset") from event_blocks b
     where b.customer = ${customer} and b.lane = ${lane} and b."offset" <= ${offset}
-      and b.event_time >= date_trunc('month', ${time}, 'UTC') and b.event_time <= ${time})`;
+      and b.event_time >= ${monthOf(time)} and b.event_time <= ${time} and ${condition})`;
+}
+
+/** In this form, the planner works it out for a time that it is given. */
+function monthOf(time: string): string {
+  return `(date_trunc('month', ${time} at time zone 'UTC') at time zone 'UTC')`;
 }

@@ -28,7 +28,7 @@ export async function at(sql: Sql, places: readonly EventPlace[]): Promise<(Judg
   const rows = await sql.query<JudgedRow>(
     `select e.* from (
        select customer, lane, block, array_agg(at) as offsets, min(time) as earliest, max(time) as latest
-       from (${given.sql}) p, unnest(array[at, ${blockOf("p.customer", "p.lane::smallint", "p.at", "p.time")}]) block
+       from (${given.sql}) p, unnest(array[at, ${blockOf("p.customer", "p.lane::smallint", "p.at", "p.time", "b.event_time between $5 and $6")}]) block
        group by 1, 2, 3
      ) f, lateral (
        select customer, partition, "offset", id, type, source, event_time as "timeUs", arrived_at as "arrivedUs",
