@@ -2,7 +2,7 @@ import { type Account, type Journal, type Period, periodAt } from "../accounts/i
 import { gaugesIn } from "../billing/index.js";
 import { cycleAt, tenuresOf } from "../cycles/index.js";
 import type { LevelBook } from "./level-book.js";
-import { billHolding, holdingsOf } from "./measure-levels.js";
+import { billHolding, type Holding, holdingsOf } from "./measure-levels.js";
 
 export interface HeldSearch {
   /** Where to begin for each account. */
@@ -20,10 +20,28 @@ export interface HeldSearch {
 export async function openHeldPeriods(
   journal: Journal,
   book: LevelBook,
-  { from, lastUs, limit }: HeldSearch,
+  search: HeldSearch,
 ): Promise<Map<Account, number>> {
+  if (gaugesIn(journal.catalogs.versions).size === 0) return new Map();
+  const { candidates, next } = await findHeldPeriods(journal, book, search);
+  for (const holding of await holdingsOf(journal, candidates, book)) {
+    if (needsPeriod(holding)) billHolding(journal, holding);
+  }
+  return next;
+}
+
+/** Whether the levels bill something in the cycle, or hold its invoice. */
+export function needsPeriod({ held, lines }: Holding): boolean {
+  return held !== null || lines.size > 0;
+}
+
+/** The periods that are not open and in which a level may hold, and the times to go on from. It opens none. */
+export async function findHeldPeriods(
+  journal: Journal,
+  book: LevelBook,
+  { from, lastUs, limit }: HeldSearch,
+): Promise<{ readonly candidates: Period[]; readonly next: Map<Account, number> }> {
   const next = new Map<Account, number>();
-  if (gaugesIn(journal.catalogs.versions).size === 0) return next;
   const extents = await book.extents(new Map([...from].map(([{ customer }, us]) => [customer, us])));
   const candidates: Period[] = [];
   for (const account of from.keys()) {
@@ -36,10 +54,7 @@ export async function openHeldPeriods(
     }
     if (timeUs < toUs) next.set(account, timeUs);
   }
-  for (const holding of await holdingsOf(journal, candidates, book)) {
-    if (holding.held !== null || holding.lines.size > 0) billHolding(journal, holding);
-  }
-  return next;
+  return { candidates, next };
 }
 
 /** From a time that no plan covers: the earliest at which one may. */

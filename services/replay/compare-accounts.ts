@@ -66,7 +66,7 @@ export async function compareAccounts(run: JobRun, staged: readonly StagedAccoun
       });
       const journal = new Journal(pricing.catalogs, clock.nowUs());
       const levels = replayedLevels(tx, book, new Map([[customer, shadow]]));
-      await promoteWithLevels(journal, after, { subscriptions, rebuilt, revision, spans }, levels);
+      await promoteWithLevels(journal, after, { subscriptions, rebuilt, revision, spans, pin: pricing.pin }, levels);
       blame(customer, () => {
         for (const diff of diffAccounts(pricing.catalogs, before, after, journal.periods)) diffs.push(diff);
       });

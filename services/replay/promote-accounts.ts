@@ -98,7 +98,7 @@ async function promoteLocked(
       blame(customer, () => {
         for (const line of mendCounters(account, shadow.spans, drifts.get(customer))) journal.lines.add(line);
       });
-      const promotion = { subscriptions, rebuilt, revision: shadow.revision, spans: shadow.spans };
+      const promotion = { subscriptions, rebuilt, revision: shadow.revision, spans: shadow.spans, pin: pricing.pin };
       await promoteWithLevels(journal, account, promotion, replayedLevels(tx, book, shadows));
       for (const period of rebuilt) periods.push(period);
       if (pending.length === 0) continue;

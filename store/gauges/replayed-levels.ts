@@ -5,7 +5,7 @@ import { type Basis, covers, type Span } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { NEXT_AT, readAround, readOver, relink, saveLevels } from "./level-rows.js";
 import { breakSeals } from "./seals.js";
-import { remind, storedLevels } from "./stored-levels.js";
+import { readExtents, remind, storedLevels } from "./stored-levels.js";
 
 /** Of a live row `l`: whether the replay has a say over its time. */
 const inSpans = (book: number): string => `exists (
@@ -37,10 +37,10 @@ export function replayedLevels(tx: Sql, book: number, bases: ReadonlyMap<string,
     `l.book = 0 and l.set_at >= ${edgeOf(book, "to_at", "g.customer")}`,
   ];
   return {
-    ...storedLevels(tx),
     around: (levels) => readAround(tx, levels, near),
     save: (levels) => saveLevels(tx, book, levels.filter(isOwn)),
     over: (queries, visit) => readOver(tx, queries, rows, visit),
+    extents: (from) => readExtents(tx, from, rows),
     remind: async () => undefined,
   };
 }

@@ -20,16 +20,21 @@ export function storedLevels(tx: Sql): LevelBook {
       await breakSeals(tx, from);
     },
     over: (queries, visit) => readOver(tx, queries, LIVE_ROWS, visit),
-    extents: (from) => readExtents(tx, from),
+    extents: (from) => readExtents(tx, from, LIVE_ROWS),
     remind: (from) => remind(tx, from),
   };
 }
 
-async function readExtents(tx: Sql, from: ReadonlyMap<string, number>): Promise<Map<string, Interval>> {
+/** `source` gives the rows of `q.customer` that hold between `q.from_at` and `q.to_at`. */
+export async function readExtents(
+  tx: Sql,
+  from: ReadonlyMap<string, number>,
+  source: string,
+): Promise<Map<string, Interval>> {
   const given = timesOf(from);
   const rows = await tx.query<Interval & { customer: string }>(
-    `select customer, l.* from (${given.sql}) q, lateral (
-       select greatest(min(set_at), q.from_at) as "fromUs", max(until_at) as "toUs" from (${LIVE_ROWS}) l
+    `select customer, l.* from (select *, 'infinity'::timestamptz as to_at from (${given.sql}) g) q, lateral (
+       select greatest(min(set_at), q.from_at) as "fromUs", max(until_at) as "toUs" from (${source}) l
        where value <> 0 having count(*) > 0) l`,
     given.params,
   );

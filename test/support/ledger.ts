@@ -157,7 +157,7 @@ export class Ledger {
     const rebuilt = rebuiltPeriods(pricing, shadow, account, subscriptions);
     if (rebuilt === undefined) throw new Error("The rebuilt periods do not fit the account");
     const journal = this.#journal();
-    await promoteWithLevels(journal, account, { ...shadow, rebuilt }, this.#levels);
+    await promoteWithLevels(journal, account, { ...shadow, rebuilt, pin }, this.#levels);
     this.#store(journal);
   }
 
