@@ -2,8 +2,9 @@ import type { Group } from "../facts/index.js";
 import type { Where } from "../metering/index.js";
 import { type Decimal, grouped } from "../values/index.js";
 import { byTime, type Cycle, lengthOf } from "./cycle.js";
-import { type Exact, exact, least, positive, shareOut, sum, to18, toMinor, ZERO } from "./exact.js";
+import { type Exact, exact, least, positive, shareOut, sum, toMinor, ZERO } from "./exact.js";
 import { addOnSpans, feesOf, shareOf } from "./fees.js";
+import { discountLines, groupKey } from "./given-away.js";
 import { matches } from "./read-event.js";
 import { keyOf } from "./sameness.js";
 import type { Span } from "./spans.js";
@@ -27,7 +28,16 @@ export interface Cell {
   /** What grants may pay. */
   payable: Exact;
   /** They share the cut to a maximum by their cost, and have no part in a top-up. */
-  readonly groups: readonly { readonly group: Group; readonly usage: Exact; net: Exact }[];
+  readonly groups: readonly GroupCost[];
+}
+
+interface GroupCost {
+  readonly group: Group;
+  readonly usage: Exact;
+  net: Exact;
+  cut: Exact;
+  /** Its share of each discount line. */
+  readonly discounts: Map<string, Exact>;
 }
 
 export interface ChargeCost {
@@ -85,7 +95,10 @@ function applyDiscounts(cells: readonly Cell[]): Map<string, Exact> {
       const offOf = (amount: Exact): Exact => amount.times(exact(percent)).div(-100);
       const chosen = cell.groups.filter(({ group }) => selects(where, group));
       const off = offOf(selects(where, {}) ? cell.net : netOf(chosen));
-      for (const own of chosen) own.net = own.net.plus(offOf(own.net));
+      for (const own of chosen) {
+        own.discounts.set(line, offOf(own.net));
+        own.net = own.net.plus(offOf(own.net));
+      }
       byLine.set(line, off.plus(byLine.get(line) ?? ZERO));
       cell.net = cell.net.plus(off);
     }
@@ -94,13 +107,13 @@ function applyDiscounts(cells: readonly Cell[]): Map<string, Exact> {
 }
 
 function chargeCost(charge: string, lines: readonly UsageLine[], cycle: Cycle, spans: readonly Span[]): ChargeCost {
-  const byGroup = [...grouped(lines, ({ group }) => keyOf(Object.entries(group).sort())).values()];
+  const byGroup = [...grouped(lines, ({ group }) => groupKey(group)).values()];
   const cells = spans
     .filter(({ charges }) => charges.has(charge))
     .map((span): Cell => {
-      const groups = byGroup.map((own) => {
+      const groups = byGroup.map((own): GroupCost => {
         const usage = sum(own.map(({ costBySpan }) => costBySpan.get(span) ?? ZERO));
-        return { group: (own[0] as UsageLine).group, usage, net: usage };
+        return { group: (own[0] as UsageLine).group, usage, net: usage, cut: ZERO, discounts: new Map() };
       });
       return { charge, span, usage: netOf(groups), net: netOf(groups), payable: ZERO, groups };
     });
@@ -113,7 +126,10 @@ function chargeCost(charge: string, lines: readonly UsageLine[], cycle: Cycle, s
       net.minus(uncut[index] as Exact),
       groups.map(({ usage }) => positive(usage)),
     );
-    for (const [place, own] of groups.entries()) own.net = own.net.plus(cuts[place] as Exact);
+    for (const [place, own] of groups.entries()) {
+      own.cut = cuts[place] as Exact;
+      own.net = own.net.plus(own.cut);
+    }
   }
   const discounts = applyDiscounts(cells);
   // Grants pay no top-up, in any span.
@@ -122,12 +138,6 @@ function chargeCost(charge: string, lines: readonly UsageLine[], cycle: Cycle, s
   const shares = shareOut(payable, weights);
   for (const [index, cell] of cells.entries()) cell.payable = shares[index] as Exact;
   return { charge, cells, topUp, cut, discounts };
-}
-
-/** The amount of each discount line, as far as it is on these charges. */
-export function discountsOn(charges: readonly ChargeCost[]): Exact[] {
-  const lines = new Set(charges.flatMap(({ discounts }) => [...discounts.keys()]));
-  return [...lines].map((line) => to18(sum(charges.map(({ discounts }) => discounts.get(line) ?? ZERO))));
 }
 
 export function costsOf(usage: Usage): Costs {
@@ -151,8 +161,7 @@ export function costsIn(cycle: Cycle, spans: readonly Span[], usageLines: readon
   const termLines: TermLine[] = [
     ...feesOf(spans, cycle).map((cost) => ({ kind: "fee", charge: null, cost }) as const),
     ...charges.map(({ charge, topUp }) => ({ kind: "minimum", charge, cost: topUp }) as const),
-    ...charges.map(({ charge, cut }) => ({ kind: "discount", charge, cost: cut }) as const),
-    ...discountsOn(charges).map((cost) => ({ kind: "discount", charge: null, cost }) as const),
+    ...discountLines({ charges, usageLines }, cycle.currency),
   ];
   const round = (amount: Exact): Exact => toMinor(amount, cycle.currency);
   const rounded = (): Exact => sum([...usageLines, ...termLines].map(({ cost }) => round(cost)));

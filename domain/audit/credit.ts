@@ -1,7 +1,8 @@
 import type { Where } from "../metering/index.js";
-import { type ChargeCost, type Costs, discountsOn } from "./costs.js";
+import type { ChargeCost, Costs } from "./costs.js";
 import { holds, type Interval, overlapOf } from "./cycle.js";
 import { type Exact, least, positive, sum, to18, toMinor, ZERO } from "./exact.js";
+import { askedFor, discountsOn, withoutGivenAway } from "./given-away.js";
 import { kindOf, type Portion, portionsOf } from "./portions.js";
 import { mayPay, type Purse, payingOrder, planCredits } from "./purses.js";
 import type { AuditEvent } from "./read-event.js";
@@ -190,8 +191,8 @@ export class Credit {
   }
 
   /** What is drawn, rounded once. It is at most the rounded lines that it may pay, and all of them if it pays in full. */
-  #creditLine(costs: Costs): Exact {
-    const all = this.#portionsOf(costs);
+  #creditLine(whole: Costs): Exact {
+    const [all, costs] = [this.#portionsOf(whole), withoutGivenAway(whole)];
     const alike = (a: Portion, b: Portion): boolean => a.charge === b.charge && a.kind === b.kind;
     const drawnFor = (portion: Portion): Exact => {
       const own = this.#accounts.filter(({ cell }) => cell.span === portion.span && alike(cell, portion));
@@ -226,9 +227,12 @@ export class Credit {
       ...eligible.map((one) =>
         one.topUp.gt(0) ? payable(reached.filter(({ charge }) => charge === one.charge)).minus(usageOf(one)) : one.cut,
       ),
-      ...discountsOn(eligible.filter(({ topUp }) => topUp.isZero())),
+      ...discountsOn(eligible.filter(({ topUp }) => topUp.isZero())).values(),
     ];
     const ceiling = positive(sum(lines.map(round)));
-    return drawn.eq(payable(reached)) ? ceiling : least(round(drawn), ceiling);
+    const credit = drawn.eq(payable(reached)) ? ceiling : least(round(drawn), ceiling);
+    // Only a charge that costs less than nothing lets credit make the charges negative.
+    const net = sum(whole.charges.flatMap(({ cells }) => cells.map((cell) => cell.net)));
+    return drawn.minus(net).gt("1e-15") ? credit : least(credit, positive(askedFor(whole, this.#usage.cycle.currency)));
   }
 }

@@ -36,7 +36,7 @@ export function mayPay(purse: Purse, { charge, span, groups }: Portion, all: rea
 export function planCredits(cycle: Cycle, all: readonly Span[]): Purse[] {
   const given = all.flatMap((span) => span.credits.map((credit) => ({ ...credit, span })));
   const pools = grouped(given, ({ span, charges, where }) => keyOf([span.isFree, charges, { where }]));
-  return [...pools.values()].map((pool, index) => {
+  const purses = [...pools.values()].map((pool, index): Purse => {
     const spans = pool.map(({ span }) => span);
     const left = byTime(
       pool.map(({ amount, span }) => [exact(amount), span]),
@@ -46,7 +46,11 @@ export function planCredits(cycle: Cycle, all: readonly Span[]): Purse[] {
     const { charges, where } = pool[0] ?? {};
     return { id: `plan:${index}`, priority: 0, charges, where, spans, startUs, endUs, left };
   });
+  return purses.filter(hasMoney);
 }
+
+/** One that has none for a cycle is no part of its bill. */
+export const hasMoney = ({ left }: Purse): boolean => left.gt(0);
 
 /** The lowest priority, then the fewest charges, then one with a `where`, then the earliest expiry, then the lowest id. */
 export function payingOrder(a: Purse, b: Purse): number {

@@ -15,6 +15,7 @@ import {
   withDraw,
 } from "./payer.js";
 import { type ChargeTotal, total } from "./reckon.js";
+import { isTakenOff, roundedLinesOf, roundedNetOf, stillDue } from "./round-discounts.js";
 import type { Terms } from "./terms.js";
 
 /** A grant as one cycle sees it. */
@@ -119,9 +120,13 @@ export class Credit {
     );
   }
 
-  /** The total drawn, rounded once and at most the rounded lines that it may pay; all of them when it pays in full. */
+  /**
+   * The total drawn, rounded once and at most the rounded lines that it may pay; all of them when it pays in full.
+   * Rounding never takes it past what the invoice asks for its charges.
+   */
   invoiced(): Decimal {
-    const round = (amount: Decimal): Decimal => roundMoney(amount, this.#cycle.currency);
+    const { currency } = this.#cycle;
+    const round = (amount: Decimal): Decimal => roundMoney(amount, currency);
     const isEligible = (cell: Cell): boolean =>
       cell.draws.length > 0 || this.#funds.some((fund) => pays(fund, cell) && isOpenAt(fund, this.#cycle.endUs - 1));
     const lots = new Set(this.cells.filter(isEligible).map(({ lot }) => lot));
@@ -131,25 +136,24 @@ export class Credit {
     );
     const payableOf = (name: string): Decimal => sumOf(reached.get(name) ?? [], ({ payable }) => payable);
     const inPart = new Set(this.cells.filter(({ lot }) => !lots.has(lot)).map(({ charge }) => charge));
-    const eligible = this.charges.filter(({ charge }) => reached.has(charge) && !inPart.has(charge));
+    const eligible = stillDue(this.charges).filter(({ charge }) => reached.has(charge) && !inPart.has(charge));
     // Some groups of a charge have no discount line of their own.
     const ofGroups = (name: string): Decimal => {
-      const groups = [...new Set(reached.get(name)?.map(({ lot }) => lot))].flatMap((lot) => lot.groups);
+      const own = new Set(reached.get(name)?.map(({ lot }) => lot));
+      const groups = [...own].flatMap((lot) => lot.groups).filter((group) => !isTakenOff(group));
       const cost = sumOf(groups, ({ usage }) => total(usage));
       return sumOf(groups, ({ roundedUsage }) => roundedUsage) + round(payableOf(name) - cost);
     };
     const raised = eligible.filter(({ topUp }) => topUp > 0n);
     const others = eligible.filter(({ topUp }) => topUp === 0n);
-    const discountLines = (others[0]?.discounts ?? []).map((_, rank) =>
-      sumOf(others, ({ discounts }) => discounts[rank] ?? 0n),
-    );
     const roundedLines =
       sumOf(raised, ({ charge, usage, roundedUsage }) => roundedUsage + round(payableOf(charge) - total(usage))) +
-      sumOf(others, ({ roundedUsage, cut }) => roundedUsage + round(cut)) +
-      sumOf(discountLines, round) +
+      roundedLinesOf(others, currency) +
       sumOf(inPart, ofGroups);
     const drawn = sumOf(this.cells, (cell) => cell.payable - unpaid(cell));
-    return max(drawn === sumOf(reached.keys(), payableOf) ? roundedLines : min(round(drawn), roundedLines), 0n);
+    const credit = drawn === sumOf(reached.keys(), payableOf) ? roundedLines : min(round(drawn), roundedLines);
+    const isOwed = drawn <= sumOf(this.charges, ({ net }) => total(net));
+    return max(isOwed ? min(credit, roundedNetOf(this.charges, currency)) : credit, 0n);
   }
 
   /** It pays what is unpaid, and then in the place of the grants that are last in order. */

@@ -12,6 +12,7 @@ export * from "./payer.js";
 export { advanceFees } from "./plan-lines.js";
 export * from "./quantities.js";
 export * from "./reckon.js";
+export * from "./round-discounts.js";
 export * from "./run.js";
 export * from "./seller-costs.js";
 export * from "./stretches.js";

@@ -17,6 +17,7 @@ import {
 import { reaches } from "./discounts.js";
 import { NO_GROUP, termLine, type Usage } from "./line-name.js";
 import { due, feeLines, minimumLines, partOf } from "./plan-lines.js";
+import { type Deduction, roundDeductions } from "./round-discounts.js";
 import { isFree, type Stretch } from "./stretches.js";
 import type { Terms } from "./terms.js";
 import { discountText } from "./terms-text.js";
@@ -54,6 +55,8 @@ export interface Reckoning {
   readonly lines: readonly BilledLine[];
   /** By name. */
   readonly charges: readonly ChargeTotal[];
+  /** Its lines of kind `discount`, before they take up any rounding. */
+  readonly deductions: readonly Deduction[];
 }
 
 /** The order is: allowance, price, the charge's bounds, discounts, the plan's minimum. */
@@ -73,23 +76,22 @@ export function reckonInvoiced(terms: Terms, usage: Usage): Reckoning {
 /** `sides` has the values of `isFree` whose bounds count. */
 function reckonFrom(terms: Terms, usageLines: readonly UsageLine[], sides: readonly boolean[]): Reckoning {
   const isSubscribed = terms.cycle.spells[0]?.subscription !== null;
-  if (!isSubscribed && !usageLines.some(({ fed }) => fed)) return { lines: [], charges: [] };
+  if (!isSubscribed && !usageLines.some(({ fed }) => fed)) return { lines: [], charges: [], deductions: [] };
 
   const linesOf = grouped(usageLines, ({ name }) => name.charge);
   const charges = [...terms.runs.keys()].map((name) => chargeTotal(terms, name, linesOf.get(name) ?? [], sides));
+  const deductions = [...charges.map(cutOf), ...discountsOf(terms, charges)];
   const lines = [
     ...usageLines,
     ...feeLines(terms),
-    ...charges.flatMap(({ charge, topUp, cut }) => [
-      due(termLine("minimum", charge), topUp),
-      due(termLine("discount", charge), cut),
-    ]),
-    ...discountLines(terms, charges),
+    ...charges.map(({ charge, topUp }) => due(termLine("minimum", charge), topUp)),
+    ...roundDeductions(deductions, charges, terms.cycle.currency),
   ];
   lines.push(...minimumLines(terms, lines, charges));
   return {
     lines: lines.filter(({ name, valuation }) => name.kind === "usage" || valuation.cost !== 0n),
     charges: charges.sort((a, b) => (a.charge < b.charge ? -1 : 1)),
+    deductions,
   };
 }
 
@@ -155,8 +157,15 @@ function groupTotals(terms: Terms, lines: readonly UsageLine[], cuts: readonly D
   });
 }
 
+function cutOf({ charge, cut }: ChargeTotal): Deduction {
+  return {
+    line: due(termLine("discount", charge), cut),
+    shareOf: (some) => some.find((each) => each.charge === charge)?.cut ?? 0n,
+  };
+}
+
 /** A discount that several spans have is one line. Within a span they compound in their order. */
-function discountLines(terms: Terms, charges: readonly ChargeTotal[]): BilledLine[] {
+function discountsOf(terms: Terms, charges: readonly ChargeTotal[]): Deduction[] {
   const found = new Map<string, { rank: number; first: Interval; last: Interval; base: Decimal; off: Decimal }>();
   for (const [index, span] of terms.spans.entries()) {
     const texts = span.discounts.map(discountText);
@@ -188,7 +197,8 @@ function discountLines(terms: Terms, charges: readonly ChargeTotal[]): BilledLin
       }
     }
   }
-  return [...found.values()].map(({ rank, first, last, off }) =>
-    due(termLine("discount", null, rank), off, partOf(terms, first, last)),
-  );
+  return [...found.values()].map(({ rank, first, last, off }) => ({
+    line: due(termLine("discount", null, rank), off, partOf(terms, first, last)),
+    shareOf: (some) => sumOf(some, ({ discounts }) => discounts[rank] ?? 0n),
+  }));
 }

@@ -13,7 +13,11 @@ export function keepInvoiced(journal: Journal, period: Period): void {
     room: sumOf(drawn, (each) => (each.grantId === fund.id ? each.amount : 0n)),
   });
   const funds = new Purse(journal.catalogs, period.account, new Set()).fundsFor(period).map(asSpent);
-  const bill = billOf(journal.catalogs, period, funds);
+  const bill = billOf(
+    journal.catalogs,
+    period,
+    funds.filter(({ room }) => room > 0n),
+  );
 
   const today = new Map<string, Valuation>(bill.lines.map(({ name, valuation }) => [name.key, valuation]));
   const lines = [...new Set([...period.lines.keys(), ...today.keys()])].map((key): [string, Valuation] => [

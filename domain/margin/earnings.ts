@@ -4,6 +4,7 @@ import {
   type GroupTotal,
   groupKeyOf,
   isFree,
+  isTakenOff,
   type LineName,
   reckon,
   type Stretch,
@@ -54,13 +55,19 @@ export function earningsOf(terms: Terms, period: Period, usage: Usage): Map<stri
     earning.quantity += quantityOf(terms, line);
     earning.revenue += round(line.valuation.cost);
   }
+  for (const { charge, groups } of charges) {
+    for (const { group } of groups.filter(isTakenOff)) earningOf(charge, group).revenue = 0n;
+  }
   const byCharge = charges.map(({ charge, groups }) =>
-    groups.map((own) => [earningOf(charge, own.group), own] as const),
+    groups.filter((own) => !isTakenOff(own)).map((own) => [earningOf(charge, own.group), own] as const),
   );
   const groups = byCharge.flat();
   for (const own of byCharge) share(own.map(([earning, { cut }]) => [earning, cut]));
   const ranks = charges.reduce((most, { discounts }) => Math.max(most, discounts.length), 0);
   for (let rank = 0; rank < ranks; rank++) share(groups.map(([earning, own]) => [earning, own.discounts[rank] ?? 0n]));
+  const isRoundedBelowZero =
+    sumOf(earnings.values(), ({ revenue }) => revenue) < 0n && sumOf(groups, ([, { net }]) => total(net)) >= 0n;
+  if (isRoundedBelowZero) for (const earning of earnings.values()) earning.revenue = 0n;
 
   for (const [{ kind, charge, group }, amount] of varianceIn(period, lines)) {
     if (kind === "usage") earningOf(charge, group).revenue += amount;

@@ -1,3 +1,4 @@
+export * from "./compare-text.js";
 export * from "./currency.js";
 export * from "./decimal.js";
 export * from "./derived-id.js";

@@ -31,7 +31,7 @@ export class Purse {
     for (const period of yielding) this.#add(drawsOf(period), 1n);
   }
 
-  /** Once for each period, followed by `spend`. */
+  /** Once for each period, followed by `spend`. A grant with nothing for it is left out, and so moves no rounding. */
   fundsFor(period: Period): Fund[] {
     if (!this.yielding.has(period)) this.#add(drawsOf(period), 1n);
     this.#add(period.variance?.payments ?? [], -1n);
@@ -44,7 +44,7 @@ export class Purse {
             ? { ...grant, spans: null, room: max(this.#left.get(grant.id) as Decimal, 0n) }
             : keptIn(period, grant),
       ),
-    ];
+    ].filter(({ room }) => room > 0n);
   }
 
   spend(payments: readonly Payment[]): void {

@@ -1,5 +1,5 @@
 import type { Period } from "../../domain/accounts/index.js";
-import { exact, type MeteredCycle, type Purse, toDecimal } from "../../domain/audit/index.js";
+import { exact, hasMoney, type MeteredCycle, type Purse, toDecimal } from "../../domain/audit/index.js";
 import { filterSchema } from "../../domain/metering/index.js";
 import { type Decimal, decimal, grouped, max, sumOf } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
@@ -119,7 +119,7 @@ export function grantsFor({ grants }: Wallets, customer: string, period: Period)
 export function ownPurses(wallets: Wallets, period: Period): Purse[] | undefined {
   const grants = grantsFor(wallets, period.account.customer, period);
   return grants.length === 0 || wallets.inTurn.has(period.id)
-    ? grants.map((grant) => purseOf(grant, period))
+    ? grants.map((grant) => purseOf(grant, period)).filter(hasMoney)
     : undefined;
 }
 

@@ -35,6 +35,16 @@ it("prices by a subscription from the caller's own table, with its discount and 
   await expect(log.charge("other", "calls", MARCH[0])).rejects.toMatchObject({ code: "noPlan" });
 });
 
+it("comes to 0.00 under a discount of 100%, however the lines round", async () => {
+  const subscription = { plan: "pro", start: new Date(MARCH[0]), discounts: [{ percent: 10 }, { percent: 100 }] };
+  const log = createEventLog({ catalog, subscriptions: async () => [subscription] });
+  await log.append(use("e", 12.1));
+  expect(await log.charge("acme", "calls", MARCH[0])).toMatchObject({
+    amount: "0.00",
+    lines: [{ amount: "1.05" }, { amount: "-0.11" }, { amount: "-0.94" }],
+  });
+});
+
 it("charges a flat price under the default plan only in a period with usage", async () => {
   const log = createEventLog({ catalog: JSON.stringify({ ...catalog, defaultPlan: "pro" }) });
   await log.append(use("e", 1));

@@ -3,7 +3,7 @@
 import { costsOf } from "../../domain/audit/costs.js";
 import { Credit } from "../../domain/audit/credit.js";
 import { remembering } from "../../domain/audit/distinct.js";
-import type { Purse } from "../../domain/audit/index.js";
+import { hasMoney, type Purse } from "../../domain/audit/index.js";
 import { Usage } from "../../domain/audit/usage.js";
 import { isPartlyFree, withWriteOff } from "../../domain/audit/write-off.js";
 import { catalogSchema } from "../../domain/catalog/index.js";
@@ -143,11 +143,7 @@ export function computeBooks(inputs: ModelInputs): ModelBooks {
         invoiceOf(
           customerNamed(name),
           billed,
-          // One that was revoked has nothing. Like one that is used up, it still bears on how the credit is rounded.
-          purses.flatMap((purse, index) => {
-            if (!pays(own[index])) return [];
-            return own[index].revoked ? { ...purse, isRevoked: true, left: exact(0) } : purse;
-          }),
+          purses.filter((purse, index) => pays(own[index]) && !own[index].revoked && hasMoney(purse)),
         ),
       );
     }

@@ -1,4 +1,4 @@
-import { type BilledLine, groupKeyOf, NOTHING, reckon, termLine } from "../../../domain/billing/index.js";
+import { type BilledLine, groupKeyOf, reckon, roundDeductions } from "../../../domain/billing/index.js";
 import { measureCharges } from "./measure-charge.js";
 import type { Recorder } from "./recorder.js";
 import type { PricedPeriod } from "./schedules.js";
@@ -11,21 +11,19 @@ export async function valueCharge(recorder: Recorder, priced: PricedPeriod, char
   for (const other of period.subscriptionId === null ? terms.runs.keys() : []) {
     if (period.lines.size === 0 && other !== charge) await measureCharges(recorder, priced, [other]);
   }
-  const { lines, charges } = reckon(terms, period.lines);
+  const { lines, charges, deductions } = reckon(terms, period.lines);
   const own = lines.filter(({ name }) => name.charge === charge);
   const usage = own
     .filter(({ name }) => name.kind === "usage")
     .map((line) => [groupKeyOf(line.name.group), line] as const);
-  const shares = (charges.find((total) => total.charge === charge)?.discounts ?? []).flatMap(
-    (cost, rank): BilledLine[] => {
-      const name = termLine("discount", null, rank);
-      const part = lines.find((line) => line.name.key === name.key)?.part ?? null;
-      return cost === 0n ? [] : [{ name, valuation: { ...NOTHING, cost }, unitCost: 0n, part }];
-    },
-  );
+  const alone = charges.filter((total) => total.charge === charge);
+  const shares = deductions.map(({ line, shareOf }) => ({
+    line: { ...line, valuation: { ...line.valuation, cost: shareOf(alone) } },
+    shareOf,
+  }));
   return [
     ...usage.sort(([a], [b]) => (a === b ? 0 : a < b ? -1 : 1)).map(([, line]) => line),
-    ...own.filter(({ name }) => name.kind !== "usage"),
-    ...shares,
+    ...own.filter(({ name }) => name.kind !== "usage" && name.kind !== "discount"),
+    ...roundDeductions(shares, alone, period.currency).filter(({ valuation }) => valuation.cost !== 0n),
   ];
 }
