@@ -1,4 +1,4 @@
-import { type Decimal, ONE } from "../values/index.js";
+import { byKey, type Decimal, ONE } from "../values/index.js";
 import type { SubscriptionRow } from "./agreement.js";
 import type { ChargeTerms } from "./charge-terms.js";
 import { exact, toDecimal } from "./exact.js";
@@ -37,7 +37,7 @@ export function withAddOn(
   return {
     ...main,
     meters,
-    charges: new Map([...main.charges, ...charges].sort(([a], [b]) => (a < b ? -1 : 1))),
+    charges: new Map([...main.charges, ...charges].sort(byKey)),
     credits: [...main.credits, ...own.credits.map((each) => ({ ...each, amount: times(each.amount) }))],
     discounts: [...main.discounts, ...discounts],
     addOns: [...main.addOns, { rank, plan, quantity, fee, inAdvance: own.inAdvance, minimum, charges: names }],

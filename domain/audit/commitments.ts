@@ -1,4 +1,4 @@
-import { grouped } from "../values/index.js";
+import { byKey, grouped } from "../values/index.js";
 import type { Claim } from "./claims.js";
 import type { Interval } from "./cycle.js";
 import { type Exact, least, positive, sum, toMinor, ZERO } from "./exact.js";
@@ -52,7 +52,7 @@ export function drawDown(
     claims,
     (claim) => `${`${claim.fromUs}`.padStart(20)}${JSON.stringify([claim.commitment, claim.grants])}`,
   );
-  for (const [, some] of [...alike].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [, some] of [...alike].sort(byKey)) {
     const { grants: paying, commitment } = some[0] as Claim;
     let owed = sum(some.map(({ amount }) => amount));
     for (const id of paying) {

@@ -1,6 +1,6 @@
 import type { Group } from "../facts/index.js";
 import type { Where } from "../metering/index.js";
-import { grouped } from "../values/index.js";
+import { byKey, compareText, grouped } from "../values/index.js";
 import { type Cell, selects } from "./costs.js";
 import { type Exact, least, positive, shareOut, sum } from "./exact.js";
 
@@ -17,11 +17,11 @@ export function kindOf(wheres: readonly Where[], group: Group): string {
   return wheres.flatMap((where, index) => (selects(where, group) ? index : [])).join();
 }
 
-const nameOf = (group: Group): string => JSON.stringify(Object.entries(group).sort(([a], [b]) => (a < b ? -1 : 1)));
+const nameOf = (group: Group): string => JSON.stringify(Object.entries(group).sort(byKey));
 
 /** They share what grants may pay of the cell by their cost after discounts. In order of their first group's name. */
 export function portionsOf({ charge, span, payable, groups }: Cell, wheres: readonly Where[]): Portion[] {
-  const ordered = groups.toSorted((a, b) => (nameOf(a.group) < nameOf(b.group) ? -1 : 1));
+  const ordered = groups.toSorted((a, b) => compareText(nameOf(a.group), nameOf(b.group)));
   const kinds = [...grouped(ordered, ({ group }) => kindOf(wheres, group))];
   const nets = kinds.map(([, own]) => positive(sum(own.map(({ net }) => net))));
   const shares = kinds.length === 1 ? [payable] : shareOut(payable, nets);

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, ONE, textOf } from "../values/index.js";
+import { byKey, isJsonObject, type Json, ONE, textOf } from "../values/index.js";
 
 /** What a field means when it is left out. */
 const DEFAULTS: Readonly<Record<string, unknown>> = {
@@ -25,7 +25,7 @@ export function keyOf(terms: unknown): string {
     if (typeof value === "bigint") return `${value}`;
     if (!isJsonObject(value)) return value;
     if (name === "where") return Object.keys(value).length === 0 ? undefined : filterOf(value);
-    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+    return Object.fromEntries(Object.entries(value).sort(byKey));
   });
 }
 

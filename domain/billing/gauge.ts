@@ -1,7 +1,7 @@
 import { type CatalogVersion, termsText } from "../catalog/index.js";
 import { Rejection, type UsageEvent } from "../events/index.js";
 import { type Meter, propertyOf, readMeter } from "../metering/index.js";
-import { type Decimal, derivedId, grouped, textOf } from "../values/index.js";
+import { byKey, type Decimal, derivedId, grouped, textOf } from "../values/index.js";
 
 /** One way of reading levels from events. It is the same whatever plan or version bills them. */
 export interface Gauge {
@@ -27,7 +27,7 @@ export type Gauges = ReadonlyMap<string, readonly Gauge[]>;
 export function gaugeOf(meter: Meter, groupBy: readonly string[]): Gauge {
   const { event, where = {}, value, default: fallback, round, eventMinimum, resource } = meter.spec;
   const names = resource === undefined ? groupBy.toSorted() : [resource];
-  const conditions = Object.entries(where).sort(([a], [b]) => (a < b ? -1 : 1));
+  const conditions = Object.entries(where).sort(byKey);
   const key = derivedId("gauge", termsText({ event, conditions, value, fallback, round, eventMinimum, names }));
   return { key, meter, names };
 }

@@ -1,7 +1,7 @@
 import { coversGroup } from "../catalog/index.js";
 import type { Group } from "../facts/index.js";
 import type { Where } from "../metering/index.js";
-import { type Decimal, min } from "../values/index.js";
+import { compareText, type Decimal, min } from "../values/index.js";
 
 /** What decides when a grant pays, and for what. */
 export interface Payer {
@@ -33,7 +33,7 @@ export function payingOrder(a: Payer, b: Payer): number {
     (a.charges?.length ?? most) - (b.charges?.length ?? most) ||
     Number(a.where === null) - Number(b.where === null) ||
     (a.expiresUs ?? most) - (b.expiresUs ?? most) ||
-    (a.id < b.id ? -1 : 1)
+    compareText(a.id, b.id)
   );
 }
 

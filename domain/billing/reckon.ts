@@ -2,6 +2,8 @@ import type { Discount } from "../catalog/index.js";
 import type { Group } from "../facts/index.js";
 import {
   apportion,
+  byKey,
+  compareText,
   type Decimal,
   divideHalfEven,
   grouped,
@@ -90,7 +92,7 @@ function reckonFrom(terms: Terms, usageLines: readonly UsageLine[], sides: reado
   lines.push(...minimumLines(terms, lines, charges));
   return {
     lines: lines.filter(({ name, valuation }) => name.kind === "usage" || valuation.cost !== 0n),
-    charges: charges.sort((a, b) => (a.charge < b.charge ? -1 : 1)),
+    charges: charges.sort((a, b) => compareText(a.charge, b.charge)),
     deductions,
   };
 }
@@ -142,7 +144,7 @@ function usageOf({ spans, cycle }: Terms, lines: readonly UsageLine[]): Pick<Usa
 /** `cuts` has the charge's for each span. */
 function groupTotals(terms: Terms, lines: readonly UsageLine[], cuts: readonly Decimal[]): GroupTotal[] {
   const groups = [...grouped(lines, ({ groupKey }) => groupKey)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(byKey)
     .map(([groupKey, own]) => ({ groupKey, group: (own[0] as UsageLine).name.group, ...usageOf(terms, own) }));
   const shares = cuts.map((cut, span) =>
     apportion(

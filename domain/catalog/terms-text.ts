@@ -1,4 +1,4 @@
-import { ONE } from "../values/index.js";
+import { byKey, ONE } from "../values/index.js";
 
 /** A term that says what leaving it out would. */
 const IMPLIED: Readonly<Record<string, unknown>> = {
@@ -26,7 +26,7 @@ export function termsText(terms: object | undefined): string {
       if (Object.hasOwn(IMPLIED, key) && IMPLIED[key] === value) return undefined;
       if (typeof value === "bigint") return String(value);
       if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+      return Object.fromEntries(Object.entries(value).sort(byKey));
     });
     texts.set(terms, text);
   }

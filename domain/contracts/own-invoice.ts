@@ -1,7 +1,7 @@
 import type { Account, InvoiceKind, Journal, PeriodSeed } from "../accounts/index.js";
 import { customerZone, MEMBERSHIPS, memberOf, tenureAt } from "../cycles/index.js";
 import { InvalidDocument } from "../documents/index.js";
-import { type Decimal, derivedId, formatDecimal, type Interval, roundMoney } from "../values/index.js";
+import { byKey, type Decimal, derivedId, formatDecimal, type Interval, roundMoney } from "../values/index.js";
 import type { Item } from "./item.js";
 
 /** The invoice of an item that has one to itself. */
@@ -39,8 +39,5 @@ export function checkMoney(field: string, amount: Decimal, currency: string): vo
 /** Equal for two spellings of one request. */
 export function requestText(request: object): string {
   const given = Object.entries(request).filter(([, value]) => value !== null && value !== undefined);
-  return JSON.stringify(
-    given.sort(([a], [b]) => (a < b ? -1 : 1)),
-    (_, value) => (typeof value === "bigint" ? `${value}` : value),
-  );
+  return JSON.stringify(given.sort(byKey), (_, value) => (typeof value === "bigint" ? `${value}` : value));
 }

@@ -1,7 +1,7 @@
 import { type Grant, type Period, termsOf } from "../accounts/index.js";
 import { type Bill, isValidAt, mayPay, type Payment, type Slicing, type Unpaid, unpaidOf } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
-import { apportion, type Decimal, grouped, roundMoney, sumOf } from "../values/index.js";
+import { apportion, compareText, type Decimal, grouped, roundMoney, sumOf } from "../values/index.js";
 import type { Commitment } from "./commitment.js";
 
 /** What a payer has for the usage that a customer's own grants leave unpaid. */
@@ -94,7 +94,7 @@ export function added(pots: readonly Pot[]): Pot[] {
       const { fromUs, commitment, grants } = alike[0] as Pot;
       return { key, pot: { fromUs, commitment, grants, amount: sumOf(alike, ({ amount }) => amount) } };
     })
-    .sort((a, b) => a.pot.fromUs - b.pot.fromUs || (a.key < b.key ? -1 : 1))
+    .sort((a, b) => a.pot.fromUs - b.pot.fromUs || compareText(a.key, b.key))
     .map(({ pot }) => pot)
     .filter(({ amount }) => amount !== 0n);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Catalog, checkNegotiated } from "../catalog/index.js";
 import { formatPath, type Problem } from "../documents/index.js";
-import { grouped } from "../values/index.js";
+import { byKey, grouped } from "../values/index.js";
 import { type CustomerSubscription, everRuns, isOfPlan, lineageOf, negotiatedOf } from "./subscription.js";
 
 /**
@@ -17,7 +17,7 @@ export function strandedBy(
   const planned = stored.filter(({ subscription }) => isOfPlan(subscription));
   const byCustomer = [
     ...grouped(planned, ({ customer, subscription }) => `${customer}\0${lineageOf(subscription)}`),
-  ].sort(([a], [b]) => (a < b ? -1 : 1));
+  ].sort(byKey);
   const running = byCustomer.flatMap(([, own]) => mayStillRun(own, nowUs));
   const alike = grouped(running, ({ subscription: { plan, negotiated } }) => JSON.stringify([plan, negotiated]));
   return [...alike.values()].flatMap(([first]) => {

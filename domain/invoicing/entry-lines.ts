@@ -1,7 +1,7 @@
 import type { Period } from "../accounts/index.js";
 import { isEntry, NO_GROUP } from "../billing/index.js";
 import type { Item } from "../contracts/index.js";
-import { formatInstant } from "../values/index.js";
+import { compareText, formatInstant } from "../values/index.js";
 import type { Corrected, InvoiceLine } from "./invoice.js";
 import { once } from "./invoice-lines.js";
 import { byLine, type LineScope, type LineTotal } from "./line-total.js";
@@ -20,7 +20,7 @@ export function entryLines(
   const shown = [...byLine(totals.filter(({ scope }) => isEntry(scope.lineKind, scope.group)))]
     .map(([id, total]) => ({ id, total, what: Object.entries(total.scope.group)[0] as [string, string] }))
     .filter(({ what: [name] }) => ORDER.includes(name))
-    .sort(({ what: a }, { what: b }) => ORDER.indexOf(a[0]) - ORDER.indexOf(b[0]) || (a[1] < b[1] ? -1 : 1))
+    .sort(({ what: a }, { what: b }) => ORDER.indexOf(a[0]) - ORDER.indexOf(b[0]) || compareText(a[1], b[1]))
     .map(({ id, total: { scope, cost, credit }, what: [name] }) => {
       const { lineKind, charge } = scope;
       const named = { id, kind: lineKind ?? "fee", charge, meter: null, group: NO_GROUP };

@@ -2,6 +2,7 @@ import type { Line, Period } from "../accounts/index.js";
 import { isEntry, NO_GROUP, WRITE_OFF } from "../billing/index.js";
 import { shortInstant } from "../calendar/index.js";
 import {
+  compareText,
   type Decimal,
   derivedId,
   divide,
@@ -31,7 +32,7 @@ export function invoiceLines(head: Period, periods: ReadonlyMap<string, readonly
 }
 
 function byId(a: InvoiceLine | undefined, b: InvoiceLine | undefined): number {
-  return (a?.id ?? "") < (b?.id ?? "") ? -1 : 1;
+  return compareText(a?.id ?? "", b?.id ?? "");
 }
 
 function ownLines({ id, currency, lines, timezone }: Period, totals: readonly LineTotal[]): InvoiceLine[] {

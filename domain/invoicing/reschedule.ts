@@ -12,6 +12,7 @@ import {
 } from "../accounts/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { type Subscription, tenureAt } from "../cycles/index.js";
+import { compareText } from "../values/index.js";
 import { rebill } from "./rebill.js";
 
 /** Whether these subscriptions would count a rated event on another line or in another period. That needs a replay. */
@@ -79,5 +80,5 @@ function isOnlyRefund(period: Period): boolean {
 
 /** Of two periods that one cycle could have, the one that comes first here has it. */
 export function byClaim<Each extends Pick<Period, "id" | "retired">>(periods: readonly Each[]): Each[] {
-  return periods.toSorted((a, b) => Number(a.retired) - Number(b.retired) || (a.id < b.id ? -1 : 1));
+  return periods.toSorted((a, b) => Number(a.retired) - Number(b.retired) || compareText(a.id, b.id));
 }

@@ -59,8 +59,9 @@ async function silentPeriods(
   const [first, last] = [spans[0], spans.at(-1)];
   if (pin === null || first === undefined || last === undefined) return [];
   const pinning = pinningJournal({ catalogs, pin }, { revision, periods: [] });
+  const blank: Account = { ...account, subscriptions: [...subscriptions], periods: [] };
   const { candidates } = await findHeldPeriods(pinning, book, {
-    from: new Map([[{ ...account, subscriptions, periods: [] }, first[0]]]),
+    from: new Map([[blank, first[0]]]),
     lastUs: Math.min(pin.atUs, nowUs, last[1] - 1),
     limit: Infinity,
   });

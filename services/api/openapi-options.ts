@@ -1,5 +1,6 @@
 import type { FastifyDynamicSwaggerOptions } from "@fastify/swagger";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
+import { byKey } from "../../domain/values/index.js";
 import { problemSchema } from "./problems.js";
 
 const PROBLEM = {
@@ -26,7 +27,7 @@ export const OPENAPI_OPTIONS: FastifyDynamicSwaggerOptions = {
     const document = jsonSchemaTransformObject(given);
     const { components } = document as { components: { schemas: Record<string, unknown> } };
     // Named schemas come in the order in which their modules happened to load.
-    components.schemas = Object.fromEntries(Object.entries(components.schemas).sort(([a], [b]) => (a < b ? -1 : 1)));
+    components.schemas = Object.fromEntries(Object.entries(components.schemas).sort(byKey));
     return document;
   },
 };

@@ -4,7 +4,7 @@ import { groupKeyOf, NO_GROUP, type Part, type Run } from "../../domain/billing/
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import type { Group } from "../../domain/facts/index.js";
 import { byLine, type LineTotal } from "../../domain/invoicing/index.js";
-import { decimal, formatDecimal, formatInstant, grouped, LATEST_US, sumOf } from "../../domain/values/index.js";
+import { byKey, decimal, formatDecimal, formatInstant, grouped, LATEST_US, sumOf } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { loadTotals } from "../history/index.js";
@@ -92,16 +92,16 @@ async function endOfPeriods(tx: Sql, customer: string, afterUs: number, count: n
 function usageOf(catalogs: CatalogHistory, period: Period, totals: readonly LineTotal[]): PeriodUsage {
   const byId = byLine(totals);
   const lines = [...period.lines.values()].filter(({ kind, id }) => kind === "usage" && byId.has(id));
-  const byKey = new Map(lines.map(({ key, id }) => [key, byId.get(id) as LineTotal]));
+  const totalsByKey = new Map(lines.map(({ key, id }) => [key, byId.get(id) as LineTotal]));
   const byCharge = grouped(lines, ({ charge }) => charge);
   const runs = [...termsOf(catalogs, period).runs.values()].flat().filter(({ meter }) => meter !== undefined);
   const charges = runs.flatMap((run) => {
     const groups = new Map(byCharge.get(run.name)?.map(({ group }) => [groupKeyOf(group), group]));
     const used = [...groups]
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .flatMap(([, group]) => entriesOf(run, group, byKey))
+      .sort(byKey)
+      .flatMap(([, group]) => entriesOf(run, group, totalsByKey))
       .filter(({ quantity, cost }) => quantity !== "0" || cost !== "0");
-    return used.length > 0 && run.groupBy.length > 0 ? used : entriesOf(run, NO_GROUP, byKey);
+    return used.length > 0 && run.groupBy.length > 0 ? used : entriesOf(run, NO_GROUP, totalsByKey);
   });
   return {
     periodStart: formatInstant(period.startUs),
@@ -115,7 +115,7 @@ function usageOf(catalogs: CatalogHistory, period: Period, totals: readonly Line
 }
 
 /** One for each part that a change of terms began. A group's dated prices share their other terms, and are added up. */
-function entriesOf(run: Run, group: Group, byKey: ReadonlyMap<string, LineTotal>): ChargeUsage[] {
+function entriesOf(run: Run, group: Group, totalsByKey: ReadonlyMap<string, LineTotal>): ChargeUsage[] {
   const groupKey = groupKeyOf(group);
   let cuts = 0;
   const rows = grouped(run.partsFor(group, groupKey), ({ cutUs }) => (cutUs === null ? cuts : ++cuts));
@@ -124,7 +124,7 @@ function entriesOf(run: Run, group: Group, byKey: ReadonlyMap<string, LineTotal>
   return [...rows.values()].map((parts) => {
     const [{ fromUs, allowance, charge }, { toUs }] = [parts[0] as Part, parts.at(-1) as Part];
     const total = (field: "quantity" | "covered" | "billable" | "cost"): string =>
-      formatDecimal(sumOf(parts, (part) => byKey.get(run.keyOf(part, groupKey))?.[field] ?? 0n));
+      formatDecimal(sumOf(parts, (part) => totalsByKey.get(run.keyOf(part, groupKey))?.[field] ?? 0n));
     const earlier = allowance === undefined || sharing === "level" ? 0n : taken;
     if (!charge.spec.unlimited) taken += decimal(total("covered"));
     if (sharing === "distinct" && charge.overage === "bill") taken += decimal(total("billable"));

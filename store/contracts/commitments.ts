@@ -11,7 +11,7 @@ import {
   commitmentView,
   purchaseOf,
 } from "../../domain/contracts/index.js";
-import { formatInstant, MeterlineError } from "../../domain/values/index.js";
+import { formatInstant, invariant, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts } from "../accounts/index.js";
@@ -85,8 +85,20 @@ export async function listCommitments(
   runtime: Needs<"catalogs" | "clock" | "db">,
   customer: string,
 ): Promise<CommitmentView[]> {
-  const standings = await runtime.db.transaction((tx) => commitmentStandings(runtime, tx, customer), {
-    snapshot: true,
-  });
-  return standings.map((standing) => commitmentView(standing, runtime.clock.nowUs()));
+  return (await readStandings(runtime, customer)).map((standing) => commitmentView(standing, runtime.clock.nowUs()));
+}
+
+/** It must exist. The others are still drawn down, since the term before it may roll over. */
+export async function getCommitment(
+  runtime: Needs<"catalogs" | "clock" | "db">,
+  customer: string,
+  id: string,
+): Promise<CommitmentView> {
+  const standing = (await readStandings(runtime, customer)).find(({ commitment }) => commitment.id === id);
+  invariant(standing, `commitment ${id} exists`);
+  return commitmentView(standing, runtime.clock.nowUs());
+}
+
+function readStandings(runtime: Needs<"catalogs" | "clock" | "db">, customer: string): Promise<CommitmentStanding[]> {
+  return runtime.db.transaction((tx) => commitmentStandings(runtime, tx, customer), { snapshot: true });
 }

@@ -6,7 +6,14 @@ import {
   invoicedInDraft,
   invoicedInFacts,
 } from "../../domain/overview/index.js";
-import { decimal, formatDecimal, formatInstant, grouped, type Interval } from "../../domain/values/index.js";
+import {
+  compareText,
+  decimal,
+  formatDecimal,
+  formatInstant,
+  grouped,
+  type Interval,
+} from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { upsertRows } from "../../infra/db/rows.js";
 import { loadForBills } from "../accounts/index.js";
@@ -38,7 +45,7 @@ export async function refreshAccruals(runtime: Needs<"catalogs" | "clock" | "db"
       db,
       "overview_periods",
       // In one order, so that two requests cannot deadlock.
-      fresh.sort((a, b) => (a.id < b.id ? -1 : 1)),
+      fresh.sort((a, b) => compareText(a.id, b.id)),
       { id: ["uuid", ({ id }) => id] },
       {
         currency: ["text", ({ currency }) => currency],

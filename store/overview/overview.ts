@@ -2,6 +2,7 @@ import { z } from "zod";
 import { instantSchema } from "../../domain/documents/index.js";
 import { type Accrual, byDay, countedOnce } from "../../domain/overview/index.js";
 import {
+  byKey,
   DAY_US,
   type Decimal,
   formatDecimal,
@@ -130,5 +131,5 @@ export async function readOverview(
 }
 
 function groupsOf(rows: readonly Day[], field: "currency" | "meter"): [string, Day[]][] {
-  return [...grouped(rows, (row) => row[field])].sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...grouped(rows, (row) => row[field])].sort(byKey);
 }

@@ -9,7 +9,7 @@ import {
   toDecimal,
 } from "../../domain/audit/index.js";
 import type { Group } from "../../domain/facts/index.js";
-import { type Decimal, formatInstant, roundMoney, sumOf } from "../../domain/values/index.js";
+import { byKey, type Decimal, formatInstant, roundMoney, sumOf } from "../../domain/values/index.js";
 import type { Books } from "./books.js";
 import type { CheckedLine } from "./check-lines.js";
 import type { Findings, Place } from "./discrepancy.js";
@@ -80,7 +80,7 @@ export function checkBill(
   const isClosed = period.closedUs !== null;
   const all = new Map<string, Series>();
   function seriesOf(charge: string | null, group: Group, lineId?: string | null): Series {
-    const key = JSON.stringify([charge, Object.entries(group).sort(([a], [b]) => (a < b ? -1 : 1))]);
+    const key = JSON.stringify([charge, Object.entries(group).sort(byKey)]);
     const [due, billed] = [0, 1].map(() => ({ events: 0, quantity: 0n, cost: 0n })) as [Figures, Figures];
     const place = { customer: period.account.customer, period, charge, lineId };
     if (!all.has(key)) all.set(key, { place, due, billed, isSound: true });

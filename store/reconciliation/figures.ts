@@ -1,4 +1,4 @@
-import { type Decimal, formatDecimal } from "../../domain/values/index.js";
+import { byKey, type Decimal, formatDecimal } from "../../domain/values/index.js";
 import type { Books, Page } from "./books.js";
 import { readsType } from "./check-lines.js";
 import type { Figures, Money } from "./report-schema.js";
@@ -40,7 +40,7 @@ export class FigureSums {
   async finish(books: Books): Promise<Figures> {
     const { events, rawQuantity, ratedByReplay, unratedByReplay, revision } = await countEvents(books);
     const { all: factCount, replayed, withoutEvent } = this.#counts;
-    const currencies = [...this.#byCurrency].sort(([a], [b]) => (a < b ? -1 : 1));
+    const currencies = [...this.#byCurrency].sort(byKey);
     const [currency = null, amounts = NO_AMOUNTS] = currencies[0] ?? [];
     return {
       events,

@@ -1,4 +1,5 @@
 import { type BilledLine, groupKeyOf, reckon, roundDeductions } from "../../../domain/billing/index.js";
+import { byKey } from "../../../domain/values/index.js";
 import { measureCharges } from "./measure-charge.js";
 import type { Recorder } from "./recorder.js";
 import type { PricedPeriod } from "./schedules.js";
@@ -22,7 +23,7 @@ export async function valueCharge(recorder: Recorder, priced: PricedPeriod, char
     shareOf,
   }));
   return [
-    ...usage.sort(([a], [b]) => (a === b ? 0 : a < b ? -1 : 1)).map(([, line]) => line),
+    ...usage.sort(byKey).map(([, line]) => line),
     ...own.filter(({ name }) => name.kind !== "usage" && name.kind !== "discount"),
     ...roundDeductions(shares, alone, period.currency).filter(({ valuation }) => valuation.cost !== 0n),
   ];

@@ -1,9 +1,15 @@
 import { z } from "zod";
-import { type CommitmentView, commitmentRequestSchema, oneOffRequestSchema } from "../../../domain/contracts/index.js";
+import { commitmentRequestSchema, oneOffRequestSchema } from "../../../domain/contracts/index.js";
 import { creditNoteRequestSchema } from "../../../domain/invoicing/index.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../../infra/db/page.js";
 import { getCustomer } from "../../../store/accounts/index.js";
-import { addCommitment, addOneOff, listCommitments, listOneOffs } from "../../../store/contracts/index.js";
+import {
+  addCommitment,
+  addOneOff,
+  getCommitment,
+  listCommitments,
+  listOneOffs,
+} from "../../../store/contracts/index.js";
 import { enterCreditNote, requestFinalize } from "../../../store/invoicing/index.js";
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
@@ -80,8 +86,7 @@ export function addContractRoutes(app: App, runtime: Runtime): void {
     },
     async ({ params, body }, reply) => {
       await db.transaction((tx) => addCommitment(runtime, tx, params.id, body));
-      const all = await listCommitments(runtime, params.id);
-      return reply.code(201).send(all.find(({ id }) => id === body.id) as CommitmentView);
+      return reply.code(201).send(await getCommitment(runtime, params.id, body.id));
     },
   );
   app.get(
