@@ -136,3 +136,14 @@ test.each([
   const { status, body } = await api.get(`/margin?${query}`);
   expect([status, body.detail]).toEqual([400, expect.stringContaining(cause)]);
 });
+
+test.each([
+  ["100", 1.335, 3],
+  ["99.9", 0.668, 2.997],
+])("a discount of %s%% earns nothing, however the lines round", async (percent, large, small) => {
+  const customer = `gifted-${percent}`;
+  await subscribe(customer, "pro", { discounts: [{ percent }] });
+  await api.send([call(customer, "large", large), call(customer, "small", small)]);
+  const rows = await margin(`${JUNE}&groupBy=model&customer=${customer}`);
+  expect(rows.map((row: string) => row.split(" ")[1])).toEqual(["0", "0"]);
+});
