@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "../../infra/log/log.js";
-import { type Environment, withEnvironment } from "../environment.js";
+import { type Environment, storedBytes, withEnvironment } from "../environment.js";
 import { feed, withLog } from "../feed.js";
 import { spread } from "../measurement.js";
 import { buildBaseline, runBaseline } from "../run-baseline.js";
@@ -56,6 +56,7 @@ async function ofMeterline(trial: Trial): Promise<number[]> {
     const delays = await timeFacts(trial, `meterline.${env.name}.facts`);
     await untilDrained(server);
     await checkStored(bench, env, stream.workload);
+    console.error(`Meterline stored ${Math.round((await storedBytes(bench, env)) / EVENTS)} bytes an event`);
     return delays;
   } finally {
     await server.process.stop();

@@ -177,7 +177,7 @@ function candidateOf(journal: Journal, account: Account, batch: Batch, index: nu
     key: key ?? identityKey(event),
     lane,
     offset,
-    checksum: contentChecksum(event),
+    checksum: batch.claimed ? 0 : contentChecksum(event),
     seenUs: Math.max(event.timeUs, arrivedUs),
     index,
     arrivedUs,

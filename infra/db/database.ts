@@ -9,9 +9,25 @@ export interface Sql {
   query<Row = never>(text: string, params?: readonly unknown[]): Promise<Row[]>;
   /** `target` is a table and its column list; `rows` is in COPY's binary format. */
   copy(target: string, rows: Buffer): Promise<void>;
+  /** In a transaction that can do so: as `later`. Its parameters are text, numbers, bytes or null. */
+  defer?(text: string, params: readonly unknown[]): void;
 }
 
-export interface Database extends Sql {
+/**
+ * The same transaction, for statements that give no rows. Each may wait to share the round trip of the next other one,
+ * or of the commit, and then fails that one if it fails itself.
+ */
+export function later(tx: Sql): Sql {
+  const { defer } = tx;
+  if (defer === undefined) return tx;
+  async function query(text: string, params: readonly unknown[] = []): Promise<never[]> {
+    defer?.(text, params);
+    return [];
+  }
+  return { ...tx, query };
+}
+
+export interface Database extends Omit<Sql, "defer"> {
   readonly schema: string;
   /**
    * Commits when `work` resolves. Inside it use only `tx`: PGlite has one backend, so a query on the database itself

@@ -1,4 +1,5 @@
 import pg from "pg";
+import { lastOf, runPreceded, type Silent } from "./preceded.js";
 
 /** Whatever the database's default is. It lasts only for the transaction, and must precede any query. */
 const READ_COMMITTED = "set transaction_isolation = 'read committed'";
@@ -8,8 +9,8 @@ const READ_COMMITTED = "set transaction_isolation = 'read committed'";
  * statement: behind a pooler, a session's would be missing from our next transaction, and present in a stranger's.
  */
 export class LocalSettings {
-  readonly #setLocal: string;
-  readonly #beforeStatement: readonly string[];
+  readonly #setLocal: readonly string[];
+  readonly #beforeStatement: readonly Silent[];
 
   constructor(schema: string, idleTransactionMs: number) {
     const values = Object.entries({
@@ -21,42 +22,28 @@ export class LocalSettings {
     });
     const path = `${pg.escapeIdentifier(schema)}, public`;
     const sets = values.map(([name, value]) => `set local ${name} = '${value}'`);
-    this.#setLocal = [`set local search_path = ${path}`, ...sets].join("; ");
+    this.#setLocal = [`set local search_path = ${path}`, ...sets];
     // Outside a block, `set local` and `set transaction` would each write a warning to the server's log.
     const calls = [["search_path", path] as const, ...values].map(
       ([name, value]) => `set_config('${name}', ${pg.escapeLiteral(value)}, true)`,
     );
     // It gives no row, which the driver would take for one of the statement's.
-    this.#beforeStatement = [READ_COMMITTED, `select where concat(${calls}) is null`];
+    this.#beforeStatement = [READ_COMMITTED, `select where concat(${calls}) is null`].map((text) => ({ text }));
   }
 
-  begin(isSnapshot: boolean): string {
-    return `begin isolation level ${isSnapshot ? "repeatable read read only" : "read committed"}; ${this.#setLocal}`;
+  begin(isSnapshot: boolean): string[] {
+    return [`begin isolation level ${isSnapshot ? "repeatable read read only" : "read committed"}`, ...this.#setLocal];
   }
 
   /** Runs one statement as a transaction of its own. `mark` is a comment to go before it. */
-  runAlone(client: pg.Client, mark: string, text: string, params: readonly unknown[] = []): Promise<pg.QueryResult> {
-    return new Promise((resolve, reject) => {
-      const done = (error: Error | undefined, results: pg.QueryResult): void =>
-        error ? reject(error) : resolve([results].flat().at(-1) as pg.QueryResult);
-      // Statements that are sent as one text, or before one Sync message, share a transaction.
-      if (params.length === 0) client.query(`${mark}${READ_COMMITTED}; ${this.#setLocal}; ${text}`, done);
-      else client.query(preceded(new pg.Query(mark + text, [...params], done), this.#beforeStatement));
-    });
+  async runAlone(
+    client: pg.Client,
+    mark: string,
+    text: string,
+    params: readonly unknown[] = [],
+  ): Promise<pg.QueryResult> {
+    // Statements that are sent as one text, or before one Sync message, share a transaction.
+    if (params.length > 0) return runPreceded(client, this.#beforeStatement, mark + text, params);
+    return lastOf(await client.query(mark + [READ_COMMITTED, ...this.#setLocal, text].join("; ")));
   }
-}
-
-function preceded(query: pg.Query, statements: readonly string[]): pg.Query {
-  const submit = query.submit.bind(query);
-  query.submit = (connection) => {
-    connection.stream.cork();
-    for (const text of statements) {
-      connection.parse({ name: "", text, types: [] }, true);
-      connection.bind({}, true);
-      connection.execute({}, true);
-    }
-    submit(connection);
-    connection.stream.uncork();
-  };
-  return query;
 }

@@ -1,13 +1,11 @@
-import { finished } from "node:stream/promises";
 import pg from "pg";
-import { from as copyFrom } from "pg-copy-streams";
 import type { Logger } from "pino";
-import { codeOf } from "../../domain/values/index.js";
 import type { Connection } from "./connection.js";
 import { ConnectionPool } from "./connection-pool.js";
-import type { Database, Sql } from "./database.js";
+import type { Database } from "./database.js";
 import { asOutage, statementFault } from "./faults.js";
 import { LocalSettings } from "./local-settings.js";
+import { OpenTransaction } from "./open-transaction.js";
 import { StallWatch } from "./stall-watch.js";
 import { TlsSettings } from "./tls-settings.js";
 
@@ -21,8 +19,6 @@ export interface PostgresOptions {
 }
 
 const MAX_CONNECTIONS = 10;
-/** The SQLSTATE of every statement after one that has failed its transaction. */
-const ALREADY_FAILED = "25P02";
 
 /** Connects on first use, so it can be opened while the server is down. It keeps nothing in a session. */
 export function openPostgres(options: PostgresOptions, logger: Logger): Required<Database> {
@@ -60,31 +56,13 @@ function runOn(pool: ConnectionPool, settings: LocalSettings, stalls: StallWatch
 
   const transaction: Database["transaction"] = (work, options) =>
     withClient(async (client) => {
-      let failure: unknown;
-      async function run(text: string, params?: readonly unknown[]): Promise<pg.QueryResult> {
-        try {
-          return await stalls.watch(client, client.query(client.mark + text, params as unknown[] | undefined));
-        } catch (error) {
-          // Work that goes on after a failure, as Kysely's migrator does, would otherwise hide the cause.
-          if (codeOf(error) !== ALREADY_FAILED || failure === undefined) failure = error;
-          throw failure;
-        }
-      }
-      const tx: Sql = {
-        query: async (text, params) => (await run(text, params)).rows,
-        async copy(target: string, rows: Buffer): Promise<void> {
-          const stream = client.query(copyFrom(`${client.mark}copy ${target} from stdin (format binary)`));
-          await stalls.watch(client, finished(stream.end(rows)));
-        },
-      };
+      const open = new OpenTransaction(client, stalls, settings.begin(options?.snapshot ?? false));
       try {
-        await run(settings.begin(options?.snapshot ?? false));
-        const result = await work(tx);
-        const { command } = await run("commit");
-        if (command !== "COMMIT") throw new Error("The transaction was rolled back by an earlier error");
+        const result = await work(open.sql);
+        await open.commit();
         return result;
       } catch (error) {
-        await run("rollback").catch(() => undefined);
+        await open.rollBack().catch(() => undefined);
         throw error;
       }
     });

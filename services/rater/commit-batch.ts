@@ -7,7 +7,7 @@ import { accountsOf, createAccounts, lockAccounts, markSetAside, saveState } fro
 import { storedLevels } from "../../store/gauges/index.js";
 import { advanceLane, lockLane, nextFacts, writeFacts } from "../../store/lanes/index.js";
 import type { Needs } from "../../store/needs.js";
-import { claimUniques, IdentityClaims, saveVerdicts, WrongGuess } from "../../store/pipeline/index.js";
+import { claimUniques, IdentityClaims, isWrongGuess, saveVerdicts } from "../../store/pipeline/index.js";
 import { type BatchOrigin, checkOrigin, findFaultyAccount } from "../../store/recovery/index.js";
 import type { Runtime } from "../runtime/index.js";
 import { AccountCache } from "./account-cache.js";
@@ -36,7 +36,7 @@ export async function commitBatch(runtime: Runtime, cache: AccountCache, batch: 
     try {
       return await rateInTransaction(runtime, cache, batch);
     } catch (error) {
-      if (error instanceof WrongGuess) continue;
+      if (isWrongGuess(error, cache.recentKeys)) continue;
       const fault = await findFaultyAccount(runtime.db, columns.arrivals(), error, (db, arrivals) => {
         const part = { ...batch, columns: ArrivalColumns.of(columns.lane, arrivals), maxFacts: undefined };
         return rateInTransaction({ ...runtime, db }, new AccountCache(), part);

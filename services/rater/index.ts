@@ -35,7 +35,7 @@ export async function startRater(runtime: Runtime, { handOver }: Handover = {}):
   }
   const consumer = await consumeLanes(runtime, {
     group: environment.group("rater"),
-    maxBatchRecords: () => rater.batchRecords,
+    maxBatchRecords: () => rater.gatherer.batchRecords,
     async position(lane) {
       courier?.withdraw(lane);
       await checkForRestore();

@@ -2,7 +2,7 @@ import { createFactCodec, type FactCodec } from "../../infra/codecs/fact-codec.j
 import { FactJson, type FactRecord } from "../../infra/codecs/fact-json.js";
 import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import {
-  advanceCursor,
+  notePublished,
   type Publishing,
   pruneOutbox,
   readOutboxRows,
@@ -16,10 +16,18 @@ const FACTS_PER_READ = 5000;
 /** What one request to the broker holds. */
 const APPEND_BYTES = 500 * 1024;
 
+interface LaneState extends Publishing {
+  /** How far its cursor has been moved. */
+  noted: number;
+  /** Sent since the last sweep. */
+  rows: number;
+  isBusy: boolean;
+}
+
 /** Sends each lane's outbox to the facts topic, in order, one acknowledged request at a time. It may repeat a fact. */
 export class Publisher {
   readonly #codec: FactCodec;
-  readonly #states = new Map<number, Publishing>();
+  readonly #states = new Map<number, LaneState>();
   readonly #queues = new Map<number, Promise<void>>();
   /** Lanes whose last send failed. Only the timer tries them, so an outage does not slow rating. */
   readonly #failing = new Set<number>();
@@ -43,13 +51,38 @@ export class Publisher {
   /** Sends what others have written or a failure left behind, and deletes the rows that are no longer needed. */
   async sweep(lanes: readonly number[]): Promise<void> {
     if (lanes.length === 0) return;
+    await this.#noteAll();
     const behind = await unpublishedLanes(this.runtime.db, lanes);
-    await Promise.all(behind.map(({ lane }) => this.#queues.get(lane) ?? this.#enqueue(lane, undefined)));
+    await Promise.all(behind.map(({ lane, last }) => this.#queues.get(lane) ?? this.#catchUp(lane, last)));
     await pruneOutbox(this.runtime.db, lanes);
   }
 
   async idle(): Promise<void> {
     await Promise.all(this.#queues.values());
+    await this.#noteAll().catch((err: unknown) =>
+      this.runtime.logger.warn({ err }, "Some facts may be published again"),
+    );
+  }
+
+  async #catchUp(lane: number, last: number): Promise<void> {
+    const { published = 0, noted = 0 } = this.#states.get(lane) ?? {};
+    if (published < last || noted === published) await this.#enqueue(lane, undefined);
+  }
+
+  /** A lane that sends row after row has its cursor moved only by the sweep, which saves a commit for each. */
+  async #noteAll(): Promise<void> {
+    for (const state of this.#states.values()) {
+      state.isBusy = state.rows > 1;
+      state.rows = 0;
+    }
+    await this.#note([...this.#states.values()]);
+  }
+
+  async #note(states: readonly LaneState[]): Promise<void> {
+    const due = states.filter(({ published, noted }) => published > noted).map((state) => ({ state, ...state }));
+    if (due.length === 0) return;
+    await notePublished(this.runtime.db, due);
+    for (const { state, published } of due) state.noted = Math.max(state.noted, published);
   }
 
   #enqueue(lane: number, row: PackedFacts | undefined): Promise<void> {
@@ -73,6 +106,7 @@ export class Publisher {
   async #publish(lane: number, row: PackedFacts | undefined): Promise<void> {
     const known = this.#states.get(lane);
     if (known && row?.firstSequence === known.published + 1) return this.#send(known, row);
+    if (known) await this.#note([known]);
     const state = await this.#loadState(lane);
     this.#states.set(lane, state);
     if (row?.firstSequence === state.published + 1) return this.#send(state, row);
@@ -84,20 +118,21 @@ export class Publisher {
   }
 
   /** A row may take many requests. What has been sent of it is noted even if one fails, or it might never get through. */
-  async #send(state: Publishing, facts: PackedFacts): Promise<void> {
-    const { partition, published } = state;
+  async #send(state: LaneState, facts: PackedFacts): Promise<void> {
+    const { partition } = state;
     let parcel: Parcel<PackedFacts> | undefined;
     this.handOver?.({ facts: { partition, more: true } });
     try {
       parcel = await this.#append(state, facts);
     } finally {
       this.handOver?.({ facts: { partition, more: parcel !== undefined, parcel } });
-      if (state.published > published) await advanceCursor(this.runtime.db, "published", facts.lane, state.published);
+      state.rows += 1;
+      if (!state.isBusy || parcel === undefined) await this.#note([state]);
     }
   }
 
   /** Returns where the facts are, unless other records may lie among them. */
-  async #append(state: Publishing, facts: PackedFacts): Promise<Parcel<PackedFacts> | undefined> {
+  async #append(state: LaneState, facts: PackedFacts): Promise<Parcel<PackedFacts> | undefined> {
     const { log, environment } = this.runtime;
     const json = new FactJson(facts, state.published);
     const buffer = this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(APPEND_BYTES);
@@ -122,9 +157,10 @@ export class Publisher {
     return records.map(({ key }, index) => ({ key, value: values[index] as Buffer }));
   }
 
-  async #loadState(lane: number): Promise<Publishing> {
+  async #loadState(lane: number): Promise<LaneState> {
     const { log, db, environment } = this.runtime;
     const { length } = (await log.describe(environment.factsTopic)).partitions;
-    return readPublishing(db, lane, length);
+    const stored = await readPublishing(db, lane, length);
+    return { ...stored, noted: stored.published, rows: 0, isBusy: false };
   }
 }

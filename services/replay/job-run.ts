@@ -3,12 +3,11 @@ import { identityKey } from "../../domain/events/index.js";
 import { AccountFault } from "../../domain/pipeline/index.js";
 import { jobPricing, type Pricing, type ReplayJob, type Shadow } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
-import { BatchSize } from "../../store/pipeline/index.js";
+import { BatchSize, MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
 import { loadShadows, readJob, type Stage, setStage, takeStep } from "../../store/replay/index.js";
 import type { Runtime } from "../runtime/index.js";
 
 const POLL_MS = 20;
-const MAX_BATCH_RECORDS = 5000;
 /** Counted in accounts, periods, lines and tens of windows, each of which takes about a kilobyte. */
 const MAX_CACHED = 120_000;
 

@@ -22,7 +22,7 @@ export function isValid<Given extends Arrival>(arrival: Given): arrival is Given
 }
 
 /** It may have been readable when it was rated, and only the raw table can tell. */
-export function isUnreadable({ event }: Arrival): boolean {
+export function isUnreadable({ event }: Pick<Arrival, "event">): boolean {
   return event instanceof Rejection && event.code === "unknownSchema";
 }
 

@@ -1,11 +1,15 @@
+import { setImmediate } from "node:timers/promises";
 import { Journal } from "../../domain/accounts/index.js";
+import type { Arrival } from "../../domain/pipeline/index.js";
 import {
   covers,
   type Positions,
+  type ReplayBatch,
   replayBatch,
   type Shadow,
   type Span,
   type ValidArrival,
+  type VerdictChange,
   voidedBy,
 } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -17,13 +21,20 @@ import {
   contend,
   countRebuilt,
   type Stage,
+  type Standings,
   savePositions,
   saveVerdictChanges,
-  withStandings,
+  standingsOf,
 } from "../../store/replay/index.js";
 import type { JobRun } from "./job-run.js";
+import { isValid } from "./read-log.js";
 
 type Shadows = ReadonlyMap<string, Shadow>;
+
+/** A page is in memory as objects. */
+const MAX_PAGE_RECORDS = 5000;
+/** Few enough that their objects die young. */
+export const SLICE_RECORDS = 250;
 
 /** Inside a step: rates those of the records that fall in the shadows' periods, and stores the result in the job's book. */
 export async function rebuild(
@@ -32,29 +43,58 @@ export async function rebuild(
   shadows: Shadows,
   arrivals: readonly ValidArrival[],
 ): Promise<void> {
-  const selected = arrivals.filter(({ event }) => covers(shadows.get(event.customer)?.spans ?? [], event.timeUs));
+  const selected = arrivals.filter((arrival) => isSelected(shadows, arrival));
   if (selected.length === 0) return;
+  const slices = Array.from({ length: Math.ceil(selected.length / SLICE_RECORDS) }, (_, index) =>
+    selected.slice(index * SLICE_RECORDS, (index + 1) * SLICE_RECORDS),
+  );
+  await rebuildSlices(run, tx, shadows, slices, await standingsOf(tx, selected));
+}
+
+/** The same, for records that come a slice at a time. */
+export async function rebuildSlices(
+  run: JobRun,
+  tx: Sql,
+  shadows: Shadows,
+  slices: Iterable<readonly Arrival[]>,
+  standings: Standings,
+): Promise<void> {
   const { runtime, job } = run;
   const pricing = await run.pricing(tx);
   const journal = new Journal(pricing.catalogs, runtime.clock.nowUs(), {
     revision: job.book,
     place: () => ({ id: undefined, pin: null }),
   });
-  const changes = await replayBatch(journal, {
-    records: await withStandings(tx, selected),
-    shadows,
+  const given: Omit<ReplayBatch, "records" | "shadows"> = {
     pricing,
     voids: { selects: voidedBy(job, run.voidedKeys), reason: job.request.reason },
     contend: (claims) => contend(runtime, tx, job.book, claims),
     uniques: (claims) => claimUniques(tx, claims),
     levels: replayedLevels(tx, job.book, shadows),
-  });
-  run.batchSize.learn(selected.length, journal.facts.length);
+  };
+  const facts = historyIn(tx).facts.replayedBatch(job.facts);
+  const changes: VerdictChange[] = [];
+  let rebuilt = 0;
+  for (const slice of slices) {
+    const records = standings(slice.filter(isValid).filter((arrival) => isSelected(shadows, arrival)));
+    const own = new Map(records.map(({ event: { customer } }) => [customer, shadows.get(customer) as Shadow]));
+    changes.push(...(await replayBatch(journal, { ...given, records, shadows: own })));
+    facts.add(journal.facts.splice(0));
+    rebuilt += records.length;
+    // The sinks share this thread.
+    if (slice.length === SLICE_RECORDS) await setImmediate();
+  }
+  if (rebuilt === 0) return;
+  run.batchSize.learn(rebuilt, facts.count);
   await saveState(tx, journal, job.book);
   await saveVerdictChanges(tx, job.book, changes);
-  await historyIn(tx).facts.saveReplayed(journal.facts, job.facts);
-  run.job = { ...job, facts: job.facts + journal.facts.length };
-  await countRebuilt(tx, run.job, selected.length);
+  await facts.store();
+  run.job = { ...job, facts: job.facts + facts.count };
+  await countRebuilt(tx, run.job, rebuilt);
+}
+
+function isSelected(shadows: Shadows, { event }: ValidArrival): boolean {
+  return covers(shadows.get(event.customer)?.spans ?? [], event.timeUs);
 }
 
 /** Inside a step: takes the shadows one page of the raw table nearer to `target`. Returns whether they are there. */
@@ -68,7 +108,7 @@ export async function rebuildPage(run: JobRun, tx: Sql, shadows: Shadows, target
     }
   }
   if (stretches.length === 0) return true;
-  const limit = run.batchSize.records;
+  const limit = Math.min(run.batchSize.records, MAX_PAGE_RECORDS);
   const arrivals = await historyIn(tx).events.ofStretches(stretches, limit);
   await rebuild(run, tx, shadows, arrivals);
 

@@ -1,8 +1,7 @@
 import { AccountFault } from "../../domain/pipeline/index.js";
 import { isVoid } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
-import type { LogBatch } from "../../infra/log/log.js";
-import { arrivalsOf, usageDecoderOf } from "../../store/events/index.js";
+import { type Gathered, Gatherer, usageDecoderOf } from "../../store/events/index.js";
 import { historyIn, horizonOf, readProgress } from "../../store/history/index.js";
 import {
   addRewinds,
@@ -10,11 +9,12 @@ import {
   endRewind,
   finishRewinding,
   type Rewind,
+  standingsBetween,
   unfinishedRewinds,
 } from "../../store/replay/index.js";
 import { Interrupted, type JobRun } from "./job-run.js";
-import { isUnreadable, isValid } from "./read-log.js";
-import { rebuild } from "./rebuild.js";
+import { isUnreadable } from "./read-log.js";
+import { rebuildSlices, SLICE_RECORDS } from "./rebuild.js";
 
 /** Inside a step: sets each lane's cursor to the least offset that the selected periods need. */
 export async function planRewind({ job: { book, request } }: JobRun, tx: Sql): Promise<void> {
@@ -52,7 +52,7 @@ export async function rewind(run: JobRun): Promise<void> {
 async function consume(run: JobRun): Promise<void> {
   const { db, log, logger, environment } = run.runtime;
   const { book } = run.job;
-  const decoder = usageDecoderOf(run.runtime);
+  const gatherer = new Gatherer(usageDecoderOf(run.runtime), run.batchSize);
   const group = environment.group(`replay-${book}`);
   const finished = new Set<number>();
   let isInterrupted = false;
@@ -63,19 +63,20 @@ async function consume(run: JobRun): Promise<void> {
     return cursor;
   }
 
-  async function apply(batch: LogBatch): Promise<void> {
-    const { partition: lane } = batch;
-    const decoded = await arrivalsOf(decoder, batch);
+  async function apply({ columns, nextOffset }: Gathered): Promise<void> {
+    const { lane } = columns;
     await run.step(async (tx) => {
       const cursor = await cursorOf(tx, lane);
-      if (cursor === undefined || batch.nextOffset <= cursor.nextOffset) return;
-      const endOffset = Math.min(batch.nextOffset, cursor.untilOffset);
-      const due = decoded.filter(({ offset }) => offset >= cursor.nextOffset && offset < endOffset);
+      if (cursor === undefined || nextOffset <= cursor.nextOffset) return;
+      const endOffset = Math.min(nextOffset, cursor.untilOffset);
+      const due = columns.between(cursor.nextOffset, endOffset);
       // A gap may be a transaction's marker, or a record that compaction has removed.
-      if (due.length < endOffset - cursor.nextOffset || due.some(isUnreadable)) return endRewind(tx, book, lane);
-      const arrivals = due.filter(isValid);
-      const customers = [...new Set(arrivals.map(({ event }) => event.customer))];
-      await rebuild(run, tx, await run.shadows(tx, "rewinding", customers), arrivals);
+      const hasGap = due.length < endOffset - cursor.nextOffset;
+      if (hasGap || [...due.rejections.values()].some((event) => isUnreadable({ event })))
+        return endRewind(tx, book, lane);
+      const shadows = await run.shadows(tx, "rewinding", [...due.earliest().keys()]);
+      const standings = await standingsBetween(tx, lane, cursor.nextOffset, endOffset);
+      await rebuildSlices(run, tx, shadows, due.slices(SLICE_RECORDS), standings);
       await advanceRewind(tx, book, lane, endOffset);
     });
   }
@@ -83,16 +84,18 @@ async function consume(run: JobRun): Promise<void> {
   const consumer = await log.consume({
     topic: environment.usageTopic,
     group,
-    maxBatchRecords: () => run.batchSize.records,
+    maxBatchRecords: () => gatherer.batchRecords,
     async position(lane, topic) {
       const cursor = await cursorOf(db, lane);
       if (cursor) return { offset: cursor.nextOffset, topicId: cursor.topicId };
       return { offset: topic.partitions.find(({ partition }) => partition === lane)?.end ?? 0, topicId: topic.id };
     },
-    async handle(batch) {
+    async handle(batch, next) {
+      if (isInterrupted || finished.has(batch.partition)) return;
+      const gathered = await gatherer.gather(batch, next);
       while (!isInterrupted && !finished.has(batch.partition)) {
         try {
-          return await apply(batch);
+          return await apply(gathered);
         } catch (error) {
           if (error instanceof Interrupted) isInterrupted = true;
           else if (!(error instanceof AccountFault)) throw error;

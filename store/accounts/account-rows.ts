@@ -1,6 +1,6 @@
 import { type Account, accountId, type Journal } from "../../domain/accounts/index.js";
 import { formatInstant } from "../../domain/values/index.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 import {
   BUDGETS_OF_ACCOUNT,
@@ -127,9 +127,9 @@ export async function createAccounts(
 
 /** Stores the state that the journal changed. Its facts are the caller's to store, in the same transaction. */
 export async function saveState(tx: Sql, journal: Journal, book = LIVE_BOOK): Promise<void> {
-  await savePeriods(tx, book, [...journal.periods]);
-  await saveLines(tx, book, [...journal.lines]);
-  await saveGrants(tx, [...journal.grants]);
+  await savePeriods(later(tx), book, [...journal.periods]);
+  await saveLines(later(tx), book, [...journal.lines]);
+  await saveGrants(later(tx), [...journal.grants]);
   await saveLeaseUsage(tx, journal);
   await saveBudgetUsage(tx, journal);
   if (book === LIVE_BOOK) await queueAlertChecks(tx, journal);

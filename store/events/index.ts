@@ -1,5 +1,6 @@
 export * from "./arrivals.js";
 export * from "./customer-names.js";
+export * from "./gather.js";
 export * from "./recent-events.js";
 export * from "./sent-files.js";
 export * from "./sent-rows.js";

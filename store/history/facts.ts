@@ -27,10 +27,16 @@ export interface FactHistory {
   costByDay(periods: readonly RevisedPeriod[]): Promise<(UsageDay & { periodId: string })[]>;
   /** An event in these spans that was billed, and lies in a gap of its lane. */
   billedInGap(spans: readonly CustomerSpan[]): Promise<Omit<EventPlace, "timeUs"> | undefined>;
-  /** Keeps a replay's facts, numbered from the one after `afterSequence`. */
-  saveReplayed(facts: readonly FactDraft[], afterSequence: number): Promise<void>;
+  /** For a replay's facts, numbered from the one after `afterSequence`. */
+  replayedBatch(afterSequence: number): ReplayedBatch;
   /** Deletes those of the periods that a job has rebuilt for these customers, and has not promoted. */
   dropReplayed(book: number, customers: readonly string[]): Promise<void>;
+}
+
+export interface ReplayedBatch {
+  readonly count: number;
+  add(facts: readonly FactDraft[]): void;
+  store(): Promise<void>;
 }
 
 export interface RevisedPeriod {

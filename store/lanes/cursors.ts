@@ -1,6 +1,6 @@
 import { type Nullable, type SelectQueryBuilder, sql } from "kysely";
 import { builder, type Tables } from "../../infra/db/builder.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
 import type { Mark } from "../../infra/log/log.js";
 import { HALT_COLUMNS, type HaltColumns, unlessHalted } from "../recovery/index.js";
 
@@ -36,7 +36,7 @@ export async function advanceCursor(
   position: number,
   mark?: Mark,
 ): Promise<void> {
-  await db.query(
+  await later(db).query(
     `insert into cursors (name, lane, position, mark) values ($1, $2, $3, $4::text::jsonb)
      on conflict (name, lane) do update set position = excluded.position, mark = excluded.mark
      where cursors.position < excluded.position`,

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Verdict } from "../../domain/events/index.js";
 import { formatOptionalInstant, invariant } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 import type { Mark, TopicDescription } from "../../infra/log/log.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
@@ -66,7 +66,7 @@ export interface RatedBatch {
 export async function advanceLane(tx: Sql, lane: number, batch: RatedBatch): Promise<void> {
   const counts = { rated: batch.records - batch.notRated.length, unrated: 0, duplicate: 0, rejected: 0 };
   for (const { status } of batch.notRated) counts[status] += 1;
-  await tx.query(
+  await later(tx).query(
     `update lanes set next_offset = $2, last_arrival = coalesce($3, last_arrival),
        rated_records = rated_records + $4, unrated_records = unrated_records + $5,
        duplicate_records = duplicate_records + $6, rejected_records = rejected_records + $7,

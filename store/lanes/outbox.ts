@@ -3,7 +3,7 @@ import type { Fact } from "../../domain/facts/index.js";
 import { formatDecimal, formatInstant } from "../../domain/values/index.js";
 import { unpackFacts } from "../../infra/codecs/fact-json.js";
 import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 import type { Needs } from "../needs.js";
 import { FactBatch } from "./fact-batch.js";
@@ -31,13 +31,13 @@ export async function writeFacts(
   batch.takeFrom(journal);
   if (batch.count === 0) return undefined;
   const facts = batch.packed();
-  await tx.query(
+  await later(tx).query(
     `with numbered as (update lanes set last_sequence = $3 where lane = $1)
      insert into outbox (lane, first_sequence, last_sequence, facts) values ($1, $2, $3, $4)`,
     [lane.lane, facts.firstSequence, facts.lastSequence, toOutboxRow(facts)],
   );
   const createdAt = formatInstant(journal.nowUs);
-  await insertRows(tx, "wallet_transactions", batch.walletTransactions, {
+  await insertRows(later(tx), "wallet_transactions", batch.walletTransactions, {
     customer: ["text", ({ scope }) => scope.customer],
     grant_id: ["text", ({ movement }) => movement.grantId],
     amount: ["numeric", ({ movement }) => formatDecimal(movement.amount)],

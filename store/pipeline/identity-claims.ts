@@ -1,13 +1,20 @@
 import { type ArrivalColumns, type IdentityClaim, KEY_BYTES } from "../../domain/pipeline/index.js";
-import { DAY_US } from "../../domain/values/index.js";
+import { codeOf, DAY_US } from "../../domain/values/index.js";
 import { CopyWriter } from "../../infra/db/copy-writer.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
+import { insertRows } from "../../infra/db/rows.js";
 import type { RecentKeys } from "./recent-keys.js";
 
+/** For fewer keys, COPY's own round trips cost more than it saves. */
+const MIN_COPIED_KEYS = 1000;
 const UNIQUE_VIOLATION = "23505";
 
-/** A key that was guessed to be new was not. The transaction is spoilt, and its retry will not guess. */
-export class WrongGuess extends Error {}
+/** Whether a transaction failed on a key that was guessed to be new. Its retry will not guess. */
+export function isWrongGuess(error: unknown, recent: RecentKeys): boolean {
+  const isWrong = codeOf(error) === UNIQUE_VIOLATION && (error as { table?: string }).table === "dedup_keys";
+  if (isWrong) recent.doubt();
+  return isWrong;
+}
 
 /**
  * The dedup keys of one transaction. Each belongs to one customer, whose account the caller has locked, so no one else
@@ -19,7 +26,6 @@ export class IdentityClaims {
   readonly #values: number[] = [];
 
   private constructor(
-    private readonly recent: RecentKeys,
     /** The keys that may be claimed already, or twice in this transaction, with the checksum of each that is. */
     private readonly watched: Map<string, number | undefined>,
     most: number,
@@ -41,7 +47,7 @@ export class IdentityClaims {
     if (unseen.some((key) => stored.has(key))) recent.doubt();
     else recent.confirm(unseen.length);
     for (const [key, checksum] of stored) watched.set(key, checksum);
-    return new IdentityClaims(recent, watched, columns.length);
+    return new IdentityClaims(watched, columns.length);
   }
 
   /** As `Claims.identities`, but the new keys are stored only by `store`. */
@@ -62,7 +68,15 @@ export class IdentityClaims {
 
   async store(tx: Sql): Promise<void> {
     const count = this.#values.length / 2;
-    if (count === 0) return;
+    if (count >= MIN_COPIED_KEYS) return this.#copy(tx, count);
+    await insertRows(later(tx), "dedup_keys", [...Array(count).keys()], {
+      key: ["uuid", (index) => this.#keys.toString("hex", index * KEY_BYTES, (index + 1) * KEY_BYTES)],
+      checksum: ["int", (index) => this.#values[index * 2] as number],
+      day: ["int", (index) => this.#values[index * 2 + 1] as number],
+    });
+  }
+
+  #copy(tx: Sql, count: number): Promise<void> {
     // In order of their first bytes, the keys meet the pages of the index in turn.
     const order = Float64Array.from(
       { length: count },
@@ -74,11 +88,7 @@ export class IdentityClaims {
       rows.row(3).bytes(this.#keys, index * KEY_BYTES, (index + 1) * KEY_BYTES);
       rows.int(this.#values[index * 2] as number).int(this.#values[index * 2 + 1] as number);
     }
-    await tx.copy("dedup_keys (key, checksum, day)", rows.finish()).catch((error: { code?: string }) => {
-      if (error.code !== UNIQUE_VIOLATION) throw error;
-      this.recent.doubt();
-      throw new WrongGuess();
-    });
+    return tx.copy("dedup_keys (key, checksum, day)", rows.finish());
   }
 }
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { Rejection, type Verdict } from "../../domain/events/index.js";
 import { type Arrival, timeOf } from "../../domain/pipeline/index.js";
 import { formatInstant } from "../../domain/values/index.js";
-import type { Sql } from "../../infra/db/database.js";
+import { later, type Sql } from "../../infra/db/database.js";
 import { insertRows, selectRows } from "../../infra/db/rows.js";
 
 export interface Judged {
@@ -14,7 +14,7 @@ export interface Judged {
 export async function saveVerdicts(tx: Sql, revision: number, judged: readonly Judged[]): Promise<void> {
   const identityOf = ({ event }: Arrival): { customer?: string; type?: string } =>
     event instanceof Rejection ? event.identity : event;
-  await insertRows(tx, "verdicts", judged, {
+  await insertRows(later(tx), "verdicts", judged, {
     lane: ["int", ({ arrival }) => arrival.lane],
     offset: ["bigint", ({ arrival }) => arrival.offset],
     revision: ["int", () => revision],

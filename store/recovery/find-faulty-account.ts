@@ -48,7 +48,6 @@ async function rehearse(db: Database, work: (db: Database) => Promise<unknown>):
     throw error;
   }
   const watched = (sql: Sql): Sql => ({
-    ...sql,
     query: <Row>(text: string, params?: readonly unknown[]) => sql.query<Row>(text, params).catch(note),
     copy: (target, rows) => sql.copy(target, rows).catch(note),
   });

@@ -1,26 +1,55 @@
 import { sql } from "kysely";
 import { contentChecksum, identityKey, RATED } from "../../domain/events/index.js";
 import type { ReplayedRecord, Standing, ValidArrival, VerdictChange } from "../../domain/replay/index.js";
-import { DAY_US, formatInstant } from "../../domain/values/index.js";
+import { DAY_US, formatInstant, grouped } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
+import type { RecordPlace } from "../history/index.js";
 import { SET_ASIDE_EVENTS } from "../pipeline/index.js";
 
-/** Gives each record its live verdict. The rater must have passed them all. */
-export async function withStandings(db: Sql, arrivals: readonly ValidArrival[]): Promise<ReplayedRecord[]> {
-  const rows = await db.query<Standing & { rank: number }>(
-    `select g.rank, v.status, v.code
-     from unnest($1::text::int[], $2::text::bigint[]) with ordinality as g(lane, "offset", rank)
-     join verdicts v using (lane, "offset") order by v.revision`,
-    [`{${arrivals.map(({ lane }) => lane)}}`, `{${arrivals.map(({ offset }) => offset)}}`],
+/** Gives records their live verdicts. */
+export type Standings = (arrivals: readonly ValidArrival[]) => ReplayedRecord[];
+
+/** For these records, which the rater must have passed. */
+export async function standingsOf(db: Sql, places: readonly RecordPlace[]): Promise<Standings> {
+  const rows = await db.query<Standing & RecordPlace>(
+    `select lane, "offset", status, code
+     from unnest($1::text::int[], $2::text::bigint[]) as g(lane, "offset") join verdicts using (lane, "offset") order by revision`,
+    [`{${places.map(({ lane }) => lane)}}`, `{${places.map(({ offset }) => offset)}}`],
   );
-  const standings = new Map<number, Standing>(
-    rows.map(({ rank, status, code }) => [rank - 1, { status, code: code ?? undefined }]),
+  return standingsAmong(rows);
+}
+
+/** For a lane's records in `[fromOffset, untilOffset)`. */
+export async function standingsBetween(
+  db: Sql,
+  lane: number,
+  fromOffset: number,
+  untilOffset: number,
+): Promise<Standings> {
+  const rows = await db.query<Standing & RecordPlace>(
+    `select lane, "offset", status, code from verdicts where lane = $1 and "offset" >= $2 and "offset" < $3 order by revision`,
+    [lane, fromOffset, untilOffset],
   );
-  return arrivals.map(({ lane, offset, arrivedUs, event }, index) => {
-    return { lane, offset, arrivedUs, event, was: standings.get(index) ?? RATED };
-  });
+  return standingsAmong(rows);
+}
+
+/** The rows are in order of revision. */
+function standingsAmong(rows: readonly (Standing & RecordPlace)[]): Standings {
+  const byOffset = grouped(rows, ({ offset }) => offset);
+  return (arrivals) =>
+    arrivals.map(({ lane, offset, arrivedUs, event, key }) => {
+      const row = byOffset.get(offset)?.findLast((each) => each.lane === lane);
+      return {
+        lane,
+        offset,
+        arrivedUs,
+        event,
+        key,
+        was: row ? { status: row.status, code: row.code ?? undefined } : RATED,
+      };
+    });
 }
 
 /** They stay in the job until their account is promoted. */

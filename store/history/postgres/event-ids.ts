@@ -1,4 +1,4 @@
-import type { Sql } from "../../../infra/db/database.js";
+import { later, type Sql } from "../../../infra/db/database.js";
 import { arrayOf } from "../../../infra/db/rows.js";
 
 const LATEST = -1;
@@ -17,7 +17,7 @@ export interface StoredIds {
 /** Notes where the ids are, in four bytes each and with no index entry of their own. */
 export async function noteIds(tx: Sql, { lane, firstOffset, lastOffset, ids }: StoredIds): Promise<void> {
   if (ids.length === 0) return;
-  await tx.query(
+  await later(tx).query(
     `with due as (
        select $3::bigint - least(min(first_offset), $2::bigint) >= ${OFFSETS_PER_SORT} as sorts,
               least(min(first_offset), $2::bigint) as first_offset

@@ -1,5 +1,5 @@
 import { DAY_US, formatInstant, HOUR_US } from "../../../domain/values/index.js";
-import type { Sql } from "../../../infra/db/database.js";
+import { later, type Sql } from "../../../infra/db/database.js";
 import { insertRows } from "../../../infra/db/rows.js";
 
 const UNITS_US = { hour: HOUR_US, day: DAY_US } as const;
@@ -26,7 +26,7 @@ export class EventOffsets {
 
   async store(tx: Sql, lane: number): Promise<void> {
     await insertRows(
-      tx,
+      later(tx),
       "event_offsets",
       [...this.#stretches.hour.values(), ...this.#stretches.day.values()],
       {

@@ -1,5 +1,5 @@
 import { DAY_US, formatInstant, grouped } from "../../../domain/values/index.js";
-import type { Sql } from "../../../infra/db/database.js";
+import { later, type Sql } from "../../../infra/db/database.js";
 import { insertRows } from "../../../infra/db/rows.js";
 import type { EventColumns } from "../event-columns.js";
 import type { Batch } from "../writers.js";
@@ -59,7 +59,7 @@ export class EventRows implements Batch {
     await noteIds(tx, this.#ids);
     await this.#offsets.store(tx, this.lane);
     await insertRows(
-      tx,
+      later(tx),
       "daily_events",
       [...this.#countByDay],
       {

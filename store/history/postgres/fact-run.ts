@@ -1,7 +1,7 @@
 import { DAY_US, type Decimal, formatDecimal, formatInstant, grouped, sumOf } from "../../../domain/values/index.js";
 import { FactCursor, type PackedFacts, type SharedPart } from "../../../infra/codecs/packed-facts.js";
 import { CopyWriter } from "../../../infra/db/copy-writer.js";
-import type { Sql } from "../../../infra/db/database.js";
+import { later, type Sql } from "../../../infra/db/database.js";
 import { type Columns, insertRows } from "../../../infra/db/rows.js";
 import { KEPT_FIGURES } from "../audit.js";
 import type { FactRun } from "../writers.js";
@@ -84,7 +84,7 @@ export class FactRunRows implements FactRun {
       ...sumColumns(KEPT_FIGURES),
     };
     const totals = addingTo("fact_totals", ["facts", ...KEPT_FIGURES]);
-    await insertRows(tx, "fact_totals", families, ofFamily, `on conflict (context_id) ${totals}`);
+    await insertRows(later(tx), "fact_totals", families, ofFamily, `on conflict (context_id) ${totals}`);
 
     const days = [...grouped(this.#days, ({ day, context }) => `${day} ${context.daily}`).values()].map(
       (sums): [OfDay & { key: DailyKey }, OfDay[]] => {
@@ -104,7 +104,7 @@ export class FactRunRows implements FactRun {
       ...sumColumns(["quantity", "cost"]),
     };
     await insertRows(
-      tx,
+      later(tx),
       "daily_totals",
       days,
       ofDay,

@@ -53,7 +53,7 @@ export const postgresHistory: HistoryBackEnd = {
       billedInGap: readFacts.billedInGap.bind(null, tx),
       published: explainFacts.published.bind(null, tx),
       replayed: explainFacts.replayed.bind(null, tx),
-      saveReplayed: replayedFacts.saveReplayed.bind(null, tx),
+      replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
     },
     totals: {
