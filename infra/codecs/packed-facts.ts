@@ -32,6 +32,11 @@ export interface FactTies {
 const AT = { shared: 0, offset: 4, timeUs: 12, figuresBytes: 20, keyBytes: 24, idBytes: 25, text: 27 } as const;
 const NO_OFFSET = -1;
 
+/** What facts count for against a limit on their number. A shared part takes the room of several. */
+export function loadOf(facts: number, sharedParts: number): number {
+  return Math.max(facts, 3 * sharedParts);
+}
+
 export class FactPacker {
   count = 0;
   readonly #shared: SharedPart[] = [];
@@ -47,6 +52,10 @@ export class FactPacker {
     this.#rows = new ByteWriter(Buffer.allocUnsafeSlow(expectedFacts * 150));
     this.#viewed = this.#rows.bytes;
     this.#view = viewOf(this.#viewed);
+  }
+
+  get load(): number {
+    return loadOf(this.count, this.#shared.length);
   }
 
   /** Returns the number by which `add` names it. */

@@ -5,15 +5,12 @@ import type { FactOrigin, FactPacker } from "./packed-facts.js";
 
 export type Issuer = FactOrigin & Pick<Fact, "tenantId" | "instanceId" | "environmentKey">;
 
-interface Written {
-  readonly draft: FactDraft;
-  readonly number: number;
-}
-
-/** Gives a packer the part that drafts share, once for as long as the facts of a scope stay alike. */
+/** Gives a packer each part that drafts share, once. */
 export class SharedParts {
   readonly #issuer: string;
-  readonly #latest = new Map<FactScope, Written>();
+  /** By scope, then by the other members. */
+  readonly #numbers = new Map<FactScope, Map<string, number>>();
+  #last: { readonly draft: FactDraft; readonly number: number } | undefined;
 
   constructor(
     private readonly packer: FactPacker,
@@ -25,19 +22,23 @@ export class SharedParts {
 
   numberOf(draft: FactDraft): number {
     const { kind, cause, sign, replayed, factCount, scope } = draft;
-    const latest = this.#latest.get(scope);
-    if (latest && sharesWith(latest.draft, draft)) return latest.number;
+    if (this.#last && sharesWith(this.#last.draft, draft)) return this.#last.number;
     const [eventCode, source] = [cause?.event.type ?? null, cause?.event.source ?? null];
-    const members = `"kind":"${kind}","eventCode":${JSON.stringify(eventCode)},"source":${JSON.stringify(source)},\
-"sign":${sign},"replayed":${replayed},"factCount":${factCount},${this.#issuer},${scopeMembers(scope)}}`;
-    const number = this.packer.share({ customer: scope.customer, members });
-    this.#latest.set(scope, { draft, number });
+    const others = `"kind":"${kind}","eventCode":${JSON.stringify(eventCode)},"source":${JSON.stringify(source)},\
+"sign":${sign},"replayed":${replayed},"factCount":${factCount}`;
+    const ofScope = this.#numbers.get(scope) ?? new Map<string, number>();
+    const number =
+      ofScope.get(others) ??
+      this.packer.share({ customer: scope.customer, members: `${others},${this.#issuer},${scopeMembers(scope)}}` });
+    this.#numbers.set(scope, ofScope.set(others, number));
+    this.#last = { draft, number };
     return number;
   }
 }
 
 function sharesWith(a: FactDraft, b: FactDraft): boolean {
   return (
+    a.scope === b.scope &&
     a.kind === b.kind &&
     a.cause?.event.type === b.cause?.event.type &&
     a.cause?.event.source === b.cause?.event.source &&

@@ -19,7 +19,7 @@ export class OpenTransaction {
       const stream = this.client.query(copyFrom(`${this.client.mark}copy ${target} from stdin (format binary)`));
       await this.stalls.watch(this.client, finished(stream.end(rows)));
     },
-    defer: (text, params) => void this.#waiting.push({ text: this.client.mark + text, params }),
+    defer: (text, params) => void this.#waiting.push({ text, params }),
   };
   #waiting: Silent[];
   #hasBegun = false;
@@ -30,7 +30,7 @@ export class OpenTransaction {
     private readonly stalls: StallWatch,
     begin: readonly string[],
   ) {
-    this.#waiting = begin.map((text) => ({ text: client.mark + text }));
+    this.#waiting = begin.map((text) => ({ text }));
   }
 
   async commit(): Promise<void> {
@@ -56,7 +56,8 @@ export class OpenTransaction {
 
   async #send(statement: string, params: readonly unknown[]): Promise<pg.QueryResult> {
     const { client, stalls } = this;
-    const [before, text] = [this.#waiting.splice(0), client.mark + statement];
+    const before = this.#waiting.splice(0).map((each) => ({ ...each, text: client.mark + each.text }));
+    const text = client.mark + statement;
     this.#hasBegun = true;
     try {
       const answer = before.length === 0 ? client.query(text, [...params]) : runPreceded(client, before, text, params);

@@ -120,7 +120,7 @@ export interface ConsumeOptions {
   handle(batch: LogBatch, next?: NextBatch): Promise<void>;
   /**
    * Asked before each batch, with the offset at which it would begin. A reader that has those records by other means
-   * answers with what to do in place of `handle`, and they are passed over undecoded. It may wait until `signal` aborts.
+   * answers with what to do in place of `handle`, and they are passed over unread. It may wait until `signal` aborts.
    */
   shortcut?(partition: number, offset: number, signal: AbortSignal): Promise<Shortcut | undefined>;
   /** The partition cannot be read from its stored position. Nothing is skipped: it waits for a position that can. */

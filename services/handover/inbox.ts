@@ -18,6 +18,8 @@ export interface Notice<Content> {
 interface Shelf<Content> {
   parcels: Parcel<Content>[];
   more: boolean;
+  /** Where the last parcel ended. */
+  reached: number;
   wake?: AbortController;
 }
 
@@ -36,13 +38,17 @@ export class Inbox<Content> {
   constructor(private readonly clock: Clock) {}
 
   receive({ partition, more, parcel }: Notice<Content>): void {
-    const shelf = this.#shelves.get(partition) ?? { parcels: [], more };
+    const shelf = this.#shelves.get(partition) ?? { parcels: [], more, reached: 0 };
     this.#shelves.set(partition, shelf);
     shelf.more = more;
     this.#notices += 1;
     if (parcel) {
-      // A rater that reads a lane again may have found other records there.
-      if (parcel.fromOffset < (shelf.parcels.at(-1)?.nextOffset ?? 0)) this.#remove(shelf, Infinity);
+      // The partition may hold other records than it did, which the sink finds out by reading it.
+      if (parcel.fromOffset < shelf.reached) {
+        this.#remove(shelf, Infinity);
+        shelf.more = false;
+      }
+      shelf.reached = parcel.nextOffset;
       shelf.parcels.push(parcel);
       this.#bytes += parcel.bytes;
       this.#makeRoom();

@@ -75,7 +75,7 @@ async function rateInTransaction(
       levels: storedLevels(tx),
       onFacts() {
         packing.takeFrom(journal);
-        if (packing.count > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");
+        if (packing.load > maxFacts) throw new MeterlineError("tooManyFacts", "The batch must be split");
       },
       dedupWindowUs: dedupWindowDays && dedupWindowDays * DAY_US,
     });

@@ -1,4 +1,5 @@
 import { codeOf } from "../../domain/values/index.js";
+import { loadOf } from "../../infra/codecs/packed-facts.js";
 import type { LogBatch, NextBatch } from "../../infra/log/log.js";
 import { type Gathered, Gatherer, usageDecoderOf } from "../../store/events/index.js";
 import { BatchSize, MAX_BATCH_RECORDS } from "../../store/pipeline/index.js";
@@ -44,7 +45,7 @@ export class PartRater {
         throw error;
       }
       const { facts } = committed;
-      this.#size.learn(length, facts ? facts.lastSequence - facts.firstSequence + 1 : 0);
+      this.#size.learn(length, facts ? loadOf(facts.lastSequence - facts.firstSequence + 1, facts.shared.length) : 0);
       yield { ...part, ...committed };
       [done, most, origin] = [done + length, this.#size.records, { ...origin, offset: nextOffset }];
     } while (done < offsets.length);

@@ -153,6 +153,7 @@ export class Publisher {
   }
 
   async #encoded(records: readonly FactRecord[]): Promise<readonly FactRecord[]> {
+    if (this.runtime.registry === undefined) return records;
     const values = await this.#codec.encode(records.map(({ value }) => value));
     return records.map(({ key }, index) => ({ key, value: values[index] as Buffer }));
   }

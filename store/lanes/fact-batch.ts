@@ -24,6 +24,10 @@ export class FactBatch {
     return this.#packer.count;
   }
 
+  get load(): number {
+    return this.#packer.load;
+  }
+
   /** Moves the journal's facts here. Called often, it lets drafts die young, which is when they cost nothing to collect. */
   takeFrom({ facts }: Journal): void {
     const packer = this.#packer;

@@ -33,7 +33,7 @@ export const growth: readonly string[] = [
   "drop function ensure_month",
   String.raw`create function ensure_month(parent text, month timestamptz, earliest timestamptz = null, latest timestamptz = null)
    returns void language plpgsql as $$
-   declare child text; held boolean; from_at timestamptz; to_at timestamptz;
+   declare child text; name text; held boolean; from_at timestamptz; to_at timestamptz;
    begin
      if (select relkind from pg_class where oid = parent::regclass) <> 'p' then return; end if;
      perform pg_advisory_xact_lock(hashtext(current_schema() || parent));
@@ -49,6 +49,10 @@ export const growth: readonly string[] = [
      child := parent || to_char(from_at, '_YYYY_MM');
      execute format('create table %I (like %I including compression)', child, parent);
      execute format('alter table %I replica identity full', child);
+     for name in select attname from pg_attribute where attrelid = parent::regclass and attnum > 0 and attstattarget = 0 and not attisdropped
+     loop
+       execute format('alter table %I alter %I set statistics 0', child, name);
+     end loop;
      execute format('alter table %I attach partition %I for values from (%L) to (%L)', parent, child, from_at, to_at);
    end $$`,
 

@@ -20,7 +20,8 @@ const ALWAYS_GIVEN = ["raw_quantity", "cumulative_quantity"];
 /** Version 1 stored each fact's amounts in columns of their own, and such a row has no `figures`. */
 function amountsOf(places: Readonly<Record<string, number>>): string[] {
   return Object.entries(places).map(
-    ([name, place]) => `coalesce(nullif(split_part(f.figures, ',', ${place}), '')::numeric, b.${name}${ALWAYS_GIVEN.includes(name) ? ", 0" : ""}) as ${name}`,
+    ([name, place]) =>
+      `coalesce(nullif(split_part(f.figures, ',', ${place}), '')::numeric, b.${name}${ALWAYS_GIVEN.includes(name) ? ", 0" : ""}) as ${name}`,
   );
 }
 
@@ -31,6 +32,7 @@ function toFactBlocks(table: string): string[] {
        add last_sequence bigint, add sequence_steps smallint[], add offset_steps int[], add event_times timestamptz[],
        add event_id_uuids uuid[], add event_id_texts text[], add figures text`,
     compressQuickly(table),
+    skipStatistics(table),
   ];
 }
 
@@ -59,6 +61,17 @@ function compressQuickly(table: string): string {
    end $$`;
 }
 
+/** No plan depends on what a block's arrays and packed texts hold, and to analyze them is to unpack them all. */
+function skipStatistics(table: string): string {
+  return `do $$ declare name text; begin
+     for name in select attname from pg_attribute join pg_type t on t.oid = atttypid
+       where attrelid = '${table}'::regclass and (typcategory = 'A' or attname in ('figures', 'properties'))
+     loop
+       execute format('alter table ${table} alter %I set statistics 0', name);
+     end loop;
+   end $$`;
+}
+
 const EVENT_BLOCK = "block_offset, block_last_offset, block_time, recovered";
 const AS_BLOCK = `"offset", "offset", event_time, true`;
 const REPLAYABLE = `id, customer, lane, "offset", event_time, arrived_at, type, source, quantity, properties, leases`;
@@ -84,6 +97,7 @@ export const blocks: readonly string[] = [
      add id_uuids uuid[], add id_texts text[], add types text[], add sources text[], add quantities numeric[],
      add lease_sets text[]`,
   compressQuickly("event_blocks"),
+  skipStatistics("event_blocks"),
   // Hashes of the ids in a lane's blocks between two offsets: those of one of 256 buckets, or in bucket -1 the latest.
   `create table event_ids (
      bucket smallint,
@@ -94,6 +108,7 @@ export const blocks: readonly string[] = [
      primary key (bucket, lane, first_offset)
    )`,
   "alter table event_ids alter hashes set storage external",
+  skipStatistics("event_ids"),
   `insert into event_ids
    select hash & 255, lane, stretch << 15, least((stretch + 1) << 15, position) - 1, array_agg(hash)
    from (select lane, "offset" >> 15 as stretch, hashtext(coalesce(id_text, id_uuid::text)) as hash from event_blocks) e

@@ -22,6 +22,7 @@ describe("an inbox", () => {
     ],
     ["gives nothing where the sink must first read a gap", [parcel(7, 9)], 6, []],
     ["drops what a rater has read again", [parcel(0, 5), parcel(5, 9), parcel(3, 4)], 3, [3]],
+    ["waits for nothing once the offsets have gone back", [parcel(0, 9), parcel(0, 2)], 9, []],
     ["drops its oldest when it is full", [parcel(0, 1, 4e7), parcel(1, 2, 4e7)], 0, []],
     ["gives one transaction's worth", [parcel(0, 1, 2e7), parcel(1, 2, 2e7)], 0, [0]],
   ])("%s", async (_, parcels, offset, expected) => {

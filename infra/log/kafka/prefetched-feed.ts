@@ -20,6 +20,7 @@ export class PrefetchedFeed implements PartitionFeed {
   #lastBroker: Connection | undefined;
   #error: unknown;
   #closed = false;
+  #isSkipping = false;
 
   constructor(
     partition: number,
@@ -36,7 +37,7 @@ export class PrefetchedFeed implements PartitionFeed {
   }
 
   get full(): boolean {
-    return this.buffer.bufferedBytes >= FULL_BYTES;
+    return this.#isSkipping || this.buffer.bufferedBytes >= FULL_BYTES;
   }
 
   /**
@@ -61,6 +62,10 @@ export class PrefetchedFeed implements PartitionFeed {
   }
 
   async ready(): Promise<void> {
+    if (this.#isSkipping) {
+      this.#isSkipping = false;
+      this.onRoom();
+    }
     while (this.buffer.isEmpty && !this.#closed) {
       if (this.#error !== undefined) throw this.#error;
       await this.#wakeup.wait();
@@ -79,7 +84,7 @@ export class PrefetchedFeed implements PartitionFeed {
 
   skipTo(offset: number): void {
     this.buffer.skipTo(offset);
-    this.onRoom();
+    this.#isSkipping = true;
   }
 
   close(): void {

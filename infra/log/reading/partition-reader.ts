@@ -133,9 +133,12 @@ export class PartitionReader {
     this.#feed = feed;
     this.offset = position.offset;
     try {
-      while (!this.#stopping.signal.aborted) {
-        await feed.ready();
+      for (let isSkipping = false; !this.#stopping.signal.aborted; ) {
+        if (!isSkipping) await feed.ready();
         const shortcut = await options.shortcut?.(this.partition, this.offset, this.#stopping.signal);
+        const hasEnded = isSkipping && shortcut === undefined;
+        isSkipping = shortcut !== undefined;
+        if (hasEnded) continue;
         const records = await slots.run(() => this.#handleNext(feed, shortcut));
         const restMs = options.restMs?.(records) ?? 0;
         if (restMs > 0) await sleep(restMs, this.#stopping.signal);

@@ -20,7 +20,7 @@ export interface PartitionFeed {
   /** Whether `take` may have something now. */
   readonly hasMore: boolean;
   take(maxRecords: number): Promise<LogBatch>;
-  /** Drops what lies before the offset, fetched or not. */
+  /** Drops what lies before the offset, and need fetch no more until `ready` is called. */
   skipTo(offset: number): void;
   close(): void;
 }
