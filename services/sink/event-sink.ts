@@ -8,7 +8,7 @@ import { advanceCursor, lockCursor, markCursorStopped, readLane } from "../../st
 import { type BatchOrigin, checkOrigin, consumeLanes } from "../../store/recovery/index.js";
 import type { HandedEvents, Handover } from "../handover/index.js";
 import type { Role, Runtime } from "../runtime/index.js";
-import { restMs } from "./rest-ms.js";
+import { restMsBy } from "./rest-ms.js";
 import { shortcutFrom } from "./shortcut-from.js";
 
 /** Copies every record of the usage topic into history, with its offset in the same transaction. */
@@ -70,7 +70,7 @@ export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Pr
   return consumeLanes(runtime, {
     group: environment.group("event-sink"),
     maxBatchRecords: 10_000,
-    restMs,
+    restMs: restMsBy(runtime.clock),
     async position(lane) {
       writer.forget();
       const { firstOffset, topicId } = await readLane(db, lane);

@@ -10,7 +10,7 @@ import { advanceCursor, lockCursor, readOutboxRows, readUnstored, resetCursor } 
 import { haltIfAhead } from "../../store/recovery/index.js";
 import type { Handover } from "../handover/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
-import { restMs } from "./rest-ms.js";
+import { restMsBy } from "./rest-ms.js";
 import { shortcutFrom } from "./shortcut-from.js";
 
 const MAX_BATCH_FACTS = 10_000;
@@ -28,7 +28,7 @@ export async function startFactSink(runtime: Runtime, { inboxes }: Handover = {}
     topic: runtime.environment.factsTopic,
     group: runtime.environment.group("fact-sink"),
     maxBatchRecords: MAX_BATCH_FACTS,
-    restMs,
+    restMs: restMsBy(runtime.clock),
     position: (partition, topic) => sink.position(partition, topic),
     handle: (batch) => sink.handle(batch),
     shortcut: shortcutFrom(inboxes?.facts, (partition, parts, _, nextOffset) =>

@@ -1,3 +1,4 @@
+import { arrayOf } from "../../infra/db/rows.js";
 import { randomInt } from "node:crypto";
 import { type Account, newAccount } from "../../domain/accounts/index.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -41,8 +42,10 @@ export async function lockAccounts(
   if (existing.length === 0) return held;
 
   const rows = await tx.query<{ customer: string; holder: number; set_aside: string | null }>(
-    "select customer, holder, set_aside from accounts where customer = any($1::text[]) order by customer for no key update",
-    [existing],
+    // Each is looked up by index: the planner would rather read some thousands of accounts to find a hundred.
+    `select a.* from (select unnest($1::text::text[]) collate "C" order by 1) given(customer), lateral (
+       select customer, holder, set_aside from accounts where customer = given.customer for no key update) a`,
+    [arrayOf(existing)],
   );
   const stale = new Map<string, number>();
   for (const row of rows) {
