@@ -3146,6 +3146,12 @@ export interface paths {
                     limit?: number;
                     /** @description A prefix of the id */
                     search?: string;
+                    /** @description A prefix of the id, or the starts of words in the name or legal name, in any case */
+                    find?: string | number;
+                    /** @description Only those directly below this customer */
+                    parent?: string | number;
+                    /** @description The last to be created first. Without it, by id */
+                    order?: "newest";
                 };
                 header?: never;
                 path?: never;
@@ -3228,7 +3234,10 @@ export interface paths {
         put: {
             parameters: {
                 query?: never;
-                header?: never;
+                header?: {
+                    /** @description Only create: a customer that exists gets 409 */
+                    "if-none-match"?: "*";
+                };
                 path: {
                     id: string | number;
                 };
@@ -3303,6 +3312,68 @@ export interface paths {
                 };
             };
         };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/customers/{id}/levels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The present level of each gauge that the customer's plan bills, such as its seats */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                meter: string;
+                                /**
+                                 * Format: decimal
+                                 * @description The sum over its resources, before the meter's multiplier
+                                 */
+                                level: string;
+                                /** @description How many have a level other than 0 */
+                                resources: number;
+                                /** @description When the latest of those was set */
+                                since: string | null;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -4391,6 +4462,9 @@ export interface paths {
                     limit?: number;
                     customer?: string | number;
                     status?: "draft" | "final";
+                    number?: number;
+                    /** @description The latest period first, or with `status=final` the highest number */
+                    order?: "newest";
                 };
                 header?: never;
                 path?: never;
@@ -5633,6 +5707,7 @@ export interface paths {
                     limit?: number;
                     /** @description By default that of the customer's plan, else the catalog's */
                     currency?: string;
+                    order?: "newest";
                 };
                 header?: never;
                 path: {
@@ -6965,6 +7040,113 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/reconciliation/processed-facts/sum": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count and add up the facts of an invoice's line */
+        get: {
+            parameters: {
+                query: {
+                    invoice: string;
+                    line: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            facts: number;
+                            /** Format: decimal */
+                            quantity: string;
+                            /** Format: decimal */
+                            billable: string;
+                            /**
+                             * Format: decimal
+                             * @description What they add to the line, unrounded
+                             */
+                            amount: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/processed-facts/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The facts of an invoice's line as CSV, signed so that each column adds up */
+        get: {
+            parameters: {
+                query: {
+                    invoice: string;
+                    line: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description One row for each fact */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": string;
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/facts": {
         parameters: {
             query?: never;
@@ -7082,6 +7264,7 @@ export interface paths {
                     cursor?: string;
                     limit?: number;
                     status?: "pending" | "delivered" | "failed";
+                    order?: "newest";
                 };
                 header?: never;
                 path?: never;
@@ -7228,6 +7411,8 @@ export interface paths {
                                     next: number;
                                     until: number;
                                 }[];
+                                /** @description Of a void by identity: how many different ones it names */
+                                namedEvents: number | null;
                                 /** @description Of a void: the identities that no event has */
                                 readonly unknownEvents: {
                                     customer: string;
@@ -7354,6 +7539,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
@@ -7495,6 +7682,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
@@ -7608,6 +7797,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
@@ -7933,6 +8124,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
@@ -8048,6 +8241,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
@@ -8163,6 +8358,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;

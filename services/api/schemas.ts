@@ -7,6 +7,9 @@ export const pageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
 });
 
+/** The `order` of a list. Each route describes what it means there. */
+export const newestFirst = z.enum(["newest"]).optional();
+
 export function listOf<Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<{ data: z.ZodReadonly<z.ZodArray<Item>>; next: z.ZodNullable<z.ZodString> }> {

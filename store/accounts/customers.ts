@@ -1,11 +1,8 @@
 import { sql } from "kysely";
-import { z } from "zod";
-import { nameSchema } from "../../domain/documents/index.js";
 import type { Billing } from "../../domain/parties/index.js";
 import { formatInstant, type JsonObject, MeterlineError } from "../../domain/values/index.js";
 import { builder, json, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { lockCatalog } from "../catalog/index.js";
 import { setParent } from "../cycles/index.js";
 import type { Needs } from "../needs.js";
@@ -28,23 +25,6 @@ export interface Customer extends Required<Profile> {
   readonly createdAt: string;
 }
 
-/** By id. `search` is a prefix of it. */
-export async function listCustomers(
-  db: Sql,
-  { cursor, limit, search = "" }: PageRequest & { readonly search?: string },
-): Promise<Page<Customer>> {
-  const [after] = readCursor(cursor, z.tuple([nameSchema])) ?? [""];
-  const rows = await builder(db)
-    .selectFrom("accounts")
-    .selectAll()
-    .where("customer", ">", after)
-    .where(sql<boolean>`starts_with(customer, ${search})`)
-    .orderBy("customer")
-    .limit(limit + 1)
-    .execute();
-  return pageOf(rows.map(customerOf), limit, ({ id }) => [id]);
-}
-
 export async function getCustomer(db: Sql, id: string): Promise<Customer> {
   const [row] = await builder(db).selectFrom("accounts").selectAll().where("customer", "=", id).execute();
   if (!row) throw noSuchCustomer(id);
@@ -60,11 +40,14 @@ export function putCustomer(
   id: string,
   profile: Profile,
   parent?: string | null,
+  mustBeNew = false,
 ): Promise<Customer> {
   const { db, environment, clock, catalogs } = runtime;
   return db.transaction(async (tx) => {
     if (parent !== undefined) await lockCatalog(runtime, tx);
-    await createAccounts(tx, environment.key, [id], clock.nowUs());
+    const created = await createAccounts(tx, environment.key, [id], clock.nowUs());
+    if (mustBeNew && created.length === 0)
+      throw new MeterlineError("customerConflict", `There is already a customer ${id}`);
     if (profile.billing) {
       checkTaxes(profile.billing, (await getCustomer(tx, id)).billing, await catalogs.load(tx), clock.nowUs());
     }
@@ -82,7 +65,7 @@ export function noSuchCustomer(id: string): MeterlineError {
   return new MeterlineError("notFound", `There is no customer ${id}`);
 }
 
-function customerOf({ customer, created_at, profile, parent }: Row<"accounts">): Customer {
+export function customerOf({ customer, created_at, profile, parent }: Row<"accounts">): Customer {
   const { name = null, metadata = {}, enforcement = {}, billing = {} } = profile as Profile;
   return { id: customer, name, metadata, enforcement, billing, parent, createdAt: formatInstant(created_at) };
 }

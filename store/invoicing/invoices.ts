@@ -14,6 +14,8 @@ import { legalInvoices } from "./legal-invoices.js";
 export interface InvoiceQuery extends PageRequest {
   readonly customer?: string;
   readonly status?: Invoice["status"];
+  readonly number?: number;
+  readonly order?: "newest";
 }
 
 export interface InvoiceRef {
@@ -27,42 +29,53 @@ type InvoiceRow = InvoiceRef & { readonly document: Invoice | null; readonly isC
 
 const cursorSchema = z.tuple([nameSchema, instantSchema, z.boolean(), z.string().refine(isUuid)]);
 
-/** By customer, then start, with a cycle after what it deducts. */
+const PLACE = sql`start_at, kind = 'cycle', periods.id`;
+
+type Rows = SelectQueryBuilder<Tables, "periods" | "invoices", InvoiceRow>;
+
+/** By customer, then start, with a cycle after what it deducts. The newest are by start, or if all final by number. */
 export function listInvoices(runtime: Needs<"catalogs" | "db">, query: InvoiceQuery): Promise<Page<WithPaymentStatus>> {
-  const [customer = "", startUs = 0, isCycle = false, id = "00000000-0000-0000-0000-000000000000"] =
-    readCursor(query.cursor, cursorSchema) ?? [];
+  const isByNumber = query.order === "newest" && query.status === "final";
   return runtime.db.transaction(
     async (tx) => {
-      const place = sql`start_at, kind = 'cycle', periods.id`;
-      const after = sql`${instant(startUs)}, ${isCycle}::boolean, ${id}::uuid`;
       let listed = invoiceRows(tx).where(
         sql<boolean>`(not retired or carried_facts > 0 or owes or invoices.id is not null)`,
       );
-      if (query.customer === undefined) {
-        listed = listed
-          .where(sql<boolean>`(periods.customer, start_at) >= (${customer}, ${instant(startUs)})`)
-          .where(sql<boolean>`(periods.customer, ${place}) > (${customer}, ${after})`)
-          .orderBy("periods.customer");
-      } else {
-        listed = listed.where(await addressedTo(tx, query.customer));
-        if (query.cursor !== undefined)
-          listed = listed.where("start_at", ">=", instant(startUs)).where(sql<boolean>`(${place}) > (${after})`);
-      }
+      if (query.customer !== undefined) listed = listed.where(await addressedTo(tx, query.customer));
       if (query.status) listed = listed.where("invoices.id", query.status === "final" ? "is not" : "is", null);
-      const rows = await listed
-        .orderBy(place)
+      if (query.number !== undefined) listed = listed.where("number", "=", query.number);
+      const rows = await (isByNumber ? byNumber : byStart)(listed, query)
         .limit(query.limit + 1)
         .execute();
-      const { data, next } = pageOf(rows, query.limit, (row) => [
-        row.customer,
-        formatInstant(row.startUs),
-        row.isCycle,
-        row.id,
-      ]);
+      const { data, next } = pageOf(rows, query.limit, (row) =>
+        isByNumber ? row.document?.number : [row.customer, formatInstant(row.startUs), row.isCycle, row.id],
+      );
       return { data: await withDrafts(runtime, tx, data), next };
     },
     { snapshot: true },
   );
+}
+
+function byNumber(rows: Rows, { cursor }: InvoiceQuery): Rows {
+  return rows.where("number", "<", readCursor(cursor, z.int()) ?? Number.MAX_SAFE_INTEGER).orderBy("number", "desc");
+}
+
+function byStart(rows: Rows, query: InvoiceQuery): Rows {
+  const [customer = "", startUs = 0, isCycle = false, id = "00000000-0000-0000-0000-000000000000"] =
+    readCursor(query.cursor, cursorSchema) ?? [];
+  const last = sql`${instant(startUs)}, ${isCycle}::boolean, ${id}::uuid`;
+  if (query.order === "newest") {
+    const earlier = query.cursor === undefined ? rows : rows.where(sql<boolean>`(${PLACE}) < (${last})`);
+    return earlier.orderBy(sql`start_at desc, kind = 'cycle' desc, periods.id desc`);
+  }
+  if (query.customer === undefined) {
+    return rows
+      .where(sql<boolean>`(periods.customer, start_at) >= (${customer}, ${instant(startUs)})`)
+      .where(sql<boolean>`(periods.customer, ${PLACE}) > (${customer}, ${last})`)
+      .orderBy(sql`periods.customer, ${PLACE}`);
+  }
+  if (query.cursor === undefined) return rows.orderBy(PLACE);
+  return rows.where("start_at", ">=", instant(startUs)).where(sql<boolean>`(${PLACE}) > (${last})`).orderBy(PLACE);
 }
 
 /** A payer also has the invoices that its members' advance fees and one-offs have to themselves. */
@@ -88,7 +101,7 @@ export function getInvoice(runtime: Needs<"catalogs" | "db">, id: string): Promi
   );
 }
 
-function invoiceRows(tx: Sql): SelectQueryBuilder<Tables, "periods" | "invoices", InvoiceRow> {
+function invoiceRows(tx: Sql): Rows {
   return builder(tx)
     .selectFrom("periods")
     .leftJoin("invoices", "invoices.id", "periods.id")

@@ -58,17 +58,17 @@ export async function queueWebhooks(
   );
 }
 
-/** Oldest first. */
+/** Oldest first, unless `order` says otherwise. */
 export async function listDeliveries(
   { db }: Needs<"db">,
-  { status, cursor, limit }: PageRequest & { readonly status?: Delivery["status"] },
+  { status, order, cursor, limit }: PageRequest & { readonly status?: Delivery["status"]; readonly order?: "newest" },
 ): Promise<Page<Delivery>> {
   const later = builder(db)
     .selectFrom("webhook_deliveries")
     .selectAll()
-    .where("position", ">", readCursor(cursor, z.int()) ?? 0);
+    .where("position", order ? "<" : ">", readCursor(cursor, z.int()) ?? (order ? Number.MAX_SAFE_INTEGER : 0));
   const rows = await (status ? later.where("status", "=", status) : later)
-    .orderBy("position")
+    .orderBy("position", order ? "desc" : "asc")
     .limit(limit + 1)
     .execute();
   const { data, next } = pageOf(rows, limit, (row) => row.position);

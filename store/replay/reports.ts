@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { nameSchema } from "../../domain/documents/index.js";
-import type { EventIdentity, Status } from "../../domain/events/index.js";
+import { type EventIdentity, identityKey, type Status } from "../../domain/events/index.js";
 import { isVoid, type JobStatus, type PeriodDiff, type VoidFilter } from "../../domain/replay/index.js";
 import { decimal, formatInstant, formatMoney, formatOptionalInstant, isUuid } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
@@ -28,6 +28,8 @@ export interface JobReport {
   readonly progress: Readonly<Record<"events" | "accounts" | "compared" | "promoted" | "failed", number>>;
   /** Where the job's consumer began, is and ends, in each partition. */
   readonly cursor: readonly Readonly<Record<"partition" | "from" | "next" | "until", number>>[];
+  /** Of a void by identity: how many different ones it names. */
+  readonly namedEvents: number | null;
   /** Of a void: the identities that no stored event has. */
   readonly unknownEvents: readonly EventIdentity[];
   /** Of a void by filter: its conditions beyond `customer`, `from` and `to`. */
@@ -93,6 +95,7 @@ async function readReports(
     reason: request.reason ?? null,
     progress: row.progress,
     cursor: row.cursor,
+    namedEvents: request.voids ? new Set(request.voids.map(identityKey)).size : null,
     unknownEvents: row.unknownEvents,
     filter: request.voidFilter ?? null,
     voided: voided.get(book) ?? null,

@@ -30,13 +30,14 @@ export interface WalletTransaction {
 type Place = readonly [movementId: number, entry: EntryKey];
 const placeSchema = z.tuple([z.int(), z.tuple([z.int(), z.string(), z.enum(ENTRY_KINDS)])]);
 
-/** Oldest first, in one currency, of the grants that have started. They add up to the balance. */
+/** Oldest first unless `order` says otherwise, in one currency, of the grants that have started. They add up to the balance. */
 export function listWalletTransactions(
   runtime: Needs<"catalogs" | "clock" | "db" | "environment">,
-  query: WalletQuery & PageRequest,
+  query: WalletQuery & PageRequest & { readonly order?: "newest" },
 ): Promise<Page<WalletTransaction>> {
-  const { customer, limit } = query;
-  const start: Place = readCursor(query.cursor, placeSchema) ?? [0, [-1, "", "grant"]];
+  const { customer, limit, order } = query;
+  const [direction, edge] = order ? [-1, Number.MAX_SAFE_INTEGER] : [1, -1];
+  const start: Place = readCursor(query.cursor, placeSchema) ?? [edge, [edge, "", "grant"]];
   return runtime.db.transaction(
     async (tx) => {
       const nowUs = runtime.clock.nowUs();
@@ -50,17 +51,21 @@ export function listWalletTransactions(
         .selectFrom("wallet_transactions")
         .selectAll()
         .where("customer", "=", customer)
-        .where("id", ">", start[0])
+        .where("id", order ? "<" : ">", start[0])
         .where("grant_id", "=", anyOf(grants.map(({ id }) => id)))
-        .orderBy("id")
+        .orderBy("id", order ? "desc" : "asc")
         .limit(limit + 1)
         .execute();
-      const entries = grantEntries(grants, nowUs).filter(({ key }) => compareKeys(key, start[1]) > 0);
+      const entries = grantEntries(grants, nowUs).filter(({ key }) => direction * compareKeys(key, start[1]) > 0);
+      if (order) entries.reverse();
 
       const merged: { transaction: WalletTransaction; place: Place }[] = [];
       for (let place = start; merged.length <= limit; ) {
         const [entry, movement] = [entries[0], movements[0]];
-        if (entry && (movement === undefined || entry.key[0] <= movement.created_at)) {
+        if (
+          entry &&
+          (movement === undefined || (order ? entry.key[0] > movement.created_at : entry.key[0] <= movement.created_at))
+        ) {
           place = [place[0], entry.key];
           merged.push({ transaction: ofEntry(entry, currency), place });
           entries.shift();

@@ -2,11 +2,17 @@ import { z } from "zod";
 import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
 import { billingSchema } from "../../../domain/parties/index.js";
 import { type JsonObject, LATEST_US } from "../../../domain/values/index.js";
-import { getCustomer, listCustomers, putCustomer, readUsage } from "../../../store/accounts/index.js";
+import {
+  getCustomer,
+  listCustomers,
+  putCustomer,
+  readPresentLevels,
+  readUsage,
+} from "../../../store/accounts/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { storedBillingSchema } from "../legal-schemas.js";
-import { decimalText, idParams, instantText, listOf, pageQuery } from "../schemas.js";
+import { decimalText, idParams, instantText, listOf, newestFirst, pageQuery } from "../schemas.js";
 
 const MAX_METADATA_BYTES = 16 * 1024;
 
@@ -73,6 +79,13 @@ const periodUsageSchema = z
   })
   .meta({ id: "PeriodUsage" });
 
+const levelSchema = z.object({
+  meter: z.string(),
+  level: decimalText.describe("The sum over its resources, before the meter's multiplier"),
+  resources: z.int().describe("How many have a level other than 0"),
+  since: instantText.nullable().describe("When the latest of those was set"),
+});
+
 const usageQuery = pageQuery
   .extend({
     at: instantSchema.optional().describe("The period that holds this time. By default the current one"),
@@ -96,7 +109,14 @@ export function addCustomerRoutes(
       config,
       schema: {
         summary: "List customers",
-        querystring: pageQuery.extend({ search: z.string().optional().describe("A prefix of the id") }),
+        querystring: pageQuery.extend({
+          search: z.string().optional().describe("A prefix of the id"),
+          find: nameSchema
+            .optional()
+            .describe("A prefix of the id, or the starts of words in the name or legal name, in any case"),
+          parent: nameSchema.optional().describe("Only those directly below this customer"),
+          order: newestFirst.describe("The last to be created first. Without it, by id"),
+        }),
         response: { 200: listOf(customerSchema) },
       },
     },
@@ -116,11 +136,14 @@ export function addCustomerRoutes(
       schema: {
         summary: "Create a customer, or replace its details",
         params: idParams,
+        headers: z.looseObject({
+          "if-none-match": z.literal("*").optional().describe("Only create: a customer that exists gets 409"),
+        }),
         body: profileSchema,
         response: { 200: customerSchema },
       },
     },
-    ({ params, body: { name, metadata, enforcement, billing, parent } }) =>
+    ({ params, headers, body: { name, metadata, enforcement, billing, parent } }) =>
       putCustomer(
         runtime,
         params.id,
@@ -131,7 +154,21 @@ export function addCustomerRoutes(
           billing: billing === null ? {} : billing,
         },
         parent,
+        headers["if-none-match"] === "*",
       ),
+  );
+
+  app.get(
+    "/customers/:id/levels",
+    {
+      config,
+      schema: {
+        summary: "The present level of each gauge that the customer's plan bills, such as its seats",
+        params: idParams,
+        response: { 200: listOf(levelSchema) },
+      },
+    },
+    async ({ params }) => ({ data: await readPresentLevels(runtime, params.id), next: null }),
   );
 
   app.get(

@@ -6,7 +6,7 @@ import { listEvents, listNewestEvents, partitionSchema } from "../../../store/hi
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { gatherWhere, whereQuery } from "../property-query.js";
-import { decimalText, instantText, listOf, pageQuery } from "../schemas.js";
+import { decimalText, instantText, listOf, newestFirst, pageQuery } from "../schemas.js";
 
 const statusSchema = z.enum([...STATUSES, "pending"]);
 const text = z.string().nullable();
@@ -44,7 +44,7 @@ const querystring = pageQuery.extend({
   from: instantSchema.optional().describe("The earliest event time"),
   to: instantSchema.optional().describe("The event time before which the list ends"),
   where: whereQuery.optional(),
-  order: z.enum(["newest"]).optional().describe("The last to arrive first. Without it, by partition and offset"),
+  order: newestFirst.describe("The last to arrive first. Without it, by partition and offset"),
 });
 
 export function addEventRoutes(app: App, { db }: Needs<"db">): void {

@@ -18,6 +18,7 @@ import { addJournalRoutes } from "./journal.js";
 import { addKeyRoutes } from "./keys.js";
 import { addLaneRoutes } from "./lanes.js";
 import { addLeaseRoutes } from "./leases.js";
+import { addLineFactRoutes } from "./line-facts.js";
 import { addMarginRoutes } from "./margin.js";
 import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
@@ -62,6 +63,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addReservationRoutes,
   addLeaseRoutes,
   addReconciliationRoutes,
+  addLineFactRoutes,
   addFactRoutes,
   addWebhookRoutes,
   addReplayRoutes,

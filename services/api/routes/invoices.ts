@@ -1,9 +1,10 @@
+import { z } from "zod";
 import { nameSchema } from "../../../domain/documents/index.js";
 import { getInvoice, listInvoices } from "../../../store/invoicing/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { invoiceSchema } from "../invoice-schema.js";
-import { idParams, listOf, pageQuery } from "../schemas.js";
+import { idParams, listOf, newestFirst, pageQuery } from "../schemas.js";
 
 export function addInvoiceRoutes(app: App, runtime: Needs<"catalogs" | "db">): void {
   const config = { scope: "read" } as const;
@@ -17,6 +18,12 @@ export function addInvoiceRoutes(app: App, runtime: Needs<"catalogs" | "db">): v
         querystring: pageQuery.extend({
           customer: nameSchema.optional(),
           status: invoiceSchema.shape.status.optional(),
+          number: z.coerce
+            .number("must be a whole number")
+            .int("must be a whole number")
+            .min(1, "must be at least 1")
+            .optional(),
+          order: newestFirst.describe("The latest period first, or with `status=final` the highest number"),
         }),
         response: { 200: listOf(invoiceSchema) },
       },

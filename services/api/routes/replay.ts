@@ -39,6 +39,7 @@ const jobSchema = z.object({
   reason: z.string().nullable(),
   progress: z.object({ events: z.int(), accounts: z.int(), compared: z.int(), promoted: z.int(), failed: z.int() }),
   cursor: z.array(z.object({ partition: z.int(), from: z.int(), next: z.int(), until: z.int() })).readonly(),
+  namedEvents: z.int().nullable().describe("Of a void by identity: how many different ones it names"),
   unknownEvents: z.array(identity).readonly().describe("Of a void: the identities that no event has"),
   filter: z
     .object({ type: z.string(), source: z.string(), where: z.record(z.string(), z.array(z.string()).readonly()) })

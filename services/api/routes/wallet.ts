@@ -14,7 +14,7 @@ import {
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
 import { idempotencyHeaders, idempotent } from "../idempotent.js";
-import { decimalText, idParams, instantText, listOf, pageQuery } from "../schemas.js";
+import { decimalText, idParams, instantText, listOf, newestFirst, pageQuery } from "../schemas.js";
 
 const grantSchema = z
   .object({
@@ -116,7 +116,7 @@ export function addWalletRoutes(app: App, runtime: Runtime): void {
       schema: {
         summary: "List a wallet's transactions, oldest first",
         params: idParams,
-        querystring: pageQuery.extend({ currency }),
+        querystring: pageQuery.extend({ currency, order: newestFirst }),
         response: { 200: listOf(transactionSchema) },
       },
     },

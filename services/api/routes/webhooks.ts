@@ -3,7 +3,7 @@ import { WEBHOOK_TYPES } from "../../../domain/catalog/index.js";
 import type { Needs } from "../../../store/needs.js";
 import { DELIVERY_STATUSES, listDeliveries, retryDelivery } from "../../../store/notifications/index.js";
 import type { App } from "../app.js";
-import { idParams, instantText, listOf, pageQuery } from "../schemas.js";
+import { idParams, instantText, listOf, newestFirst, pageQuery } from "../schemas.js";
 
 const deliverySchema = z
   .object({
@@ -27,7 +27,7 @@ export function addWebhookRoutes(app: App, runtime: Needs<"clock" | "db">): void
       config: { scope: "read" },
       schema: {
         summary: "List webhook deliveries, oldest first",
-        querystring: pageQuery.extend({ status: z.enum(DELIVERY_STATUSES).optional() }),
+        querystring: pageQuery.extend({ status: z.enum(DELIVERY_STATUSES).optional(), order: newestFirst }),
         response: { 200: listOf(deliverySchema) },
       },
     },
