@@ -6,6 +6,7 @@ import { useQuery } from "./api/use-query.js";
 import { CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
+import { DeadLettersPage } from "./pages/dead-letters-page.js";
 import { EventsPage } from "./pages/events-page.js";
 import { InvoicePage } from "./pages/invoice-page.js";
 import { InvoicesPage } from "./pages/invoices-page.js";
@@ -14,7 +15,10 @@ import { ReconciliationPage } from "./pages/reconciliation-page.js";
 import { ReplayPage } from "./pages/replay-page.js";
 import { ReplaysPage } from "./pages/replays-page.js";
 import { SignInPage } from "./pages/sign-in-page.js";
+import { VoidPage } from "./pages/void-page.js";
+import { WebhooksPage } from "./pages/webhooks-page.js";
 import { type Filters, linkTo, type Route, useRoute } from "./route.js";
+import { Announcement } from "./ui/announcement.js";
 import { Loaded } from "./ui/loaded.js";
 import { Page } from "./ui/page.js";
 
@@ -29,7 +33,9 @@ const SECTIONS: readonly Section[] = [
   { path: "", label: "Overview", List: OverviewPage },
   { path: "customers", label: "Customers", List: CustomersPage, Item: CustomerPage },
   { path: "invoices", label: "Invoices", List: InvoicesPage, Item: InvoicePage },
-  { path: "events", label: "Events", List: EventsPage },
+  { path: "events", label: "Events", List: EventsPage, Item: VoidPage },
+  { path: "dead-letters", label: "Dead letters", List: DeadLettersPage },
+  { path: "webhooks", label: "Webhooks", List: WebhooksPage },
   { path: "catalog", label: "Catalog", List: CatalogPage },
   { path: "replays", label: "Replays", List: ReplaysPage, Item: ReplayPage },
   { path: "reconciliation", label: "Reconciliation", List: ReconciliationPage },
@@ -54,6 +60,11 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);
+  // On a phone the sections are one row, which scrolls.
+  useLayoutEffect(() => {
+    const link = document.querySelector<HTMLElement>(".side nav [aria-current]");
+    link?.parentElement?.scrollTo({ left: link.offsetLeft - (innerWidth - link.offsetWidth) / 2 });
+  }, [route.section]);
   return (
     <div class="shell">
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
@@ -84,6 +95,7 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
           </CanWrite.Provider>
         )}
       </main>
+      <Announcement />
     </div>
   );
 }

@@ -18,3 +18,7 @@ export type DiffReport = Answer<"get", "/replay/{jobId}/diff">;
 export type PeriodDiff = DiffReport["data"][number];
 export type LineDiff = PeriodDiff["lines"][number];
 export type ChangedEvent = DiffReport["events"]["data"][number];
+export type Commitment = Schemas["Commitment"];
+export type Delivery = Schemas["WebhookDelivery"];
+export type Payment = Schemas["Payment"];
+export type Subscription = Answer<"get", "/customers/{id}/subscriptions">["data"][number];

@@ -23,7 +23,7 @@ export async function request<Result>(call: (client: Client) => Promise<Result>,
     const error = new ApiError("timedOut", `Meterline did not answer within ${seconds} seconds.${doubt}`);
     timers.push(setTimeout(() => waiting.abort(error), seconds * 1000));
     const options: RequestInit = { cache: "no-store", signal: AbortSignal.any([sent.signal, waiting.signal]) };
-    return sent.method === "POST" ? sendOnce(sent, options) : fetch(sent, options);
+    return ["POST", "PATCH"].includes(sent.method) ? sendOnce(sent, options) : fetch(sent, options);
   }
   try {
     const url = new URL(".", location.href);

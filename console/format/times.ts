@@ -28,3 +28,16 @@ export function spanOfDays(first: string | undefined, last: string | undefined):
     day ? (new Date(Date.parse(day) + laterMs).toJSON() ?? day) : undefined;
   return { from: instant(first, 0), to: instant(last, DAY_MS) };
 }
+
+/** A day where the instant is midnight in UTC. */
+export function moment(instant: string): string {
+  return Date.parse(instant) % DAY_MS === 0 ? date(instant) : time(instant);
+}
+
+/** An invoice that is not a cycle's may be for one instant. */
+export function invoicePeriod({
+  periodStart,
+  periodEnd,
+}: Readonly<Record<"periodStart" | "periodEnd", string>>): string {
+  return Date.parse(periodEnd) - Date.parse(periodStart) <= 1 ? date(periodStart) : period(periodStart, periodEnd);
+}

@@ -20,3 +20,13 @@ function inline(value: unknown): string {
 export function grantName(id: string): string {
   return id.startsWith("plan:") ? "Plan credit" : id;
 }
+
+const INVOICE_KINDS: Readonly<Record<string, string>> = { cycle: "Cycle", advance: "In advance", oneOff: "One-off" };
+
+export function invoiceKind(kind: string): string {
+  return INVOICE_KINDS[kind] ?? sentence(kind);
+}
+
+export function payloadText(base64: string): string {
+  return new TextDecoder().decode(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
+}

@@ -1,17 +1,21 @@
 import type { JSX } from "preact";
 import { decimal } from "../../domain/values/decimal.js";
-import type { ChargeUsage } from "../api/answers.js";
+import type { ChargeUsage, Customer } from "../api/answers.js";
 import { LIVE_MS, useQuery } from "../api/use-query.js";
-import { amount, counted, figure } from "../format/numbers.js";
+import { amount, counted, figure, quantity } from "../format/numbers.js";
 import { period } from "../format/times.js";
 import { pairs } from "../format/words.js";
 import { linkTo } from "../route.js";
+import { EditCustomer } from "../tasks/customer-details.js";
+import { AddCharge } from "../tasks/customer-money.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
 import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
+import { CommitmentsPanel, LevelsPanel, TreePanel } from "./contract-panels.js";
 import { InvoiceList } from "./invoice-list.js";
+import { SubscriptionsPanel } from "./subscriptions-panel.js";
 import { WalletPanel } from "./wallet-panel.js";
 
 export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
@@ -25,22 +29,29 @@ export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
       <a class="button" href={linkTo(["reconciliation"], { customer: id })}>
         Reconcile
       </a>
+      <EditCustomer customer={query.data} />
     </>
   );
   return (
     <Page title={name || id} subtitle={name && id} parent={["Customers", linkTo(["customers"])]} actions={actions}>
-      <Loaded query={query}>{() => <Account id={id} />}</Loaded>
+      <Loaded query={query}>{(customer) => <Account customer={customer} />}</Loaded>
     </Page>
   );
 }
 
-function Account({ id }: { readonly id: string }): JSX.Element {
+function Account({ customer }: { readonly customer: Customer }): JSX.Element {
+  const { id } = customer;
   const usage = useQuery("/customers/{id}/usage", { path: { id } }, LIVE_MS);
-  const drafts = useQuery("/invoices", { query: { customer: id, status: "draft", limit: 1000 } }, LIVE_MS);
+  const drafts = useQuery(
+    "/invoices",
+    { query: { customer: id, status: "draft", order: "newest", limit: 100 } },
+    LIVE_MS,
+  );
   const wallet = useQuery("/customers/{id}/wallet", { path: { id } }, LIVE_MS);
   const current = usage.data?.data[0];
   const bill = drafts.data?.data.find(
-    ({ periodStart, currency }) => periodStart === current?.periodStart && currency === current.currency,
+    ({ kind, periodStart, currency }) =>
+      kind === "cycle" && periodStart === current?.periodStart && currency === current.currency,
   );
   return (
     <>
@@ -49,7 +60,13 @@ function Account({ id }: { readonly id: string }): JSX.Element {
           label="Running bill"
           value={bill ? figure(bill.total) : "—"}
           unit={bill?.currency}
-          note={bill && <a href={linkTo(["invoices", bill.id])}>Open the draft invoice</a>}
+          note={
+            bill ? (
+              <a href={linkTo(["invoices", bill.id])}>Open the draft invoice</a>
+            ) : (
+              customer.parent !== null && "On its payer's invoice"
+            )
+          }
         />
         <Stat
           label="Usage this period"
@@ -78,6 +95,7 @@ function Account({ id }: { readonly id: string }): JSX.Element {
           The running bill cannot be read. {drafts.error.message}
         </p>
       )}
+      <SubscriptionsPanel customer={id} />
       <Panel title="Usage" note={current && period(current.periodStart, current.periodEnd)}>
         <Loaded query={usage}>
           {() => (
@@ -91,10 +109,13 @@ function Account({ id }: { readonly id: string }): JSX.Element {
           )}
         </Loaded>
       </Panel>
-      <Panel title="Invoices">
+      <LevelsPanel customer={id} />
+      <CommitmentsPanel customer={id} />
+      <Panel title="Invoices" actions={<AddCharge customer={id} currency={wallet.data?.currency} />}>
         <InvoiceList filters={{ customer: id }} limit={12} refreshMs={LIVE_MS} />
       </Panel>
       <WalletPanel customer={id} query={wallet} />
+      <TreePanel customer={customer} />
     </>
   );
 }
@@ -112,20 +133,20 @@ function usageColumns(currency: string): Column<ChargeUsage>[] {
       ),
     },
     { head: "Allowance", cell: (usage) => <Allowance usage={usage} /> },
-    { head: "Used", kind: "figure", cell: ({ quantity }) => figure(quantity) },
-    { head: "Billable", kind: "figure", cell: ({ billable }) => figure(billable) },
+    { head: "Used", kind: "figure", cell: (usage) => quantity(usage.quantity) },
+    { head: "Billable", kind: "figure", cell: ({ billable }) => quantity(billable) },
     { head: `Cost, ${currency}`, kind: "figure", cell: ({ cost }) => amount(cost, currency) },
   ];
 }
 
 function Allowance({
-  usage: { charge, quantity, allowance, allowanceTaken = "0", unlimited },
+  usage: { charge, quantity: own, allowance, allowanceTaken = "0", unlimited },
 }: {
   readonly usage: ChargeUsage;
 }): JSX.Element {
   if (unlimited || allowance === null || decimal(allowance) === 0n)
     return <span class="muted">{unlimited ? "Unlimited" : "None"}</span>;
-  const used = decimal(allowanceTaken) + decimal(quantity);
+  const used = decimal(allowanceTaken) + decimal(own);
   const percent = (used * 100n) / decimal(allowance);
   return (
     <span class="gauge">
@@ -135,7 +156,7 @@ function Allowance({
         value={Number(percent)}
         aria-label={`Allowance of ${charge} used`}
       />
-      {figure(`${percent}`)}% of {figure(allowance)}
+      {figure(`${percent}`)}% of {quantity(allowance)}
     </span>
   );
 }

@@ -1,39 +1,26 @@
 import type { JSX } from "preact";
-import type { Customer } from "../api/answers.js";
-import { date } from "../format/times.js";
-import { type Filters, linkTo } from "../route.js";
-import { CustomerLink } from "../ui/customer-link.js";
-import { Form } from "../ui/form.js";
+import { type Filters, search } from "../route.js";
+import { CreateCustomer } from "../tasks/customer-details.js";
+import { Form, type Input } from "../ui/form.js";
 import { Page } from "../ui/page.js";
-import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
-import type { Column } from "../ui/table.js";
+import { CustomerList } from "./customer-list.js";
 
-const COLUMNS: readonly Column<Customer>[] = [
-  { head: "Customer", kind: "text", cell: ({ id }) => <CustomerLink id={id} /> },
-  { head: "Name", kind: "text", cell: ({ name }) => name },
-  { head: "First seen", cell: ({ createdAt }) => date(createdAt) },
-];
+const INPUTS: readonly Input[] = [{ name: "search", field: "find", label: "Name or id" }];
 
-export function CustomersPage({ filters: { search } }: { readonly filters: Filters }): JSX.Element {
+export function CustomersPage({ filters }: { readonly filters: Filters }): JSX.Element {
+  const find = filters.search?.trim();
   return (
-    <Page title="Customers">
+    <Page title="Customers" subtitle={find ? "By id." : "Newest first."} actions={<CreateCustomer />}>
       <Panel>
-        <Form
-          inputs={[{ name: "search", label: "Id starts with" }]}
-          values={{ search }}
-          submit="Search"
-          onSubmit={(values) => location.assign(linkTo(["customers"], values))}
-        />
-        <PagedTable
+        <Form inputs={INPUTS} values={filters} submit="Search" onSubmit={(values) => search(["customers"], values)} />
+        <CustomerList
           label="Customers"
-          route="/customers"
-          params={{ query: { search } }}
-          columns={COLUMNS}
-          keyOf={({ id }) => id}
+          query={find ? { find } : { order: "newest" }}
+          inputs={INPUTS}
           empty={
-            search
-              ? "No customer's id starts with that."
+            find
+              ? "No id, and no word of a name, starts with that."
               : "There are no customers yet. One appears with its first event or subscription."
           }
         />

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { Invoice } from "../api/answers.js";
 import { figure } from "../format/numbers.js";
-import { period } from "../format/times.js";
+import type { Labelled } from "../format/problems.js";
+import { invoicePeriod } from "../format/times.js";
+import { invoiceKind } from "../format/words.js";
 import { type Filters, linkTo } from "../route.js";
 import { Badge } from "../ui/badge.js";
 import { CustomerLink } from "../ui/customer-link.js";
@@ -9,24 +11,29 @@ import { PagedTable } from "../ui/paged-table.js";
 import type { Column } from "../ui/table.js";
 
 const COLUMNS: readonly Column<Invoice>[] = [
-  {
-    head: "Period",
-    cell: ({ id, periodStart, periodEnd }) => <a href={linkTo(["invoices", id])}>{period(periodStart, periodEnd)}</a>,
-  },
+  { head: "Period", cell: (invoice) => <a href={linkTo(["invoices", invoice.id])}>{invoicePeriod(invoice)}</a> },
+  { head: "Number", cell: ({ number }) => number },
   { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },
-  { head: "Plan", kind: "text", cell: ({ plan }) => plan },
+  { head: "For", kind: "text", cell: ({ kind, plan }) => (kind === "cycle" && plan) || invoiceKind(kind) },
+  { head: "Status", cell: (invoice) => <Badge status={standingOf(invoice)} /> },
   {
-    head: "Status",
-    cell: ({ status, creditNote, held }) => <Badge status={creditNote ? "creditNote" : held ? "held" : status} />,
+    head: "Total with tax",
+    kind: "figure",
+    cell: ({ totalWithTax, currency }) => `${figure(totalWithTax)} ${currency}`,
   },
-  { head: "Number", kind: "figure", cell: ({ number }) => number },
-  { head: "Total", kind: "figure", cell: ({ total, currency }) => `${figure(total)} ${currency}` },
 ];
+
+/** The one word that says most about it. */
+export function standingOf({ status, creditNote, held, paymentStatus }: Invoice): string {
+  if (status === "draft") return held ? "held" : status;
+  return creditNote ? "creditNote" : paymentStatus;
+}
 
 interface InvoiceListProps {
   readonly filters: Filters;
   readonly limit?: number;
   readonly refreshMs?: number;
+  readonly inputs?: readonly Labelled[];
 }
 
 export function InvoiceList({ filters, ...props }: InvoiceListProps): JSX.Element {
@@ -36,7 +43,7 @@ export function InvoiceList({ filters, ...props }: InvoiceListProps): JSX.Elemen
       {...props}
       label="Invoices"
       route="/invoices"
-      params={{ query: filters }}
+      params={{ query: { order: "newest", ...filters } }}
       columns={columns}
       keyOf={({ id }) => id}
       empty="There are no such invoices."

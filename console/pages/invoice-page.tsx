@@ -1,53 +1,56 @@
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { Invoice, InvoiceLine } from "../api/answers.js";
-import { request } from "../api/request.js";
-import { useAction } from "../api/use-action.js";
-import { useQuery } from "../api/use-query.js";
-import { counted, figure } from "../format/numbers.js";
-import { date, period } from "../format/times.js";
+import { LIVE_MS, useQuery } from "../api/use-query.js";
+import { counted, figure, fine, quantity } from "../format/numbers.js";
+import { date, invoicePeriod } from "../format/times.js";
 import { linkTo } from "../route.js";
+import { Finalize, IssueCreditNote } from "../tasks/invoice-tasks.js";
 import { Badge } from "../ui/badge.js";
 import { CustomerLink } from "../ui/customer-link.js";
+import { DownloadButton } from "../ui/download-button.js";
 import { Fields } from "../ui/fields.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { type Column, Table } from "../ui/table.js";
 import { LineFacts } from "./line-facts.js";
+import { PaymentsPanel } from "./payments-panel.js";
 
 export function InvoicePage({ id }: { readonly id: string }): JSX.Element {
-  const query = useQuery("/invoices/{id}", { path: { id } });
+  const [isFinal, setFinal] = useState(false);
+  const query = useQuery("/invoices/{id}", { path: { id } }, isFinal ? undefined : LIVE_MS);
   const invoice = query.data;
-  const download = useAction();
+  useEffect(() => setFinal(invoice?.status === "final"), [invoice?.status]);
   return (
     <Page
       title={invoice ? titleOf(invoice) : "Invoice"}
       subtitle={invoice && <span class="screen-only">Open a line to see its facts, and a fact to see its event.</span>}
       parent={["Invoices", linkTo(["invoices"])]}
-      actions={
-        invoice && (
-          <>
-            <button type="button" disabled={download.busy} onClick={() => download.run(() => savePdf(invoice))}>
-              Download PDF
-            </button>
-            <button type="button" onClick={() => print()}>
-              Print
-            </button>
-          </>
-        )
-      }
+      actions={invoice && <Actions invoice={invoice} />}
     >
-      {download.error && <p class="notice warn screen-only">{download.error}</p>}
       <Loaded query={query}>{(loaded) => <Sheet invoice={loaded} />}</Loaded>
+      {invoice?.status === "final" && <PaymentsPanel invoice={invoice} />}
     </Page>
   );
 }
 
-async function savePdf(invoice: Invoice): Promise<void> {
-  const options = { params: { path: { id: invoice.id } }, parseAs: "blob" } as const;
-  const pdf: unknown = await request((client) => client.get("/invoices/{id}/pdf", options));
-  const href = URL.createObjectURL(pdf as Blob);
-  Object.assign(document.createElement("a"), { href, download: `${titleOf(invoice)}.pdf` }).click();
-  URL.revokeObjectURL(href);
+function Actions({ invoice }: { readonly invoice: Invoice }): JSX.Element {
+  const { id, kind, status, creditNote, total, periodStart, periodEnd } = invoice;
+  const isDue = Date.parse(kind === "cycle" ? periodEnd : periodStart) <= Date.now();
+  return (
+    <>
+      <DownloadButton
+        label="Download PDF"
+        fileName={`${titleOf(invoice)}.pdf`}
+        ask={(client) => client.get("/invoices/{id}/pdf", { params: { path: { id } }, parseAs: "stream" })}
+      />
+      <button type="button" onClick={() => print()}>
+        Print
+      </button>
+      {status === "draft" && isDue && <Finalize invoice={invoice} />}
+      {status === "final" && !creditNote && Number(total) > 0 && <IssueCreditNote invoice={invoice} />}
+    </>
+  );
 }
 
 function titleOf({ status, creditNote, number }: Invoice): string {
@@ -76,7 +79,12 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
       </div>
       <Fields
         of={{
-          Period: period(invoice.periodStart, invoice.periodEnd),
+          Period: invoicePeriod(invoice),
+          Against: invoice.corrects && (
+            <a href={linkTo(["invoices", invoice.corrects.invoiceId])}>
+              The invoice for {invoicePeriod(invoice.corrects)}
+            </a>
+          ),
           Status: <Badge status={invoice.status} />,
           Issued: invoice.finalizedAt && date(invoice.finalizedAt),
           Due: invoice.dueAt && date(invoice.dueAt),
@@ -89,7 +97,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
       />
       <Table
         label="Lines"
-        columns={lineColumns(currency)}
+        columns={lineColumns(customer, currency)}
         rows={invoice.lines}
         keyOf={({ id }) => id}
         empty="Nothing is billed in this period."
@@ -111,14 +119,27 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
   );
 }
 
-function lineColumns(currency: string): Column<InvoiceLine>[] {
+function lineColumns(payer: string, currency: string): Column<InvoiceLine>[] {
   const metered = (head: string, field: "quantity" | "covered" | "billable" | "unitCost"): Column<InvoiceLine> => ({
     head,
     kind: "figure",
-    cell: (line) => line.meter !== null && figure(line[field]),
+    cell: (line) => line.meter !== null && (field === "unitCost" ? fine : quantity)(line[field]),
   });
   return [
-    { head: "Description", kind: "text", cell: ({ description }) => description },
+    {
+      head: "Description",
+      kind: "text",
+      cell: ({ description, customer }) => (
+        <>
+          {description}{" "}
+          {customer && customer !== payer && (
+            <span class="muted">
+              for <CustomerLink id={customer} />
+            </span>
+          )}
+        </>
+      ),
+    },
     metered("Quantity", "quantity"),
     metered("Included", "covered"),
     metered("Billable", "billable"),

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { ExplainedFact, StoredEvent } from "../api/answers.js";
 import { figure } from "../format/numbers.js";
+import { payloadText } from "../format/words.js";
 import { Badge } from "../ui/badge.js";
 import { Fields } from "../ui/fields.js";
 
@@ -24,9 +25,7 @@ export function RawEvent({ event }: { readonly event: Shown }): JSX.Element {
         }}
       />
       {properties && <pre>{JSON.stringify(properties, null, 2)}</pre>}
-      {payloadBase64 && (
-        <pre>{new TextDecoder().decode(Uint8Array.from(atob(payloadBase64), (byte) => byte.charCodeAt(0)))}</pre>
-      )}
+      {payloadBase64 && <pre>{payloadText(payloadBase64)}</pre>}
     </>
   );
 }

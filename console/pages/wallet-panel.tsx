@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import type { Wallet, WalletTransaction } from "../api/answers.js";
 import type { Query } from "../api/use-query.js";
-import { money, signed } from "../format/numbers.js";
-import { time } from "../format/times.js";
+import { fine, money } from "../format/numbers.js";
+import { moment, time } from "../format/times.js";
 import { grantName, sentence } from "../format/words.js";
+import { GrantCredit } from "../tasks/customer-money.js";
 import { Badge } from "../ui/badge.js";
 import { Loaded } from "../ui/loaded.js";
 import { PagedTable } from "../ui/paged-table.js";
@@ -19,7 +20,7 @@ const GRANTS: readonly Column<Wallet["grants"][number]>[] = [
     cell: ({ charges, where }) =>
       `${charges?.join(", ") ?? "All usage"}${where ? ` where ${JSON.stringify(where)}` : ""}`,
   },
-  { head: "Expires", cell: ({ expires }) => (expires ? time(expires) : "Never") },
+  { head: "Expires", cell: ({ expires }) => (expires ? moment(expires) : "Never") },
   { head: "Granted", kind: "figure", cell: ({ amount, currency }) => money(amount, currency) },
   { head: "Remaining", kind: "figure", cell: ({ remaining, currency }) => money(remaining, currency) },
 ];
@@ -29,7 +30,11 @@ const TRANSACTIONS: readonly Column<WalletTransaction>[] = [
   { head: "Kind", cell: ({ kind }) => sentence(kind) },
   { head: "Grant", kind: "text", cell: ({ grantId }) => grantName(grantId) },
   { head: "Fact", cell: ({ factId }) => factId },
-  { head: "Amount", kind: "figure", cell: ({ amount, currency }) => `${signed(amount)} ${currency}` },
+  {
+    head: "Amount",
+    kind: "figure",
+    cell: ({ amount, currency }) => `${amount.startsWith("-") ? "" : "+"}${fine(amount)} ${currency}`,
+  },
 ];
 
 export function WalletPanel({
@@ -40,7 +45,7 @@ export function WalletPanel({
   readonly query: Query<Wallet>;
 }): JSX.Element {
   return (
-    <Panel title="Wallet">
+    <Panel title="Wallet" actions={<GrantCredit customer={customer} currency={query.data?.currency} />}>
       <Loaded query={query}>
         {({ grants }) => (
           <>
@@ -53,12 +58,11 @@ export function WalletPanel({
             />
             {grants.length > 0 && (
               <details>
-                <summary>Transactions, oldest first</summary>
+                <summary>Transactions, newest first</summary>
                 <PagedTable
                   label="Wallet transactions"
                   route="/customers/{id}/wallet/transactions"
-                  params={{ path: { id: customer } }}
-                  limit={10}
+                  params={{ path: { id: customer }, query: { order: "newest" } }}
                   columns={TRANSACTIONS}
                   keyOf={({ id }) => id}
                 />

@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import { sentence } from "../format/words.js";
 
 const TONES: Readonly<Record<string, readonly string[]>> = {
-  good: ["rated", "final", "active", "promoted", "open"],
-  warn: ["unrated", "held"],
-  bad: ["rejected", "failed", "stopped"],
+  good: ["rated", "final", "active", "promoted", "open", "paid", "delivered"],
+  warn: ["unrated", "held", "unpaid", "partlyPaid"],
+  bad: ["rejected", "failed", "stopped", "overdue"],
   info: ["ready", "running", "promoting", "queued", "scheduled"],
 };
 

@@ -16,6 +16,8 @@ export interface TableProps<Row> {
   readonly empty?: string;
   /** What a row opens to, and the name of its button. */
   readonly opens?: { readonly label: (row: Row) => string; readonly to: (row: Row) => ComponentChildren };
+  /** A box before each row, for choosing some. */
+  readonly pick?: (row: Row) => ComponentChildren;
   readonly total?: readonly [label: string, figure: string];
 }
 
@@ -23,7 +25,7 @@ export interface TableProps<Row> {
 const NARROW_COLUMNS = 2;
 
 export function Table<Row>(props: TableProps<Row>): JSX.Element {
-  const { label, columns, rows, keyOf, empty = "There is nothing to show.", opens, total } = props;
+  const { label, columns, rows, keyOf, empty = "There is nothing to show.", opens, pick, total } = props;
   if (rows.length === 0) return <p class="placeholder">{empty}</p>;
   return (
     <div class={columns.length > NARROW_COLUMNS ? "table cards" : "table"}>
@@ -31,6 +33,7 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
         <thead>
           <tr>
             {opens && <td class="opener" />}
+            {pick && <td class="pick" />}
             {columns.map(({ head, kind }) => (
               <th key={head} scope="col" class={kind}>
                 {head}
@@ -40,7 +43,14 @@ export function Table<Row>(props: TableProps<Row>): JSX.Element {
         </thead>
         <tbody>
           {rows.map((row) => (
-            <TableRow key={keyOf(row)} tag={tagOf([label, keyOf(row)])} row={row} columns={columns} opens={opens} />
+            <TableRow
+              key={keyOf(row)}
+              tag={tagOf([label, keyOf(row)])}
+              row={row}
+              columns={columns}
+              opens={opens}
+              pick={pick}
+            />
           ))}
         </tbody>
         {total && (
@@ -64,7 +74,8 @@ function TableRow<Row>({
   tag,
   columns,
   opens,
-}: Pick<TableProps<Row>, "columns" | "opens"> & { row: Row; tag: string }): JSX.Element {
+  pick,
+}: Pick<TableProps<Row>, "columns" | "opens" | "pick"> & { row: Row; tag: string }): JSX.Element {
   const [state, setState] = useViewState(`open-${tag}`);
   const open = opens !== undefined && state !== "";
   return (
@@ -80,6 +91,7 @@ function TableRow<Row>({
             />
           </td>
         )}
+        {pick && <td class="pick">{pick(row)}</td>}
         {columns.map(({ head, kind, cell }) => (
           <td key={head} class={kind} data-label={head}>
             {cell(row)}
@@ -88,7 +100,7 @@ function TableRow<Row>({
       </tr>
       {open && (
         <tr class="opened">
-          <td colSpan={columns.length + 1}>
+          <td colSpan={columns.length + (pick ? 2 : 1)}>
             <div class="inset">{opens?.to(row)}</div>
           </td>
         </tr>
