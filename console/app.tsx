@@ -82,7 +82,7 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
           ))}
         </nav>
         <div class="side-foot">
-          <span class="muted">{canWrite === false && "Read only. "}Times are UTC</span>
+          <span class="muted">{canWrite === false ? "Read only · UTC" : "Times are UTC"}</span>
           <button type="button" onClick={() => signOut()}>
             Sign out
           </button>

@@ -17,11 +17,12 @@ const INPUTS: readonly Input[] = [
   { name: "customer", label: "Customer id" },
   { name: "id", label: "Event id" },
   { name: "type", label: "Type" },
+  { name: "source", label: "Source" },
+  { name: "property", field: "where", label: "Property" },
+  { name: "value", label: "Value" },
   { name: "status", label: "Verdict", options: [...STATUSES, "pending"] },
   { name: "reason", label: "Reason", options: REASONS.toSorted() },
   ...DAYS,
-  { name: "property", field: "where", label: "Property" },
-  { name: "value", label: "Value" },
 ];
 
 /** A void takes the event that holds an identity, so picking a repeat would void the one that it repeats. */

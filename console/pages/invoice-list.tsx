@@ -46,7 +46,9 @@ export function InvoiceList({ filters, ...props }: InvoiceListProps): JSX.Elemen
       params={{ query: { order: "newest", ...filters } }}
       columns={columns}
       keyOf={({ id }) => id}
-      empty="There are no such invoices."
+      empty={
+        Object.keys(filters).some((name) => name !== "customer") ? "No invoice matches." : "There are no invoices yet."
+      }
     />
   );
 }

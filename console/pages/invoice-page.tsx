@@ -13,6 +13,7 @@ import { Fields } from "../ui/fields.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { type Column, Table } from "../ui/table.js";
+import { InvoiceLink, titleOf } from "./invoice-link.js";
 import { LineFacts } from "./line-facts.js";
 import { PaymentsPanel } from "./payments-panel.js";
 
@@ -53,10 +54,6 @@ function Actions({ invoice }: { readonly invoice: Invoice }): JSX.Element {
   );
 }
 
-function titleOf({ status, creditNote, number }: Invoice): string {
-  return status === "draft" ? "Draft invoice" : `${creditNote ? "Credit note" : "Invoice"} ${number}`;
-}
-
 function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
   const { customer, currency, total, taxes, totalWithTax, unratedEvents, held } = invoice;
   const name = useQuery("/customers/{id}", { path: { id: customer } }).data?.name;
@@ -80,11 +77,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
       <Fields
         of={{
           Period: invoicePeriod(invoice),
-          Against: invoice.corrects && (
-            <a href={linkTo(["invoices", invoice.corrects.invoiceId])}>
-              The invoice for {invoicePeriod(invoice.corrects)}
-            </a>
-          ),
+          Against: invoice.corrects && <InvoiceLink id={invoice.corrects.invoiceId} />,
           Status: <Badge status={invoice.status} />,
           Issued: invoice.finalizedAt && date(invoice.finalizedAt),
           Due: invoice.dueAt && date(invoice.dueAt),

@@ -4,13 +4,13 @@ import { LIVE_MS, useQuery } from "../api/use-query.js";
 import { money } from "../format/numbers.js";
 import { moment } from "../format/times.js";
 import { sentence } from "../format/words.js";
-import { linkTo } from "../route.js";
 import { RecordPayment } from "../tasks/invoice-tasks.js";
 import { Badge } from "../ui/badge.js";
 import { Fields } from "../ui/fields.js";
 import { Loaded } from "../ui/loaded.js";
 import { Panel } from "../ui/panel.js";
 import { type Column, Table } from "../ui/table.js";
+import { InvoiceLink } from "./invoice-link.js";
 
 const COLUMNS: readonly Column<Payment>[] = [
   { head: "Time", cell: ({ time }) => moment(time) },
@@ -18,8 +18,7 @@ const COLUMNS: readonly Column<Payment>[] = [
   {
     head: "Reference",
     kind: "text",
-    cell: ({ id, otherInvoiceId }) =>
-      otherInvoiceId === null ? id : <a href={linkTo(["invoices", otherInvoiceId])}>Open the other document</a>,
+    cell: ({ id, otherInvoiceId }) => (otherInvoiceId === null ? id : <InvoiceLink id={otherInvoiceId} />),
   },
   { head: "Amount", kind: "figure", cell: ({ amount, currency }) => money(amount, currency) },
 ];

@@ -36,7 +36,9 @@ export function InvoicePreview({ invoices, drafts }: InvoicePreviewProps): JSX.E
               </h3>
               <p class="muted">
                 {now !== undefined &&
-                  (now === total ? "Its total stays the same. " : `Its total is now ${figure(now)} ${currency}. `)}
+                  (now === total
+                    ? "Its total stays the same. "
+                    : `Before the change it is ${figure(now)} ${currency}. `)}
                 {taxes.length > 0 && `With tax it will be ${figure(totalWithTax)} ${currency}.`}
               </p>
             </div>

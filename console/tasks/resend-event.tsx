@@ -4,6 +4,7 @@ import { request } from "../api/request.js";
 import { payloadText } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { Task } from "../ui/task.js";
+import type { TaskInput } from "../ui/task-field.js";
 
 interface EventProps {
   readonly event: StoredEvent;
@@ -52,19 +53,40 @@ export function ResendEvent({ event }: EventProps): JSX.Element {
   );
 }
 
-/** Sending an unrated event again would only repeat it. A replay rates it under what the catalog now says. */
-export function RateAgain({ event: { partition, offset, customer, time } }: EventProps): JSX.Element {
+const PRICES: TaskInput = {
+  name: "prices",
+  label: "Rate it under",
+  wide: true,
+  choices: [
+    ["current", "The catalog in effect, for the whole cycle"],
+    ["kept", "The prices that the cycle has"],
+  ],
+};
+
+/** Sending an unrated event again would only repeat it, so this starts a replay. */
+export function RateAgain({ event: { partition, offset, customer, time, reason } }: EventProps): JSX.Element {
+  const lacksPrice = ["noCatalog", "noMeter", "noCharge"].includes(reason ?? "");
   return (
     <Task
       name={`rate-${partition}-${offset}`}
       label="Rate again"
       title="Rate this event's cycle again"
+      inputs={[PRICES]}
+      initial={{ prices: lacksPrice ? "current" : "kept" }}
       confirm="Preview"
-      act={async () => {
-        const body = { customer, from: time, to: new Date(Date.parse(time) + 1).toISOString(), dryRun: true };
-        const { jobId } = await request((client) => client.post("/replay", { body }));
-        return { goTo: linkTo(["replays", jobId]) };
-      }}
+      act={({ prices }) =>
+        request(async (client) => {
+          const catalogVersion = prices === "current" ? (await client.get("/catalog")).version : undefined;
+          const body = {
+            customer,
+            from: time,
+            to: new Date(Date.parse(time) + 1).toISOString(),
+            catalogVersion,
+            dryRun: true,
+          };
+          return { goTo: linkTo(["replays", (await client.post("/replay", { body })).jobId]) };
+        })
+      }
     >
       <p>
         First mend the cause: subscribe the customer, or add the meter or charge to the catalog. No bill changes until

@@ -149,8 +149,7 @@ function suite() {
     await expectText(rows("Usage against allowance"), /120% of 100\s+120\s+20\s+10\.00/);
     await link("Open the draft invoice").click();
     await button("Facts of units").click();
-    await expect.poll(() => rows("Facts").count()).toBe(10);
-    await button("Next").click();
+    await expect.poll(() => rows("Facts").count()).toBe(12);
     await expectText(rows("Facts").last(), /e11\s+10\s+10\s+5/);
     await rows("Facts").last().getByRole("button").click();
     await page.reload();
@@ -247,7 +246,6 @@ function suite() {
     await openInvoice();
     await expectText(page.locator("tfoot"), /25\.00 USD/);
     await button("Facts of units").click();
-    await button("Next").click();
     await rows("Facts").filter({ hasText: "Correction" }).getByRole("button").click();
     await heading("The facts of revision 1");
     await link("Reconciliation").click();
