@@ -8,7 +8,7 @@ import { ADMIN_KEY, type Meterline, stackEnv, startMeterline } from "../support/
 import { buildWithConsole } from "./build-console.js";
 
 /** A real server for the suite, and a new page for each test, which fails on any fault in it. The fields are filled in later. */
-export function driveConsole(catalog: () => object) {
+export function driveConsole(catalog: () => object, variables: Record<string, string> = {}) {
   const own = {} as { meterline: Meterline; api: ReturnType<typeof apiClient>; url: string; page: Page };
   let product: Awaited<ReturnType<typeof buildWithConsole>>;
   let server: RunningProcess;
@@ -16,7 +16,7 @@ export function driveConsole(catalog: () => object) {
   let faults: string[];
 
   beforeAll(async () => {
-    const env = stackEnv();
+    const env = stackEnv(variables);
     product = await buildWithConsole();
     own.meterline = await startMeterline({ env, catalog: catalog() });
     const main = relative(inject("distDir"), join(product.distDir, "cli/main.js"));
