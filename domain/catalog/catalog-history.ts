@@ -37,6 +37,19 @@ export class CatalogHistory {
     return this.#timeline.findLast((entry) => !isScheduledAfter(entry, timeUs)) ?? this.#timeline[0];
   }
 
+  /** What was in force when this version took effect, or was tried. One that was only tried never is. */
+  inForceBefore({ version, effectiveUs, createdUs = Infinity }: CatalogVersion): CatalogVersion | undefined {
+    const timeUs = effectiveUs || createdUs;
+    // A scheduled version follows those that were applied while it waited.
+    const earlier = this.versions.filter(
+      (entry) => entry.version < version || (effectiveUs !== null && (entry.createdUs ?? Infinity) < effectiveUs),
+    );
+    const timeline = timelineOf(earlier.filter((entry) => entry.version !== version));
+    return timeline.findLast(
+      (entry) => !isScheduledAfter(entry, timeUs) && (entry.version < version || entry.effectiveUs !== effectiveUs),
+    );
+  }
+
   /** Those whose date is still to come at this time, in order. */
   scheduled(timeUs: number): CatalogVersion[] {
     return this.#timeline.filter((entry) => isScheduledAfter(entry, timeUs));

@@ -1,6 +1,7 @@
 export * from "./additions.js";
 export * from "./alert-schema.js";
 export * from "./catalog.js";
+export * from "./catalog-changes.js";
 export * from "./catalog-history.js";
 export * from "./catalog-json-schema.js";
 export * from "./catalog-schema.js";
@@ -22,3 +23,4 @@ export * from "./terms-text.js";
 export * from "./timeline.js";
 export * from "./webhook-schema.js";
 export * from "./where.js";
+export * from "./write-catalog.js";

@@ -15,6 +15,10 @@ const IMPLIED: Readonly<Record<string, unknown>> = {
   rollup: "sum",
 };
 
+export function isImplied(key: string, value: unknown): boolean {
+  return Object.hasOwn(IMPLIED, key) && IMPLIED[key] === value;
+}
+
 const texts = new WeakMap<object, string>();
 
 /** Equal for two spellings of the same terms. */
@@ -23,7 +27,7 @@ export function termsText(terms: object | undefined): string {
   let text = texts.get(terms);
   if (text === undefined) {
     text = JSON.stringify(terms, (key, value) => {
-      if (Object.hasOwn(IMPLIED, key) && IMPLIED[key] === value) return undefined;
+      if (isImplied(key, value)) return undefined;
       if (typeof value === "bigint") return String(value);
       if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
       return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -19,6 +19,16 @@ const MAX_DEPTH = 100;
 const MAX_EXPANDED_CHARS = 32 * 1024 * 1024;
 const CHARS_PER_NODE = 16;
 
+export class YamlFault extends SyntaxError {
+  constructor(
+    readonly reason: string,
+    readonly line: number,
+    column: number,
+  ) {
+    super(`${reason} at line ${line}, column ${column}`);
+  }
+}
+
 type Fail = (offset: number, message: string) => never;
 
 /**
@@ -30,7 +40,7 @@ export function parseYaml(text: string, lines: LineCounter): Document {
   // The composer catches what is thrown and reports it again, so the first fault is kept.
   const fail: Fail = (offset, message) => {
     const { line, col } = lines.linePos(offset);
-    fault ??= new SyntaxError(`${message} at line ${line}, column ${col}`);
+    fault ??= new YamlFault(message, line, col);
     throw fault;
   };
   const composer = new Composer({ merge: true, schema: "core", uniqueKeys: false });

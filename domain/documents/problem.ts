@@ -7,6 +7,8 @@ export type Path = readonly PropertyKey[];
 export interface Problem {
   readonly path: Path;
   readonly message: string;
+  /** Where the document was given as text. */
+  readonly line?: number;
 }
 
 const MAX_LISTED = 20;
@@ -15,9 +17,10 @@ export class InvalidDocument extends MeterlineError {
   constructor(
     code: string,
     readonly problems: readonly Problem[],
-    placeOf: (path: Path) => string = formatPath,
   ) {
-    const listed = problems.slice(0, MAX_LISTED).map(({ path, message }) => `${placeOf(path)}: ${message}`);
+    const listed = problems
+      .slice(0, MAX_LISTED)
+      .map(({ path, message, line }) => `${line ? `line ${line}, ` : ""}${formatPath(path)}: ${message}`);
     if (problems.length > MAX_LISTED) listed.push(`and ${problems.length - MAX_LISTED} more`);
     super(code, listed.join("\n"));
   }

@@ -18,6 +18,8 @@ export interface ReplayRequest {
   readonly offsets?: Readonly<Record<string, number>>;
   /** Leaves closed periods alone. */
   readonly openOnly?: boolean;
+  /** A trial selects each customer's last cycle that had ended by then, and is never promoted. */
+  readonly trialAtUs?: number;
   readonly voids?: readonly EventIdentity[];
   /** It voids the events of `customer` between `fromUs` and `toUs` that match. */
   readonly voidFilter?: VoidFilter;

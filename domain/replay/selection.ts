@@ -1,5 +1,6 @@
 import type { CatalogHistory } from "../catalog/index.js";
-import { type Subscription, withSubscriptions } from "../cycles/index.js";
+import { cycleAt, type Subscription, withSubscriptions } from "../cycles/index.js";
+import { DAY_US } from "../values/index.js";
 import type { ReplayJob } from "./job.js";
 import type { ReplayRequest } from "./request.js";
 import type { Basis, LivePeriod } from "./shadow.js";
@@ -8,6 +9,7 @@ import { covers, merged, type Span, wholePeriods, without } from "./spans.js";
 export interface CandidatePeriod extends LivePeriod {
   readonly endUs: number;
   readonly closed: boolean;
+  readonly isCycle: boolean;
 }
 
 export interface CandidateAccount {
@@ -28,10 +30,12 @@ export function namedCustomers({ request, voidScope }: ReplayJob): readonly stri
 
 /** What a replay rebuilds of an account: the whole periods around the times asked for. Undefined if none. */
 export function selectBasis(
-  { openOnly }: ReplayRequest,
+  { openOnly, trialAtUs }: ReplayRequest,
   catalogs: CatalogHistory,
-  { asked, stored, pending, periods }: CandidateAccount,
+  account: CandidateAccount,
 ): Basis | undefined {
+  const { stored, pending, periods } = account;
+  const asked = trialAtUs === undefined ? account.asked : lastCycle(account, catalogs, trialAtUs);
   const subscriptions = withSubscriptions(stored, pending);
   // A changed subscription moves events out of the old periods and into the new, so both must be whole.
   const whole = (pending.length > 0 ? [stored, subscriptions] : [stored]).flatMap((schedule) =>
@@ -44,6 +48,21 @@ export function selectBasis(
     .filter(({ startUs }) => covers(spans, startUs))
     .map(({ id, startUs, currency, retired, pin }) => ({ id, startUs, currency, retired, pin }));
   return { spans, subscriptions, periods: live };
+}
+
+/** The one before the running cycle. A customer that has none running counts for a month after its last. */
+function lastCycle({ stored, periods }: CandidateAccount, catalogs: CatalogHistory, atUs: number): Span[] {
+  const sinceUs = cycleAt(stored, catalogs, atUs)?.startUs ?? atUs - 31 * DAY_US;
+  const ended = periods.filter(
+    ({ retired, isCycle, endUs }) => isCycle && !retired && sinceUs <= endUs && endUs <= atUs,
+  );
+  const last = ended.toSorted((a, b) => a.endUs - b.endUs).at(-1);
+  return last ? [[last.startUs, last.endUs]] : [];
+}
+
+/** The earliest time whose periods the request may select. */
+export function earliestUs({ fromUs = 0, trialAtUs }: ReplayRequest): number {
+  return trialAtUs === undefined ? fromUs : trialAtUs - 367 * DAY_US;
 }
 
 /** From just before the first selected period, so that one which a changed subscription extends is loaded too. */

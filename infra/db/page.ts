@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { MeterlineError } from "../../domain/values/index.js";
 
 export interface Page<Item> {
@@ -11,6 +11,9 @@ export interface PageRequest {
   readonly cursor?: string;
   readonly limit: number;
 }
+
+/** In the cursor of a list that is ordered by an amount. */
+export const amountCursor = z.string().regex(/^-?\d{1,60}(\.\d{1,18})?$/);
 
 /** `rows` were read with a limit one above the page's, which tells whether another page follows. */
 export function pageOf<Row>(rows: readonly Row[], limit: number, keyOf: (row: Row) => unknown): Page<Row> {

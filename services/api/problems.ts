@@ -11,7 +11,11 @@ export const problemSchema = z
     status: z.int(),
     code: z.string().describe("Stable: tell problems apart by this"),
     detail: z.string().describe("For people"),
-    problems: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+    problems: z
+      .array(
+        z.object({ path: z.string(), message: z.string(), line: z.int().optional().describe("In a catalog's text") }),
+      )
+      .optional(),
   })
   .meta({ id: "Problem" });
 
@@ -95,7 +99,12 @@ function problemOf(error: unknown, bodyLimit: number): Problem {
     const status = STATUS_BY_CODE[code] ?? (code.endsWith("Conflict") ? 409 : 400);
     if (!(error instanceof InvalidDocument)) return { status, code, detail };
     const listed = error.problems.slice(0, MAX_LISTED_PROBLEMS);
-    return { status, code, detail, problems: listed.map(({ path, message }) => ({ path: formatPath(path), message })) };
+    return {
+      status,
+      code,
+      detail,
+      problems: listed.map(({ path, message, line }) => ({ path: formatPath(path), message, line })),
+    };
   }
   const { code, statusCode = 500 } = error as { code?: unknown; statusCode?: number };
   if (statusCode === 413) {

@@ -3,6 +3,7 @@ import { type Subscription, withAmendments } from "../../domain/cycles/index.js"
 import { AccountFault } from "../../domain/pipeline/index.js";
 import {
   END_OF_TIME_US,
+  earliestUs,
   namedCustomers,
   type ReplayJob,
   type Span,
@@ -89,7 +90,7 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
   const asked = await askedSpans(run, tx, customers, catalogs);
   const subscriptionsOf = byCustomer(await loadSubscriptions(tx, customers));
   const pending = await pendingSubscriptions(tx, run.job);
-  const periodsOf = byCustomer(await candidatePeriods(tx, customers, request.fromUs ?? 0));
+  const periodsOf = byCustomer(await candidatePeriods(tx, customers, earliestUs(request)));
   const lanes = await laneCount(tx);
 
   const shadows = accounts.flatMap(({ customer, revision }): NewShadow[] => {

@@ -48,14 +48,15 @@ export async function currentCatalog({ catalogs, db }: Needs<"catalogs" | "db">)
 
 /**
  * Adds a version unless it would change nothing, and imports the catalog's subscriptions. All of it or none. With
- * `effectiveUs`, its meters and prices count as if it were applied then.
+ * `effectiveUs`, its meters and prices count as if it were applied then. With `base`, it replaces no other version.
  */
 export function applyCatalog(
   runtime: Needs<"catalogs" | "clock" | "config" | "db" | "environment">,
   catalog: Catalog,
   effectiveUs?: number,
+  base?: number,
 ): Promise<AppliedCatalog> {
-  return runtime.db.transaction((tx) => applyCatalogIn(runtime, tx, catalog, effectiveUs));
+  return runtime.db.transaction((tx) => applyCatalogIn(runtime, tx, catalog, effectiveUs, base));
 }
 
 export async function applyCatalogIn(
@@ -63,6 +64,7 @@ export async function applyCatalogIn(
   tx: Sql,
   given: Catalog,
   datedUs?: number,
+  base?: number,
 ): Promise<AppliedCatalog> {
   const before = await lockCatalog(runtime, tx);
   const catalog = withCustomers(given, await customerNames(tx));
@@ -75,6 +77,7 @@ export async function applyCatalogIn(
     !isDeepStrictEqual(standingDocument(before, standing), versionedPart(catalog));
   let history = before;
   if (changed) {
+    if (base !== undefined) checkBase(before, base);
     const rated = await hasRated(tx);
     if (datedUs !== undefined) await checkEffective(tx, before, datedUs, nowUs);
     await checkApplicable(tx, before, catalog, rated, datedUs);
@@ -95,6 +98,15 @@ export async function applyCatalogIn(
     keptPeriods: await keptPeriods(tx, version, effectiveUs ?? 0),
     subscriptions,
   };
+}
+
+function checkBase({ current }: CatalogHistory, base: number): void {
+  if (base === (current?.version ?? 0)) return;
+  const last = current ? `Version ${current.version} is the last that was applied` : "No catalog has been applied";
+  throw new MeterlineError(
+    "catalogConflict",
+    `${last}, and this edit was made on ${base === 0 ? "none" : `version ${base}`}. Nothing has changed`,
+  );
 }
 
 /** Waits for every batch in hand and holds back the next, so that nothing is rated while the history changes. */

@@ -44,6 +44,7 @@ export async function candidatePeriods(
   const rows = await livePeriods(db, customers)
     .select(["customer", "id", "start_at as startUs", "end_at as endUs", "currency", "retired"])
     .select(["pinned_version", "pinned_at", sql<boolean>`closed_at is not null and not retired`.as("closed")])
+    .select(sql<boolean>`kind = 'cycle'`.as("isCycle"))
     .where("plan", "is not", null)
     .where(sql<boolean>`start_at >= ${instant(fromUs)} - interval '367 days'`)
     .execute();

@@ -4,6 +4,7 @@ export * from "./claims.js";
 export * from "./drifts.js";
 export * from "./facts.js";
 export * from "./jobs.js";
+export * from "./movers.js";
 export * from "./pending.js";
 export * from "./reports.js";
 export * from "./rewinds.js";

@@ -139,7 +139,13 @@ export async function countRebuilt(tx: Sql, { id, facts }: ReplayJob, events: nu
 /** Waits for the job's transaction in hand. So once a cancel returns, no further account is promoted. */
 export function controlJob({ db, clock }: Needs<"clock" | "db">, id: string, action: JobAction): Promise<void> {
   return db.transaction(async (tx) => {
-    const { status, book } = await readJob(tx, id, "for update");
+    const { status, book, request } = await readJob(tx, id, "for update");
+    if (action === "promote" && request.trialAtUs !== undefined) {
+      throw new MeterlineError(
+        "replayConflict",
+        "A trial changes no bill. Apply its catalog, or start a replay with it",
+      );
+    }
     const to = statusAfter(status, action);
     if (to === undefined) return;
     if (action === "promote") await refuseOutdated(tx, book);

@@ -6,7 +6,7 @@ import { isVoid, type JobStatus, type PeriodDiff, type VoidFilter } from "../../
 import { decimal, formatInstant, formatMoney, formatOptionalInstant, isUuid } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
+import { amountCursor, type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { JOB_COLUMNS, type JobTypes, readJob } from "./jobs.js";
 import { readVoided, type Voided } from "./voids.js";
@@ -14,7 +14,7 @@ import { readVoided, type Voided } from "./voids.js";
 /** The public form of a job. */
 export interface JobReport {
   readonly jobId: string;
-  readonly kind: "replay" | "void" | "subscription";
+  readonly kind: "replay" | "void" | "subscription" | "trial";
   readonly status: JobStatus;
   readonly revision: number;
   readonly dryRun: boolean;
@@ -80,7 +80,7 @@ async function readReports(
   );
   return rows.map(({ id, status, book, catalogVersion, request, ...row }) => ({
     jobId: id,
-    kind: isVoid(request) ? "void" : request.subscriptions ? "subscription" : "replay",
+    kind: isVoid(request) ? "void" : request.subscriptions ? "subscription" : request.trialAtUs ? "trial" : "replay",
     status,
     revision: book,
     dryRun: request.dryRun ?? false,
@@ -131,7 +131,7 @@ export async function saveDiffs(tx: Sql, book: number, diffs: readonly PeriodDif
   });
 }
 
-const diffCursor = z.tuple([z.string().regex(/^-?\d{1,60}(\.\d{1,18})?$/), nameSchema, z.string().refine(isUuid)]);
+const diffCursor = z.tuple([amountCursor, nameSchema, z.string().refine(isUuid)]);
 
 /** The largest change first. */
 export async function reportDiff(db: Sql, id: string, { cursor, limit }: PageRequest): Promise<DiffReport> {

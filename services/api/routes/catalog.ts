@@ -1,9 +1,15 @@
 import { z } from "zod";
-import { type CatalogVersion, catalogSchema, readCatalog, standingDocument } from "../../../domain/catalog/index.js";
+import {
+  type CatalogVersion,
+  catalogSchema,
+  readCatalog,
+  standingDocument,
+  withLines,
+} from "../../../domain/catalog/index.js";
 import { instantSchema, parseWith } from "../../../domain/documents/index.js";
-import { formatOptionalInstant, MeterlineError } from "../../../domain/values/index.js";
+import { formatOptionalInstant } from "../../../domain/values/index.js";
 import { pageOf, readCursor } from "../../../infra/db/page.js";
-import { applyCatalog } from "../../../store/catalog/index.js";
+import { applyCatalog, versionInEffect, versionNumbered } from "../../../store/catalog/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { instantText, listOf, pageQuery } from "../schemas.js";
@@ -23,6 +29,14 @@ const applyQuery = z.strictObject({
   effective: instantSchema
     .optional()
     .describe("When its meters and prices take effect; by default now. A plain date is UTC"),
+  base: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe(
+      "The last applied version when the edit began, or 0 for none. If another has been applied since, the answer is 409 `catalogConflict`",
+    ),
 });
 
 const appliedSchema = z.object({
@@ -53,8 +67,7 @@ export function addCatalogRoutes(
     { config, schema: { summary: "The catalog in effect", response: { 200: wholeVersionSchema } } },
     async () => {
       const history = await runtime.catalogs.load(runtime.db);
-      const current = history.inEffect(runtime.clock.nowUs());
-      if (!current) throw new MeterlineError("notFound", "No catalog has been applied");
+      const current = versionInEffect(history, runtime.clock.nowUs());
       return { ...summaryOf(current), catalog: standingDocument(history, current) };
     },
   );
@@ -74,8 +87,9 @@ export function addCatalogRoutes(
       },
     },
     ({ sentBody, query }) => {
-      const { effective } = parseWith(applyQuery, query, "invalidRequest");
-      return applyCatalog(runtime, readCatalog(sentBody as string), effective);
+      const { effective, base } = parseWith(applyQuery, query, "invalidRequest");
+      const catalog = readCatalog(sentBody as string);
+      return withLines(sentBody as string, () => applyCatalog(runtime, catalog, effective, base));
     },
   );
 
@@ -83,12 +97,19 @@ export function addCatalogRoutes(
     "/catalog/versions",
     {
       config,
-      schema: { summary: "List the versions", querystring: pageQuery, response: { 200: listOf(versionSchema) } },
+      schema: {
+        summary: "List the versions",
+        querystring: pageQuery.extend({ order: z.enum(["oldest", "newest"]).default("oldest") }),
+        response: { 200: listOf(versionSchema) },
+      },
     },
     async ({ query }) => {
-      const after = readCursor(query.cursor, z.int()) ?? 0;
+      const after = readCursor(query.cursor, z.int());
       const { versions } = await runtime.catalogs.load(runtime.db);
-      const later = versions.filter(({ version }) => version > after);
+      const later =
+        query.order === "oldest"
+          ? versions.filter(({ version }) => version > (after ?? 0))
+          : versions.filter(({ version }) => version < (after ?? Infinity)).reverse();
       return pageOf(later.map(summaryOf), query.limit, ({ version }) => version);
     },
   );
@@ -104,9 +125,7 @@ export function addCatalogRoutes(
       },
     },
     async ({ params }) => {
-      const { versions } = await runtime.catalogs.load(runtime.db);
-      const found = versions.find(({ version }) => version === params.version);
-      if (!found) throw new MeterlineError("notFound", `There is no catalog version ${params.version}`);
+      const found = versionNumbered(await runtime.catalogs.load(runtime.db), params.version);
       return { ...summaryOf(found), catalog: found.catalog.document };
     },
   );

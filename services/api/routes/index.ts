@@ -2,6 +2,7 @@ import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
+import { addCatalogEditingRoutes } from "./catalog-editing.js";
 import { addComparisonRoutes } from "./comparisons.js";
 import { addConsoleRoutes } from "./console.js";
 import { addContractRoutes } from "./contracts.js";
@@ -47,6 +48,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addSendRoutes,
   addSourceRoutes,
   addCatalogRoutes,
+  addCatalogEditingRoutes,
   addCustomerRoutes,
   addSubscriptionRoutes,
   addInvoiceRoutes,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { compileCatalog, readCatalog } from "../../../domain/catalog/index.js";
+import { currencySchema } from "../../../domain/documents/index.js";
 import { STATUSES } from "../../../domain/events/index.js";
 import { JOB_STATUSES, replaySchema, requestOf, voidRequestOf, voidSchema } from "../../../domain/replay/index.js";
 import type { JsonObject } from "../../../domain/values/index.js";
@@ -11,6 +12,7 @@ import {
   queueReplay,
   reportDiff,
   reportJob,
+  reportMovers,
 } from "../../../store/replay/index.js";
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
@@ -24,9 +26,9 @@ const voidedTotal = z.object({
   amount: decimalText.describe("Off the bills, before credit"),
   credit: decimalText.describe("The part of it that wallets had paid"),
 });
-const jobSchema = z.object({
+export const jobSchema = z.object({
   jobId: z.string(),
-  kind: z.enum(["replay", "void", "subscription"]),
+  kind: z.enum(["replay", "void", "subscription", "trial"]),
   status,
   revision: z.int(),
   dryRun: z.boolean(),
@@ -82,6 +84,14 @@ const diffSchema = listOf(periodDiff).extend({
   status,
   totals: z.array(change.extend({ periods: z.int() })).readonly(),
   events: changedEvents.extend({ count: z.int() }).describe("The first page of /replay/{jobId}/events"),
+});
+
+const bound = z.number().nullable();
+const moversSchema = listOf(change.omit({ currency: true }).extend({ customer: z.string() })).extend({
+  spread: z
+    .array(z.object({ fromPercent: bound, toPercent: bound, customers: z.int() }))
+    .readonly()
+    .describe("How many customers' bills change by each share. Null is no bound"),
 });
 
 const requestSchema = replaySchema.safeExtend({
@@ -153,6 +163,20 @@ export function addReplayRoutes(app: App, runtime: Runtime): void {
       schema: { summary: "The periods that change, largest first", ...paged, response: { 200: diffSchema } },
     },
     (request) => reportDiff(db, request.params.jobId, request.query),
+  );
+
+  app.get(
+    "/replay/:jobId/customers",
+    {
+      config: read,
+      schema: {
+        summary: "The customers whose bills change in one currency, largest change first",
+        params,
+        querystring: pageQuery.extend({ currency: currencySchema }),
+        response: { 200: moversSchema },
+      },
+    },
+    (request) => reportMovers(db, request.params.jobId, request.query),
   );
 
   app.get(
