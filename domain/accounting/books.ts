@@ -18,11 +18,13 @@ export interface Books {
   readonly items: readonly Item[];
   readonly commitments: readonly CommitmentStanding[];
   readonly payments: readonly BookedPayment[];
+  /** Its own and its members', each customer's in order. */
+  readonly plans: readonly BookedPlan[];
   /** By id: when each of the advance invoices that these refer to was issued, to whomever. */
   readonly billedUs: ReadonlyMap<string, number>;
 }
 
-export interface BookedInvoice extends Pick<Invoice, "id" | "kind" | "currency"> {
+export interface BookedInvoice extends Pick<Invoice, "id" | "kind" | "currency" | "plan"> {
   readonly span: Interval;
   /** Undefined on a draft. */
   readonly issuedUs: number | undefined;
@@ -41,6 +43,18 @@ export interface BookedLine extends Pick<InvoiceLine, "kind" | "meter" | "custom
   readonly span: Interval;
   readonly amount: Decimal;
   readonly exactAmount: Decimal;
+  readonly charges: readonly (Pick<InvoiceLine, "charge"> & Pick<BookedLine, "amount" | "exactAmount">)[];
+  /** The id and the plan of the invoice that has it. */
+  readonly invoice: string;
+  readonly plan: string | null;
+}
+
+/** A time in which a customer has a plan. */
+export interface BookedPlan extends Interval {
+  readonly customer: string;
+  readonly plan: string;
+  /** Only of an add-on: what its lines have as `charge`. */
+  readonly addOnCharges?: ReadonlySet<string>;
 }
 
 export interface BookedPeriod extends Interval {
@@ -80,7 +94,7 @@ export interface BookedPayment {
 export function bookedInvoice(
   invoice: Invoice & Partial<Pick<LegalInvoice, "issuedAt" | "totalWithTax">>,
 ): BookedInvoice {
-  const { id, kind, currency, total, totalWithTax = total, issuedAt } = invoice;
+  const { id, kind, currency, plan, total, totalWithTax = total, issuedAt } = invoice;
   const issuedUs = issuedAt ? parseInstant(issuedAt) : undefined;
   // A cancellation's credit note closes a cycle at once, and its lines are a cycle's.
   const isCycle = kind === "creditNote" && invoice.lines.some((line) => line.kind !== "creditNote" || line.corrects);
@@ -115,19 +129,29 @@ export function bookedInvoice(
       commitment,
       period,
       span: from && to ? spanOf(from, to) : period,
-      amount: sumOf(own, ({ amount }) => decimal(amount)),
-      exactAmount: sumOf(own, ({ exactAmount }) => decimal(exactAmount)),
+      ...sumsOf(own),
+      charges: [...grouped(own, ({ charge }) => charge)].map(([charge, some]) => ({ charge, ...sumsOf(some) })),
+      invoice: id,
+      plan,
     };
   });
   return {
     id,
     kind: isCycle ? "cycle" : kind,
     currency,
+    plan,
     span,
     issuedUs,
     total: decimal(total),
     tax: decimal(totalWithTax) - decimal(total),
     against: invoice.corrects?.invoiceId,
     lines,
+  };
+}
+
+function sumsOf(lines: readonly InvoiceLine[]): Pick<BookedLine, "amount" | "exactAmount"> {
+  return {
+    amount: sumOf(lines, ({ amount }) => decimal(amount)),
+    exactAmount: sumOf(lines, ({ exactAmount }) => decimal(exactAmount)),
   };
 }

@@ -4,6 +4,7 @@ import type { Books } from "./books.js";
 import type { Covered } from "./covered-days.js";
 import { released } from "./deferred.js";
 import type { Heading, Posting } from "./posting.js";
+import { type PartOf, partOn } from "./revenue-part.js";
 import type { Source } from "./sources.js";
 import { Spreader } from "./spread.js";
 
@@ -25,8 +26,7 @@ export function boughtCreditPostings(
   books: Books,
   sources: ReadonlyMap<string, Source>,
   covered: ReadonlyMap<string, Covered>,
-  window: Interval,
-  nowUs: number,
+  { window, nowUs, partOf }: { window: Interval; nowUs: number; partOf: PartOf },
 ): Posting[] {
   const keyOf = ({ customer, id }: Pick<Grant, "customer" | "id">): string => `${customer}\0${id}`;
   const purchases = new Map(books.items.flatMap((item) => (item.kind === "grant" ? [[keyOf(item), item.period]] : [])));
@@ -54,12 +54,15 @@ export function boughtCreditPostings(
       const source = sources.get(period.id);
       const days = covered.get(period.id)?.grants.get(grant.id) ?? [];
       const shares = spreader.overCovered(value, days, source?.span ?? period);
-      const earning: Heading = { currency, invoice: source?.invoice ?? null, cause: "earned" };
+      const [line] = source?.lines.get("credit") ?? [];
+      const part = partOn("boughtCredit", line && partOf(line, null));
+      const earning: Heading = { currency, invoice: source?.invoice ?? null, cause: "earned", part };
       postings.push(...released(earning, shares, "revenue", billedUs));
     }
 
     if (revokedUs !== null && revokedUs < (expiresUs ?? Infinity)) {
-      const revocation: Heading = { ...heading, cause: "revocation" };
+      const part = partOn("boughtCredit", { plan: null, shownOn: heading.invoice });
+      const revocation: Heading = { ...heading, cause: "revocation", part };
       // What was invoiced is given back by a credit note, which lowers revenue.
       if (purchase) postings.push(...released(revocation, [{ dayUs: revokedUs, amount: rest }], "revenue", billedUs));
       else postings.push({ ...revocation, atUs: revokedUs, debit: "deferred", credit: "cash", amount: rest });

@@ -1,9 +1,10 @@
 import { type Decimal, formatInstant, formatMoney, grouped, type Interval, sumOf } from "../values/index.js";
 import { dayAt } from "./month.js";
 import { ACCOUNTS, CAUSES, type Cause, type Heading, type LedgerAccount, type Posting } from "./posting.js";
+import { partKey } from "./revenue-part.js";
 
 /** A debit, or if negative a credit. */
-export interface Total extends Pick<Heading, "currency" | "invoice"> {
+export interface Total extends Pick<Heading, "currency" | "invoice" | "part"> {
   readonly account: LedgerAccount;
   readonly amount: Decimal;
 }
@@ -14,7 +15,7 @@ export interface Entry extends Total {
 }
 
 /** The public form. */
-export interface JournalEntry extends Heading {
+export interface JournalEntry extends Omit<Heading, "part"> {
   readonly date: string;
   readonly account: LedgerAccount;
   readonly debit: string;
@@ -24,26 +25,42 @@ export interface JournalEntry extends Heading {
 
 /**
  * One customer's entries in a span of open months. `closed` is what the closed months hold, where the span follows them:
- * its first day then corrects whatever they should hold by now and do not.
+ * its first day then corrects whatever they should hold by now and do not. Revenue is told apart by its parts.
  */
 export function entriesIn(postings: readonly Posting[], span: Interval, closed?: readonly Total[]): Entry[] {
-  const sides = postings.flatMap(({ atUs, currency, invoice, cause, debit, credit, amount }): Entry[] => {
-    const dayUs = dayAt(atUs);
+  const sides = postings.flatMap((posting): Entry[] => {
+    const [dayUs, { cause }] = [dayAt(posting.atUs), posting];
     if (dayUs >= span.toUs || (dayUs < span.fromUs && !closed)) return [];
     const heading = dayUs < span.fromUs ? { dayUs: span.fromUs, cause: "correction" as const } : { dayUs, cause };
-    return [
-      { ...heading, currency, invoice, account: debit, amount },
-      { ...heading, currency, invoice, account: credit, amount: -amount },
-    ];
+    return sidesOf(posting).map((side) => ({ ...side, ...heading }));
   });
   const booked = (closed ?? []).map(
     (total): Entry => ({ ...total, dayUs: span.fromUs, cause: "correction", amount: -total.amount }),
   );
-  return netted([...sides, ...booked], (entry) => `${entry.dayUs} ${entry.cause} ${keyOf(entry)}`).sort(inOrder);
+  return netted([...sides, ...booked], (entry) => `${entry.dayUs} ${entry.cause} ${keyOf(entry)}`);
+}
+
+/** As the journal shows them: in order, with the parts of revenue added up. */
+export function asBooked(entries: readonly Entry[]): Entry[] {
+  const whole = entries.map((entry) => (entry.part ? { ...entry, part: undefined } : entry));
+  return netted(whole, (entry) => `${entry.dayUs} ${entry.cause} ${keyOf(entry)}`).sort(inOrder);
+}
+
+/** The accounts as they stand at the start of a day. */
+export function totalsUntil(postings: readonly Posting[], dayUs: number): Total[] {
+  return totalsOf(postings.filter(({ atUs }) => atUs < dayUs).flatMap(sidesOf));
+}
+
+function sidesOf({ currency, invoice, part, debit, credit, amount }: Posting): Total[] {
+  return [
+    { currency, invoice, account: debit, amount, part: debit === "revenue" ? part : undefined },
+    { currency, invoice, account: credit, amount: -amount, part: credit === "revenue" ? part : undefined },
+  ];
 }
 
 export function totalsOf(entries: readonly Total[]): Total[] {
-  return netted(entries, keyOf).map(({ currency, invoice, account, amount }) => ({
+  return netted(entries, keyOf).map(({ currency, invoice, account, amount, part }) => ({
+    part,
     currency,
     invoice,
     account,
@@ -67,8 +84,8 @@ export function journalEntry(
   };
 }
 
-function keyOf({ currency, invoice, account }: Total): string {
-  return `${currency} ${invoice} ${account}`;
+function keyOf({ currency, invoice, account, part }: Total): string {
+  return `${currency} ${invoice} ${account} ${partKey(part)}`;
 }
 
 function netted<Each extends Total>(all: readonly Each[], key: (each: Each) => string): Each[] {

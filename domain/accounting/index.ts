@@ -4,3 +4,5 @@ export * from "./focus-rows.js";
 export * from "./month.js";
 export * from "./posting.js";
 export * from "./postings-of.js";
+export * from "./month-figures.js";
+export { PART_KINDS, type RevenuePart } from "./revenue-part.js";

@@ -1,4 +1,5 @@
 import type { Decimal } from "../values/index.js";
+import type { RevenuePart } from "./revenue-part.js";
 
 export const ACCOUNTS = [
   "cash",
@@ -19,6 +20,8 @@ export interface Heading {
   readonly currency: string;
   readonly invoice: string | null;
   readonly cause: Cause;
+  /** What it is for, where it reaches `revenue`. */
+  readonly part?: RevenuePart;
 }
 
 /** An amount in whole minor units, moved between two accounts. So no posting can put the books out of balance. */

@@ -7,6 +7,7 @@ import { lapsePostings } from "./deferred.js";
 import { earningPostings } from "./earnings.js";
 import { dayAt } from "./month.js";
 import type { Heading, LedgerAccount, Posting } from "./posting.js";
+import { noteOn, partFinder } from "./revenue-part.js";
 import { sourcesOf } from "./sources.js";
 
 export { isFollowed } from "./bought-credit.js";
@@ -25,9 +26,10 @@ export function postingsOf(books: Books, window: Interval, nowUs: number): Posti
   const invoices = new Map(books.invoices.map((invoice) => [invoice.id, invoice]));
   const sources = sourcesOf(books, window);
   const covered = coveredDays(books, sources);
+  const partOf = partFinder(books);
   return [
-    ...earningPostings(books, sources.values(), covered),
-    ...boughtCreditPostings(books, sources, covered, window, nowUs),
+    ...earningPostings(books, sources.values(), covered, partOf),
+    ...boughtCreditPostings(books, sources, covered, { window, nowUs, partOf }),
     ...lapsePostings(books),
     ...books.invoices.flatMap(issued),
     ...creditNotePostings(books, window),
@@ -35,9 +37,9 @@ export function postingsOf(books: Books, window: Interval, nowUs: number): Posti
   ].filter(({ atUs, amount }) => amount !== 0n && dayAt(atUs) <= nowUs);
 }
 
-function issued({ id, kind, currency, issuedUs: atUs, total, tax }: BookedInvoice): Posting[] {
+function issued({ id, kind, currency, plan, issuedUs: atUs, total, tax }: BookedInvoice): Posting[] {
   if (atUs === undefined) return [];
-  const heading: Heading = { currency, invoice: id, cause: "invoice" };
+  const heading: Heading = { currency, invoice: id, cause: "invoice", part: noteOn({ id, plan }) };
   return [
     { ...heading, atUs, debit: "receivable", credit: BILLS[kind], amount: total },
     { ...heading, atUs, debit: "receivable", credit: "taxPayable", amount: tax },

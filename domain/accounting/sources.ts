@@ -1,5 +1,5 @@
 import { type Decimal, grouped, type Interval, max, sumOf } from "../values/index.js";
-import type { BookedInvoice, BookedLine, BookedPeriod, Books } from "./books.js";
+import type { BookedInvoice, BookedLine, BookedPeriod, Books, UsageDay } from "./books.js";
 import { dayAt } from "./month.js";
 import { byDay, type Share, Spreader } from "./spread.js";
 
@@ -16,6 +16,9 @@ export interface Source {
   readonly span: Interval;
   readonly spreader: Spreader;
   readonly lines: ReadonlyMap<Role | undefined, readonly BookedLine[]>;
+  readonly days: readonly UsageDay[];
+  /** What its usage earned on each day, before discounts. */
+  readonly gross: readonly Share[];
   /** What its usage earned on each day, after discounts and before credit. */
   readonly usage: readonly Share[];
   /** The same, with that of the members, for whom a payer's grants and commitments pay too. */
@@ -98,7 +101,7 @@ function sourceOf(
     spreader.alongside(amount, gross, span),
   );
   const usage = byDay([...gross, ...discounts]);
-  return { ...head, spreader, lines, usage, payable: usage, late: [] };
+  return { ...head, spreader, lines, days: period?.days ?? [], gross, usage, payable: usage, late: [] };
 }
 
 function roleOf({ kind, meter, deducts }: BookedLine, ofMeters: ReadonlyMap<string | null, Role>): Role | undefined {

@@ -7,8 +7,8 @@ import type { App } from "./app.js";
 
 declare module "fastify" {
   interface FastifyContextConfig {
-    /** `events`: JSON that is checked event by event, so that a bad one spares the rest. `text`: left as a string. */
-    body?: "events" | "text";
+    /** `events`: JSON that is checked event by event, so that a bad one spares the rest. `text`: left as a string. `bytes`: a file. */
+    body?: "events" | "text" | "bytes";
   }
   interface FastifyRequest {
     /** The body as it was before the route's schema changed it. */
@@ -25,11 +25,11 @@ export function readBodies(app: App): void {
   app.decorateRequest("sentBody", null);
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, bytes: Buffer) =>
-    parseBody(request, await decoded(request, bytes)),
+    request.routeOptions.config.body === "bytes" ? decoded(request, bytes) : parseBody(request, await decoded(request, bytes)),
   );
   app.addHook("preValidation", async (request) => {
     const { body: kind } = request.routeOptions.config;
-    if (request.body === undefined) request.body = kind === "text" ? "" : {};
+    if (request.body === undefined) request.body = kind === "text" || kind === "bytes" ? "" : {};
     request.sentBody = request.body as Json;
     for (const part of [request.params, request.query, kind === undefined ? request.body : null]) {
       const fault = findUnstorable(part as Json, 1);

@@ -1,12 +1,13 @@
-import { type Entry, monthAt, type Total, totalsOf } from "../../domain/accounting/index.js";
+import { asBooked, type Entry, monthAt, type RevenuePart, type Total, totalsOf } from "../../domain/accounting/index.js";
 import { DAY_US, decimal, formatDecimal, formatInstant, grouped, type Interval } from "../../domain/values/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
 
 /** Closed months are kept in these forms for ever: fields are only added, at the end. */
-type StoredTotal = readonly [Total["account"], currency: string, amount: string, Total["invoice"]];
-type StoredEntry = readonly [...StoredTotal, daysSince1970: number, Entry["cause"]];
+type StoredAmount = readonly [Total["account"], currency: string, amount: string, Total["invoice"]];
+type StoredTotal = readonly [...StoredAmount, part?: RevenuePart];
+type StoredEntry = readonly [...StoredAmount, daysSince1970: number, Entry["cause"]];
 
 /** When the first open month begins, or 0 where none is closed. */
 export async function closedUntil(db: Sql): Promise<number> {
@@ -38,11 +39,13 @@ export async function closedTotals(
   db: Sql,
   customers: readonly string[],
   untilUs: number,
+  fromUs = 0,
 ): Promise<Map<string, Total[]>> {
   const rows = await builder(db)
     .selectFrom("journal_pages")
     .select(["customer", "totals"])
     .where("customer", "=", anyOf(customers))
+    .where("month", ">=", instant(fromUs))
     .where("month", "<", instant(untilUs))
     .execute();
   const byCustomer = [...grouped(rows, ({ customer }) => customer)];
@@ -72,23 +75,31 @@ export async function savePages(
   await insertRows(tx, "journal_pages", pages, {
     customer: ["text", ({ customer }) => customer],
     month: ["timestamptz", ({ monthUs }) => formatInstant(monthUs)],
-    entries: ["json", ({ own }) => JSON.stringify(own.map(storedEntry))],
+    entries: ["json", ({ own }) => JSON.stringify(asBooked(own).map(storedEntry))],
     totals: ["json", ({ own }) => JSON.stringify(totalsOf(own).map(storedTotal))],
   });
 }
 
-function storedTotal({ account, currency, amount, invoice }: Total): StoredTotal {
+function storedTotal(total: Total): StoredTotal {
+  return total.part ? [...storedAmount(total), total.part] : storedAmount(total);
+}
+
+function storedAmount({ account, currency, amount, invoice }: Total): StoredAmount {
   return [account, currency, formatDecimal(amount), invoice];
 }
 
 function storedEntry(entry: Entry): StoredEntry {
-  return [...storedTotal(entry), entry.dayUs / DAY_US, entry.cause];
+  return [...storedAmount(entry), entry.dayUs / DAY_US, entry.cause];
 }
 
-function totalOf([account, currency, amount, invoice]: StoredTotal | StoredEntry): Total {
+function totalOf(stored: StoredTotal): Total {
+  return { ...amountOf(stored), part: stored[4] };
+}
+
+function amountOf([account, currency, amount, invoice]: StoredTotal | StoredEntry): Total {
   return { account, currency, amount: decimal(amount), invoice };
 }
 
 function entryOf(stored: StoredEntry): Entry {
-  return { ...totalOf(stored), dayUs: stored[4] * DAY_US, cause: stored[5] };
+  return { ...amountOf(stored), dayUs: stored[4] * DAY_US, cause: stored[5] };
 }

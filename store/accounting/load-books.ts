@@ -1,10 +1,11 @@
 import { sql } from "kysely";
-import { type BookedInvoice, type Books, bookedInvoice } from "../../domain/accounting/index.js";
+import { type BookedInvoice, type BookedPlan, type Books, bookedInvoice } from "../../domain/accounting/index.js";
 import type { Account } from "../../domain/accounts/index.js";
+import { addOnTenures, isAddOn, tenuresOf } from "../../domain/cycles/index.js";
 import { grouped, type Interval } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { loadGrants } from "../accounts/index.js";
+import { loadGrants, loadSubscriptions } from "../accounts/index.js";
 import { commitmentStandings, itemsOfCustomers } from "../contracts/index.js";
 import { buildDrafts, invoicesOf } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
@@ -45,6 +46,7 @@ export async function loadBooks(
   ]);
 
   const [grantsOf, itemsOf, periodsOf] = [ofCustomers(grants), ofCustomers(items), ofCustomers(periods)];
+  const plansOf = ofCustomers(await loadPlans(runtime, tx, users));
   const books: Books[] = [];
   for (const [customer, names] of usersOf) {
     const own = invoices.get(customer) ?? [];
@@ -58,6 +60,7 @@ export async function loadBooks(
       items: itemsOf(names),
       commitments: hasPrepaid ? await commitmentStandings(runtime, tx, customer) : [],
       payments: own.flatMap(({ id }) => payments.get(id) ?? []),
+      plans: plansOf(names),
       billedUs,
     });
   }
@@ -89,6 +92,18 @@ async function sectionsOf(
     for (const draft of drafts.values()) sections.get(draft.customer)?.push(bookedInvoice(draft));
   }
   return sections;
+}
+
+async function loadPlans(runtime: Needs<"catalogs">, tx: Sql, customers: readonly string[]): Promise<BookedPlan[]> {
+  const catalogs = await runtime.catalogs.load(tx);
+  return [...grouped(await loadSubscriptions(tx, customers), ({ customer }) => customer)].flatMap(([customer, own]) => {
+    const subscriptions = own.map(({ subscription }) => subscription);
+    return [...tenuresOf(subscriptions), ...addOnTenures(subscriptions)].map(({ subscription, startUs, endUs }) => {
+      const { plan } = subscription;
+      const addOnCharges = isAddOn(subscription) ? new Set([plan, ...(catalogs.anyPlan(plan)?.charges.keys() ?? [])]) : undefined;
+      return { customer, plan, fromUs: startUs, toUs: endUs, addOnCharges };
+    });
+  });
 }
 
 async function issueTimes(tx: Sql, ids: readonly string[]): Promise<Map<string, number>> {

@@ -1,4 +1,4 @@
-import { type Entry, entriesIn, type JournalEntry, journalEntry, postingsOf } from "../../domain/accounting/index.js";
+import { asBooked, type Entry, entriesIn, type JournalEntry, journalEntry, postingsOf } from "../../domain/accounting/index.js";
 import type { Interval } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { getCustomer } from "../accounts/index.js";
@@ -31,7 +31,7 @@ export async function* readJournal(
       },
       { snapshot: true },
     );
-    yield [...entries].flatMap(([name, own]) => own.map((entry) => journalEntry(name, entry)));
+    yield [...entries].flatMap(([name, own]) => asBooked(own).map((entry) => journalEntry(name, entry)));
   }
 }
 

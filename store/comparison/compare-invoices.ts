@@ -26,6 +26,7 @@ export interface ComparisonRequest {
 export async function compareInvoices(
   runtime: Needs<"catalogs" | "db">,
   { invoices, tolerance, onlyListed }: ComparisonRequest,
+  onProgress?: (customers: number) => Promise<void>,
 ): Promise<Comparison> {
   const { db } = runtime;
   const customerOf = await customerFinder(db, invoices);
@@ -33,6 +34,7 @@ export async function compareInvoices(
   const rules = { tolerance, expected: onlyListed ? [] : spansOf(invoices) };
   const span = reachOf(invoices);
   const periods: ComparedPeriod[][] = [];
+  let done = 0;
   for await (const batch of customerBatches(db)) {
     const customers = batch.filter((customer) => !onlyListed || theirs.has(customer));
     const ours: { invoice: Invoice; timezone: string }[] = [];
@@ -49,6 +51,8 @@ export async function compareInvoices(
       );
       theirs.delete(customer);
     }
+    done += batch.length;
+    await onProgress?.(done);
   }
   for (const [customer, own] of theirs) periods.push(compareCustomer(customer, undefined, own, rules));
   return comparisonOf(periods.flat(), tolerance);

@@ -1,1 +1,2 @@
 export * from "./compare-invoices.js";
+export * from "./shadow-bills.js";

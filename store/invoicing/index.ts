@@ -14,3 +14,4 @@ export * from "./recorded.js";
 export * from "./redo.js";
 export * from "./request-finalize.js";
 export * from "./thresholds.js";
+export * from "./held-drafts.js";

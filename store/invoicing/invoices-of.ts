@@ -20,9 +20,9 @@ export interface InvoiceFilter {
   readonly wholeCycles?: boolean;
 }
 
-/** Every customer, by id, in batches that have a bounded number of periods unless one customer has more. */
-export async function* customerBatches(db: Sql): AsyncGenerator<string[]> {
-  for (let after = ""; ; ) {
+/** Every customer after `start`, by id, in batches that have a bounded number of periods unless one customer has more. */
+export async function* customerBatches(db: Sql, start = ""): AsyncGenerator<string[]> {
+  for (let after = start; ; ) {
     const rows = await builder(db)
       .selectFrom("accounts as a")
       .select("customer")

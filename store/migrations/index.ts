@@ -23,6 +23,7 @@ import { gauges } from "./0021-gauges.js";
 import { billingDetails } from "./0022-billing-details.js";
 import { payments } from "./0023-payments.js";
 import { journal } from "./0024-journal.js";
+import { finance } from "./0028-finance.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -51,4 +52,5 @@ export const MIGRATIONS: Migrations = {
   "0022-billing-details": billingDetails,
   "0023-payments": payments,
   "0024-journal": journal,
+  "0028-finance": finance,
 };

@@ -6,3 +6,4 @@ export * from "./push-rows.js";
 export * from "./receivables.js";
 export * from "./record-payment.js";
 export * from "./standings.js";
+export * from "./overdue-invoices.js";

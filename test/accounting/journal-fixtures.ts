@@ -21,11 +21,31 @@ export async function journalOf(api: Api, ...months: string[]): Promise<JournalE
     const { status, body } = await api.get(`/journal?month=2026-${month}`);
     expect(status, JSON.stringify(body)).toBe(200);
     expect(body.entries.filter(({ date }) => !date.startsWith(`2026-${month}`))).toEqual([]);
+    await expectReportAgrees(api, `2026-${month}`, body.entries);
     all.push(...body.entries);
   }
   const sets = grouped(all, (entry) => [entry.date, entry.customer, entry.invoice, entry.cause, entry.currency].join());
   expect([...sets.values()].filter((set) => netOf(set) !== 0n)).toEqual([]);
   return all;
+}
+
+/** With figures that are no older than the call. */
+export async function revenueOf(api: Api, first: string, last = first) {
+  for (let refresh = true; ; refresh = false) {
+    const { status, body } = await api.get(`/revenue?first=${first}&last=${last}&refresh=${refresh}`);
+    expect(status, JSON.stringify(body)).toBe(200);
+    if (body.progress === null) return body.months;
+  }
+}
+
+/** Every story of the journal also holds the finance report to it. */
+async function expectReportAgrees(api: Api, month: string, entries: readonly JournalEntry[]) {
+  const [{ currencies }] = await revenueOf(api, month);
+  const reported = (amountOf) =>
+    Object.fromEntries(currencies.map((each) => [each.currency, formatDecimal(amountOf(each))]).filter(([, net]) => net !== "0"));
+  const booked = (name) => netBy(entries.filter(({ account }) => account === name), ({ currency }) => currency, -1n);
+  expect(reported(({ revenue }) => decimal(revenue))).toEqual(booked("revenue"));
+  expect(reported(({ deferred }) => decimal(deferred.added) - decimal(deferred.released))).toEqual(booked("deferred"));
 }
 
 function netBy(entries: readonly JournalEntry[], keyOf: (entry: JournalEntry) => string, sign: bigint) {

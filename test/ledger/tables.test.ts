@@ -14,6 +14,8 @@ const UNRECORDED = {
   "a notice is sent again under the same id":
     "alert_checks alert_cursor alert_readings fired_alerts low_balances webhook_deliveries",
   "no bill depends on them": "budget_counts leases partition_holders reservations",
+  "the journal gives them again": "deferred_totals revenue_customers revenue_months revenue_parts revenue_totals",
+  "comparing the file again gives them": "shadow_bills shadow_periods",
   "redoing a close settles its contracts again": "pots settled",
   "they belong to the recovery or the upgrade itself":
     "accounts_to_upgrade epochs lane_gaps ledger ledger_changes ledger_entries ledger_tables",

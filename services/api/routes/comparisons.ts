@@ -5,7 +5,7 @@ import { compareInvoices } from "../../../store/comparison/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 
-const body = z.object({
+export const comparisonBody = z.object({
   invoices: z.array(theirInvoiceSchema).min(1).max(COMPARISON_LIMITS.invoices),
   tolerance: nonNegativeSchema.prefault("0.01").describe("The largest difference that agrees, in each currency"),
   onlyListed: z.boolean().default(false).describe("Leaves out our invoices that have no counterpart"),
@@ -20,7 +20,7 @@ export function addComparisonRoutes(app: App, runtime: Needs<"catalogs" | "db">)
       schema: {
         summary: "Compare another system's invoices with ours, by customer, period and line",
         description: "It stores nothing. The body may have 20 MB.",
-        body,
+        body: comparisonBody,
         response: { 200: comparisonSchema },
       },
     },

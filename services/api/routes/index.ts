@@ -12,6 +12,8 @@ import { addEventRoutes } from "./events.js";
 import { addExportRoutes } from "./exports.js";
 import { addFactRoutes } from "./facts.js";
 import { addFinalizeRoutes } from "./finalize.js";
+import { addFinanceRoutes } from "./finance.js";
+import { addShadowBillRoutes } from "./shadow-bills.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
@@ -56,7 +58,9 @@ export const ROUTES: readonly AddRoutes[] = [
   addDocumentRoutes,
   addPaymentRoutes,
   addJournalRoutes,
+  addFinanceRoutes,
   addComparisonRoutes,
+  addShadowBillRoutes,
   addExportRoutes,
   addWalletRoutes,
   addContractRoutes,
