@@ -1310,6 +1310,8 @@ export interface paths {
                 query?: {
                     /** @description When its meters and prices take effect; by default now. A plain date is UTC */
                     effective?: string | number;
+                    /** @description The last applied version when the edit began, or 0 for none. If another has been applied since, the answer is 409 `catalogConflict` */
+                    base?: number;
                 };
                 header?: never;
                 path?: never;
@@ -3025,6 +3027,7 @@ export interface paths {
                     /** @description The `next` of the page before */
                     cursor?: string;
                     limit?: number;
+                    order?: "oldest" | "newest";
                 };
                 header?: never;
                 path?: never;
@@ -3121,6 +3124,3586 @@ export interface paths {
         };
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/catalog/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What differs in meaning between two versions */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description By default the one that was in force when `to` came */
+                    from?: number;
+                    /** @description By default the one in effect */
+                    to?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description Null where no version was in force */
+                            from: number | null;
+                            count: number;
+                            /** @description The first 1000 */
+                            readonly changes: components["schemas"]["CatalogChange"][];
+                            to: number;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/catalog/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The catalog as text to edit */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description By default the catalog in effect */
+                    version?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description YAML, without the comments and anchors of the file. Empty where no catalog is applied */
+                            text: string;
+                            /** @description The last version that was applied, or 0. Give it to `PUT /catalog` */
+                            base: number;
+                            scheduled: {
+                                version: number;
+                                /** Format: date-time */
+                                effectiveAt: string;
+                            }[];
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/catalog/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A catalog's faults by line, or else what it would change
+         * @description It stores nothing. Only trying or applying a catalog checks it against the subscriptions.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        $schema?: string;
+                        /** @description For the plans that do not name their own */
+                        currency?: string;
+                        meters?: {
+                            [key: string]: {
+                                /** @description The type of the events that feed this meter */
+                                event: string | number;
+                                /** @enum {string} */
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
+                                /** @description The property that holds the number; by default the event's quantity */
+                                value?: string | number;
+                                /** @description Stands in for a missing number */
+                                default?: string | number;
+                                /** @description countUnique: the property whose distinct values are counted */
+                                unique?: string | number;
+                                /** @description weightedSum: the property that each value is multiplied by */
+                                weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
+                                /** @description Scales the period's quantity */
+                                multiplier?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                round?: {
+                                    to: string | number;
+                                    /** @enum {string} */
+                                    mode: "up" | "down" | "nearest";
+                                };
+                                /** @description The least that an event counts for, after rounding */
+                                eventMinimum?: string | number;
+                                /**
+                                 * @description Aggregate each window, then combine them by `rollup`
+                                 * @enum {string}
+                                 */
+                                window?: "hour" | "day";
+                                /** @enum {string} */
+                                rollup?: "sum" | "max" | "average" | "percentile";
+                                percentile?: string | number;
+                            };
+                        };
+                        /** @description Unit prices that plans share */
+                        priceTables?: {
+                            [key: string]: {
+                                /** @description The groupBy key whose value names a row */
+                                by?: string | number;
+                                /** @description By default the catalog's */
+                                currency?: string;
+                                /** @description The number of units that an amount is for; by default 1 */
+                                per?: string | number;
+                                /** @description By row, then by column: a unit amount */
+                                rows: {
+                                    [key: string]: {
+                                        [key: string]: string | number | null;
+                                    };
+                                };
+                            };
+                        };
+                        plans?: {
+                            [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
+                                currency?: string;
+                                /**
+                                 * @default month
+                                 * @enum {string}
+                                 */
+                                period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
+                                /** @description Per period */
+                                fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
+                                /** @description Per period, fee included */
+                                minimum?: string | number;
+                                /**
+                                 * @default postpaid
+                                 * @enum {string}
+                                 */
+                                billingMode?: "postpaid" | "prepaid";
+                                /** @description With false, time on this plan is never invoiced */
+                                invoice?: boolean;
+                                /** @description A grant that renews each period */
+                                credit?: {
+                                    amount: string | number;
+                                    charges?: (string | number)[];
+                                    /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                    where?: {
+                                        [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                            gt?: string | number;
+                                            gte?: string | number;
+                                            lt?: string | number;
+                                            lte?: string | number;
+                                            not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                            exists?: boolean;
+                                        };
+                                    };
+                                };
+                                /** @description What enforcement does while it cannot reach Meterline */
+                                enforcement?: {
+                                    /**
+                                     * @description A customer's own setting comes before it
+                                     * @enum {string}
+                                     */
+                                    onOutage?: "admit" | "refuse";
+                                    /** @description The most money that one process admits for a customer in an outage */
+                                    failOpenAmount?: string | number;
+                                };
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                        };
+                        /** @description For usage outside any subscription */
+                        defaultPlan?: string | number;
+                        /** @default {} */
+                        invoicing?: {
+                            /** @default PT24H */
+                            grace?: string;
+                            /**
+                             * @default auto
+                             * @enum {string}
+                             */
+                            finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
+                        };
+                        /** @default [] */
+                        webhooks?: {
+                            /** Format: uri */
+                            url: string;
+                            /**
+                             * @default [
+                             *       "invoice.finalized",
+                             *       "alert.triggered",
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
+                             *     ]
+                             */
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
+                            /**
+                             * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
+                             * @default METERLINE_WEBHOOK_SECRET
+                             */
+                            secretEnv?: string;
+                        }[];
+                        alerts?: {
+                            id: string | number;
+                            /** @enum {string} */
+                            on: "spend" | "quantity" | "balance";
+                            /** @description Required on quantity. On spend, it leaves out the other meters' charges */
+                            meter?: string | number;
+                            thresholds: (string | number)[];
+                        }[];
+                        sources?: {
+                            [key: string]: {
+                                topic: string;
+                                startAt?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @default {} */
+                                map?: {
+                                    id?: string;
+                                    customer?: string;
+                                    type?: string;
+                                    time?: string;
+                                    source?: string;
+                                    quantity?: string;
+                                };
+                                defaults?: {
+                                    customer?: string | number;
+                                    type?: string | number;
+                                    source?: string | number;
+                                    quantity?: string | number;
+                                };
+                                /** @default {} */
+                                properties?: {
+                                    [key: string]: string;
+                                };
+                            };
+                        };
+                        /** @description Imported when applied; no part of the version */
+                        subscriptions?: {
+                            overrides?: {
+                                fee?: string | number;
+                                minimum?: string | number;
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                            discounts?: {
+                                percent: string | number;
+                                /** @description By default all usage */
+                                charges?: (string | number)[];
+                                /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @description Applies to periods that start before this time */
+                                until?: string | number;
+                            }[];
+                            /** @description Raises the price of every charge */
+                            markupPercent?: string | number;
+                            /** @description Enforcement refuses usage that would cost more in a period */
+                            spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
+                            customer: string | number;
+                            plan: string | number;
+                            start: string | number;
+                            end?: string | number;
+                            timezone?: string;
+                        }[];
+                    };
+                    "application/yaml": {
+                        $schema?: string;
+                        /** @description For the plans that do not name their own */
+                        currency?: string;
+                        meters?: {
+                            [key: string]: {
+                                /** @description The type of the events that feed this meter */
+                                event: string | number;
+                                /** @enum {string} */
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
+                                /** @description The property that holds the number; by default the event's quantity */
+                                value?: string | number;
+                                /** @description Stands in for a missing number */
+                                default?: string | number;
+                                /** @description countUnique: the property whose distinct values are counted */
+                                unique?: string | number;
+                                /** @description weightedSum: the property that each value is multiplied by */
+                                weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
+                                /** @description Scales the period's quantity */
+                                multiplier?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                round?: {
+                                    to: string | number;
+                                    /** @enum {string} */
+                                    mode: "up" | "down" | "nearest";
+                                };
+                                /** @description The least that an event counts for, after rounding */
+                                eventMinimum?: string | number;
+                                /**
+                                 * @description Aggregate each window, then combine them by `rollup`
+                                 * @enum {string}
+                                 */
+                                window?: "hour" | "day";
+                                /** @enum {string} */
+                                rollup?: "sum" | "max" | "average" | "percentile";
+                                percentile?: string | number;
+                            };
+                        };
+                        /** @description Unit prices that plans share */
+                        priceTables?: {
+                            [key: string]: {
+                                /** @description The groupBy key whose value names a row */
+                                by?: string | number;
+                                /** @description By default the catalog's */
+                                currency?: string;
+                                /** @description The number of units that an amount is for; by default 1 */
+                                per?: string | number;
+                                /** @description By row, then by column: a unit amount */
+                                rows: {
+                                    [key: string]: {
+                                        [key: string]: string | number | null;
+                                    };
+                                };
+                            };
+                        };
+                        plans?: {
+                            [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
+                                currency?: string;
+                                /**
+                                 * @default month
+                                 * @enum {string}
+                                 */
+                                period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
+                                /** @description Per period */
+                                fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
+                                /** @description Per period, fee included */
+                                minimum?: string | number;
+                                /**
+                                 * @default postpaid
+                                 * @enum {string}
+                                 */
+                                billingMode?: "postpaid" | "prepaid";
+                                /** @description With false, time on this plan is never invoiced */
+                                invoice?: boolean;
+                                /** @description A grant that renews each period */
+                                credit?: {
+                                    amount: string | number;
+                                    charges?: (string | number)[];
+                                    /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                    where?: {
+                                        [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                            gt?: string | number;
+                                            gte?: string | number;
+                                            lt?: string | number;
+                                            lte?: string | number;
+                                            not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                            exists?: boolean;
+                                        };
+                                    };
+                                };
+                                /** @description What enforcement does while it cannot reach Meterline */
+                                enforcement?: {
+                                    /**
+                                     * @description A customer's own setting comes before it
+                                     * @enum {string}
+                                     */
+                                    onOutage?: "admit" | "refuse";
+                                    /** @description The most money that one process admits for a customer in an outage */
+                                    failOpenAmount?: string | number;
+                                };
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                        };
+                        /** @description For usage outside any subscription */
+                        defaultPlan?: string | number;
+                        /** @default {} */
+                        invoicing?: {
+                            /** @default PT24H */
+                            grace?: string;
+                            /**
+                             * @default auto
+                             * @enum {string}
+                             */
+                            finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
+                        };
+                        /** @default [] */
+                        webhooks?: {
+                            /** Format: uri */
+                            url: string;
+                            /**
+                             * @default [
+                             *       "invoice.finalized",
+                             *       "alert.triggered",
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
+                             *     ]
+                             */
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
+                            /**
+                             * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
+                             * @default METERLINE_WEBHOOK_SECRET
+                             */
+                            secretEnv?: string;
+                        }[];
+                        alerts?: {
+                            id: string | number;
+                            /** @enum {string} */
+                            on: "spend" | "quantity" | "balance";
+                            /** @description Required on quantity. On spend, it leaves out the other meters' charges */
+                            meter?: string | number;
+                            thresholds: (string | number)[];
+                        }[];
+                        sources?: {
+                            [key: string]: {
+                                topic: string;
+                                startAt?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @default {} */
+                                map?: {
+                                    id?: string;
+                                    customer?: string;
+                                    type?: string;
+                                    time?: string;
+                                    source?: string;
+                                    quantity?: string;
+                                };
+                                defaults?: {
+                                    customer?: string | number;
+                                    type?: string | number;
+                                    source?: string | number;
+                                    quantity?: string | number;
+                                };
+                                /** @default {} */
+                                properties?: {
+                                    [key: string]: string;
+                                };
+                            };
+                        };
+                        /** @description Imported when applied; no part of the version */
+                        subscriptions?: {
+                            overrides?: {
+                                fee?: string | number;
+                                minimum?: string | number;
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                            discounts?: {
+                                percent: string | number;
+                                /** @description By default all usage */
+                                charges?: (string | number)[];
+                                /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @description Applies to periods that start before this time */
+                                until?: string | number;
+                            }[];
+                            /** @description Raises the price of every charge */
+                            markupPercent?: string | number;
+                            /** @description Enforcement refuses usage that would cost more in a period */
+                            spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
+                            customer: string | number;
+                            plan: string | number;
+                            start: string | number;
+                            end?: string | number;
+                            timezone?: string;
+                        }[];
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            problems: {
+                                line: number | null;
+                                path: string | null;
+                                message: string;
+                            }[];
+                            /** @description The last version that was applied, or 0. Give it to `PUT /catalog` */
+                            base: number;
+                            /** @description From the catalog in effect. Null where there are problems */
+                            difference: {
+                                /** @description Null where no version was in force */
+                                from: number | null;
+                                count: number;
+                                /** @description The first 1000 */
+                                readonly changes: components["schemas"]["CatalogChange"][];
+                            } | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/catalog/trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find what a catalog would have billed in each customer's last whole cycle
+         * @description It answers with a replay that changes no bill, and cannot be promoted.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description A repeat with the same key and request gets the first answer */
+                    "idempotency-key"?: string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        $schema?: string;
+                        /** @description For the plans that do not name their own */
+                        currency?: string;
+                        meters?: {
+                            [key: string]: {
+                                /** @description The type of the events that feed this meter */
+                                event: string | number;
+                                /** @enum {string} */
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
+                                /** @description The property that holds the number; by default the event's quantity */
+                                value?: string | number;
+                                /** @description Stands in for a missing number */
+                                default?: string | number;
+                                /** @description countUnique: the property whose distinct values are counted */
+                                unique?: string | number;
+                                /** @description weightedSum: the property that each value is multiplied by */
+                                weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
+                                /** @description Scales the period's quantity */
+                                multiplier?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                round?: {
+                                    to: string | number;
+                                    /** @enum {string} */
+                                    mode: "up" | "down" | "nearest";
+                                };
+                                /** @description The least that an event counts for, after rounding */
+                                eventMinimum?: string | number;
+                                /**
+                                 * @description Aggregate each window, then combine them by `rollup`
+                                 * @enum {string}
+                                 */
+                                window?: "hour" | "day";
+                                /** @enum {string} */
+                                rollup?: "sum" | "max" | "average" | "percentile";
+                                percentile?: string | number;
+                            };
+                        };
+                        /** @description Unit prices that plans share */
+                        priceTables?: {
+                            [key: string]: {
+                                /** @description The groupBy key whose value names a row */
+                                by?: string | number;
+                                /** @description By default the catalog's */
+                                currency?: string;
+                                /** @description The number of units that an amount is for; by default 1 */
+                                per?: string | number;
+                                /** @description By row, then by column: a unit amount */
+                                rows: {
+                                    [key: string]: {
+                                        [key: string]: string | number | null;
+                                    };
+                                };
+                            };
+                        };
+                        plans?: {
+                            [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
+                                currency?: string;
+                                /**
+                                 * @default month
+                                 * @enum {string}
+                                 */
+                                period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
+                                /** @description Per period */
+                                fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
+                                /** @description Per period, fee included */
+                                minimum?: string | number;
+                                /**
+                                 * @default postpaid
+                                 * @enum {string}
+                                 */
+                                billingMode?: "postpaid" | "prepaid";
+                                /** @description With false, time on this plan is never invoiced */
+                                invoice?: boolean;
+                                /** @description A grant that renews each period */
+                                credit?: {
+                                    amount: string | number;
+                                    charges?: (string | number)[];
+                                    /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                    where?: {
+                                        [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                            gt?: string | number;
+                                            gte?: string | number;
+                                            lt?: string | number;
+                                            lte?: string | number;
+                                            not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                            exists?: boolean;
+                                        };
+                                    };
+                                };
+                                /** @description What enforcement does while it cannot reach Meterline */
+                                enforcement?: {
+                                    /**
+                                     * @description A customer's own setting comes before it
+                                     * @enum {string}
+                                     */
+                                    onOutage?: "admit" | "refuse";
+                                    /** @description The most money that one process admits for a customer in an outage */
+                                    failOpenAmount?: string | number;
+                                };
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                        };
+                        /** @description For usage outside any subscription */
+                        defaultPlan?: string | number;
+                        /** @default {} */
+                        invoicing?: {
+                            /** @default PT24H */
+                            grace?: string;
+                            /**
+                             * @default auto
+                             * @enum {string}
+                             */
+                            finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
+                        };
+                        /** @default [] */
+                        webhooks?: {
+                            /** Format: uri */
+                            url: string;
+                            /**
+                             * @default [
+                             *       "invoice.finalized",
+                             *       "alert.triggered",
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
+                             *     ]
+                             */
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
+                            /**
+                             * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
+                             * @default METERLINE_WEBHOOK_SECRET
+                             */
+                            secretEnv?: string;
+                        }[];
+                        alerts?: {
+                            id: string | number;
+                            /** @enum {string} */
+                            on: "spend" | "quantity" | "balance";
+                            /** @description Required on quantity. On spend, it leaves out the other meters' charges */
+                            meter?: string | number;
+                            thresholds: (string | number)[];
+                        }[];
+                        sources?: {
+                            [key: string]: {
+                                topic: string;
+                                startAt?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @default {} */
+                                map?: {
+                                    id?: string;
+                                    customer?: string;
+                                    type?: string;
+                                    time?: string;
+                                    source?: string;
+                                    quantity?: string;
+                                };
+                                defaults?: {
+                                    customer?: string | number;
+                                    type?: string | number;
+                                    source?: string | number;
+                                    quantity?: string | number;
+                                };
+                                /** @default {} */
+                                properties?: {
+                                    [key: string]: string;
+                                };
+                            };
+                        };
+                        /** @description Imported when applied; no part of the version */
+                        subscriptions?: {
+                            overrides?: {
+                                fee?: string | number;
+                                minimum?: string | number;
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                            discounts?: {
+                                percent: string | number;
+                                /** @description By default all usage */
+                                charges?: (string | number)[];
+                                /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @description Applies to periods that start before this time */
+                                until?: string | number;
+                            }[];
+                            /** @description Raises the price of every charge */
+                            markupPercent?: string | number;
+                            /** @description Enforcement refuses usage that would cost more in a period */
+                            spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
+                            customer: string | number;
+                            plan: string | number;
+                            start: string | number;
+                            end?: string | number;
+                            timezone?: string;
+                        }[];
+                    };
+                    "application/yaml": {
+                        $schema?: string;
+                        /** @description For the plans that do not name their own */
+                        currency?: string;
+                        meters?: {
+                            [key: string]: {
+                                /** @description The type of the events that feed this meter */
+                                event: string | number;
+                                /** @enum {string} */
+                                aggregation: "sum" | "count" | "max" | "min" | "average" | "latest" | "countUnique" | "sumWithMultiplier" | "weightedSum" | "timeWeighted";
+                                /** @description The property that holds the number; by default the event's quantity */
+                                value?: string | number;
+                                /** @description Stands in for a missing number */
+                                default?: string | number;
+                                /** @description countUnique: the property whose distinct values are counted */
+                                unique?: string | number;
+                                /** @description weightedSum: the property that each value is multiplied by */
+                                weight?: string | number;
+                                /** @description timeWeighted: the property that names what has a level of its own */
+                                resource?: string | number;
+                                /**
+                                 * @description timeWeighted: the time for which a level of 1 is a quantity of 1; by default the cycle
+                                 * @enum {string}
+                                 */
+                                unit?: "cycle" | "day" | "hour" | "second";
+                                /** @description Scales the period's quantity */
+                                multiplier?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                round?: {
+                                    to: string | number;
+                                    /** @enum {string} */
+                                    mode: "up" | "down" | "nearest";
+                                };
+                                /** @description The least that an event counts for, after rounding */
+                                eventMinimum?: string | number;
+                                /**
+                                 * @description Aggregate each window, then combine them by `rollup`
+                                 * @enum {string}
+                                 */
+                                window?: "hour" | "day";
+                                /** @enum {string} */
+                                rollup?: "sum" | "max" | "average" | "percentile";
+                                percentile?: string | number;
+                            };
+                        };
+                        /** @description Unit prices that plans share */
+                        priceTables?: {
+                            [key: string]: {
+                                /** @description The groupBy key whose value names a row */
+                                by?: string | number;
+                                /** @description By default the catalog's */
+                                currency?: string;
+                                /** @description The number of units that an amount is for; by default 1 */
+                                per?: string | number;
+                                /** @description By row, then by column: a unit amount */
+                                rows: {
+                                    [key: string]: {
+                                        [key: string]: string | number | null;
+                                    };
+                                };
+                            };
+                        };
+                        plans?: {
+                            [key: string]: {
+                                /** @description What invoices call it. No bill depends on it */
+                                displayName?: string | number;
+                                currency?: string;
+                                /**
+                                 * @default month
+                                 * @enum {string}
+                                 */
+                                period?: "hour" | "day" | "week" | "month" | "quarter" | "year";
+                                /** @description Per period */
+                                fee?: string | number;
+                                /**
+                                 * @description With `advance`, the fee is invoiced when the period starts
+                                 * @enum {string}
+                                 */
+                                feeTiming?: "arrears" | "advance";
+                                /** @description Per period, fee included */
+                                minimum?: string | number;
+                                /**
+                                 * @default postpaid
+                                 * @enum {string}
+                                 */
+                                billingMode?: "postpaid" | "prepaid";
+                                /** @description With false, time on this plan is never invoiced */
+                                invoice?: boolean;
+                                /** @description A grant that renews each period */
+                                credit?: {
+                                    amount: string | number;
+                                    charges?: (string | number)[];
+                                    /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                    where?: {
+                                        [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                            gt?: string | number;
+                                            gte?: string | number;
+                                            lt?: string | number;
+                                            lte?: string | number;
+                                            not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                            exists?: boolean;
+                                        };
+                                    };
+                                };
+                                /** @description What enforcement does while it cannot reach Meterline */
+                                enforcement?: {
+                                    /**
+                                     * @description A customer's own setting comes before it
+                                     * @enum {string}
+                                     */
+                                    onOutage?: "admit" | "refuse";
+                                    /** @description The most money that one process admits for a customer in an outage */
+                                    failOpenAmount?: string | number;
+                                };
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                        };
+                        /** @description For usage outside any subscription */
+                        defaultPlan?: string | number;
+                        /** @default {} */
+                        invoicing?: {
+                            /** @default PT24H */
+                            grace?: string;
+                            /**
+                             * @default auto
+                             * @enum {string}
+                             */
+                            finalize?: "auto" | "manual";
+                            /**
+                             * @description From an invoice's issue to its due date
+                             * @default P30D
+                             */
+                            dueIn?: string;
+                            /** @description Reservations are denied once an invoice has been overdue for this long. By default they never are */
+                            blockOverdueAfter?: string;
+                            /**
+                             * @description Stripe charges the saved payment method, or sends the invoice to be paid by its due date
+                             * @default charge
+                             * @enum {string}
+                             */
+                            stripeCollection?: "charge" | "send";
+                        };
+                        /** @description You, as your invoices name you */
+                        seller?: {
+                            name: string | number;
+                            /** @description A VAT number starts with its country's prefix */
+                            taxId?: string | number;
+                            address?: {
+                                line1?: string | number;
+                                line2?: string | number;
+                                city?: string | number;
+                                postalCode?: string | number;
+                                region?: string | number;
+                                country?: string;
+                            };
+                            /** @description Printed under the totals, such as how to pay and your register entry */
+                            note?: string;
+                            /** @description A PNG of at most 256 KB and 2 million pixels, as a data URL */
+                            logo?: string;
+                        };
+                        /** @description By code. A customer's `billing` chooses among them */
+                        taxes?: {
+                            [key: string]: {
+                                /** @description As invoices print it. By default its code */
+                                name?: string | number;
+                                /** @description 19 is 19% */
+                                percent: string | number;
+                            };
+                        };
+                        /** @default [] */
+                        webhooks?: {
+                            /** Format: uri */
+                            url: string;
+                            /**
+                             * @default [
+                             *       "invoice.finalized",
+                             *       "alert.triggered",
+                             *       "wallet.topUpDue",
+                             *       "invoice.overdue",
+                             *       "wallet.topUpFailed"
+                             *     ]
+                             */
+                            events?: ("invoice.finalized" | "alert.triggered" | "wallet.topUpDue" | "invoice.overdue" | "wallet.topUpFailed")[];
+                            /**
+                             * @description The environment variable that holds the signing secrets. Its name starts with METERLINE_WEBHOOK_
+                             * @default METERLINE_WEBHOOK_SECRET
+                             */
+                            secretEnv?: string;
+                        }[];
+                        alerts?: {
+                            id: string | number;
+                            /** @enum {string} */
+                            on: "spend" | "quantity" | "balance";
+                            /** @description Required on quantity. On spend, it leaves out the other meters' charges */
+                            meter?: string | number;
+                            thresholds: (string | number)[];
+                        }[];
+                        sources?: {
+                            [key: string]: {
+                                topic: string;
+                                startAt?: string | number;
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @default {} */
+                                map?: {
+                                    id?: string;
+                                    customer?: string;
+                                    type?: string;
+                                    time?: string;
+                                    source?: string;
+                                    quantity?: string;
+                                };
+                                defaults?: {
+                                    customer?: string | number;
+                                    type?: string | number;
+                                    source?: string | number;
+                                    quantity?: string | number;
+                                };
+                                /** @default {} */
+                                properties?: {
+                                    [key: string]: string;
+                                };
+                            };
+                        };
+                        /** @description Imported when applied; no part of the version */
+                        subscriptions?: {
+                            overrides?: {
+                                fee?: string | number;
+                                minimum?: string | number;
+                                charges?: {
+                                    [key: string]: {
+                                        /** @description What invoices call it. No bill depends on it */
+                                        displayName?: string | number;
+                                        /** @description By default the charge's name */
+                                        meter?: string | number;
+                                        enabled?: boolean;
+                                        unlimited?: boolean;
+                                        /** @description Units included in each period, for each group */
+                                        allowance?: string | number;
+                                        /**
+                                         * @description By default bill where there is a price, and block where there is none
+                                         * @enum {string}
+                                         */
+                                        overage?: "bill" | "block";
+                                        /** @description Money per period, all groups together */
+                                        minimum?: string | number;
+                                        /** @description Money per period, all groups together */
+                                        maximum?: string | number;
+                                        /** @description Each group has its own allowance, tiers and line */
+                                        groupBy?: (string | number)[];
+                                        price?: {
+                                            /** @enum {string} */
+                                            model: "flat";
+                                            amount: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "unit";
+                                            unitAmount: string | number;
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "graduated";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "volume";
+                                            tiers: {
+                                                /** @description Inclusive; null in the last tier */
+                                                upTo: string | number | null;
+                                                unitAmount?: string | number;
+                                                flatAmount?: string | number;
+                                            }[];
+                                            per?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "package";
+                                            size: string | number;
+                                            amount: string | number;
+                                            freeUnits?: string | number;
+                                        } | {
+                                            /** @enum {string} */
+                                            model: "percentage";
+                                            /** @description 2.9 is 2.9% */
+                                            rate: string | number;
+                                            perEvent?: string | number;
+                                            eventMinimum?: string | number;
+                                            eventMaximum?: string | number;
+                                        };
+                                        /** @description By group and by date; the first `where` that matches wins */
+                                        prices?: {
+                                            where?: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            from?: string | number;
+                                            price: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                        }[];
+                                        /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                        table?: {
+                                            name: string | number;
+                                            column: string | number;
+                                        };
+                                        /** @description Each one that matches a group multiplies its price */
+                                        factors?: {
+                                            where: {
+                                                [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                    gt?: string | number;
+                                                    gte?: string | number;
+                                                    lt?: string | number;
+                                                    lte?: string | number;
+                                                    not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                    exists?: boolean;
+                                                };
+                                            };
+                                            factor: string | number;
+                                        }[];
+                                        /** @description What the usage costs you. It is on no invoice */
+                                        cost?: {
+                                            price?: {
+                                                /** @enum {string} */
+                                                model: "flat";
+                                                amount: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "unit";
+                                                unitAmount: string | number;
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "graduated";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "volume";
+                                                tiers: {
+                                                    /** @description Inclusive; null in the last tier */
+                                                    upTo: string | number | null;
+                                                    unitAmount?: string | number;
+                                                    flatAmount?: string | number;
+                                                }[];
+                                                per?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "package";
+                                                size: string | number;
+                                                amount: string | number;
+                                                freeUnits?: string | number;
+                                            } | {
+                                                /** @enum {string} */
+                                                model: "percentage";
+                                                /** @description 2.9 is 2.9% */
+                                                rate: string | number;
+                                                perEvent?: string | number;
+                                                eventMinimum?: string | number;
+                                                eventMaximum?: string | number;
+                                            };
+                                            /** @description By group and by date; the first `where` that matches wins */
+                                            prices?: {
+                                                where?: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                from?: string | number;
+                                                price: {
+                                                    /** @enum {string} */
+                                                    model: "flat";
+                                                    amount: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "unit";
+                                                    unitAmount: string | number;
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "graduated";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "volume";
+                                                    tiers: {
+                                                        /** @description Inclusive; null in the last tier */
+                                                        upTo: string | number | null;
+                                                        unitAmount?: string | number;
+                                                        flatAmount?: string | number;
+                                                    }[];
+                                                    per?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "package";
+                                                    size: string | number;
+                                                    amount: string | number;
+                                                    freeUnits?: string | number;
+                                                } | {
+                                                    /** @enum {string} */
+                                                    model: "percentage";
+                                                    /** @description 2.9 is 2.9% */
+                                                    rate: string | number;
+                                                    perEvent?: string | number;
+                                                    eventMinimum?: string | number;
+                                                    eventMaximum?: string | number;
+                                                };
+                                            }[];
+                                            /** @description A column of one of the `priceTables`, for the groups that `prices` leaves */
+                                            table?: {
+                                                name: string | number;
+                                                column: string | number;
+                                            };
+                                            /** @description Each one that matches a group multiplies its price */
+                                            factors?: {
+                                                where: {
+                                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                                        gt?: string | number;
+                                                        gte?: string | number;
+                                                        lt?: string | number;
+                                                        lte?: string | number;
+                                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                                        exists?: boolean;
+                                                    };
+                                                };
+                                                factor: string | number;
+                                            }[];
+                                        };
+                                    };
+                                };
+                            };
+                            discounts?: {
+                                percent: string | number;
+                                /** @description By default all usage */
+                                charges?: (string | number)[];
+                                /** @description Only the groups that match, of charges that have these keys in `groupBy` */
+                                where?: {
+                                    [key: string]: ((string | number | boolean | null) | (string | number | boolean | null)[]) | {
+                                        gt?: string | number;
+                                        gte?: string | number;
+                                        lt?: string | number;
+                                        lte?: string | number;
+                                        not?: (string | number | boolean | null) | (string | number | boolean | null)[];
+                                        exists?: boolean;
+                                    };
+                                };
+                                /** @description Applies to periods that start before this time */
+                                until?: string | number;
+                            }[];
+                            /** @description Raises the price of every charge */
+                            markupPercent?: string | number;
+                            /** @description Enforcement refuses usage that would cost more in a period */
+                            spendLimit?: string | number;
+                            /** @description Nothing is due before this time, at which the first paid cycle starts */
+                            trialEnd?: string | number;
+                            /** @description Unbilled usage that reaches this amount is invoiced at once */
+                            invoiceThreshold?: string | number;
+                            /** @description Of an add-on; 1 by default */
+                            quantity?: string | number;
+                            /** @description It runs beside the main plan, in its cycles and on its invoices */
+                            addOn?: boolean;
+                            customer: string | number;
+                            plan: string | number;
+                            start: string | number;
+                            end?: string | number;
+                            timezone?: string;
+                        }[];
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            jobId: string;
+                            /** @enum {string} */
+                            kind: "replay" | "void" | "subscription" | "trial";
+                            /** @enum {string} */
+                            status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
+                            revision: number;
+                            dryRun: boolean;
+                            /** @description Null where each period keeps its prices */
+                            catalogVersion: number | null;
+                            customer: string | null;
+                            from: string | null;
+                            to: string | null;
+                            eventCode: string | null;
+                            offsets: {
+                                [key: string]: number;
+                            } | null;
+                            reason: string | null;
+                            progress: {
+                                events: number;
+                                accounts: number;
+                                compared: number;
+                                promoted: number;
+                                failed: number;
+                            };
+                            readonly cursor: {
+                                partition: number;
+                                from: number;
+                                next: number;
+                                until: number;
+                            }[];
+                            /** @description Of a void: the identities that no event has */
+                            readonly unknownEvents: {
+                                customer: string;
+                                source: string;
+                                type: string;
+                                id: string;
+                            }[];
+                            /** @description Of a void by filter */
+                            filter: {
+                                type?: string;
+                                source?: string;
+                                where?: {
+                                    [key: string]: string[];
+                                };
+                            } | null;
+                            /** @description Of a void: what it takes off. It is complete once the job is `ready` or `promoted` */
+                            voided: {
+                                events: number;
+                                readonly totals: {
+                                    currency: string;
+                                    /**
+                                     * Format: decimal
+                                     * @description Off the bills, before credit
+                                     */
+                                    amount: string;
+                                    /**
+                                     * Format: decimal
+                                     * @description The part of it that wallets had paid
+                                     */
+                                    credit: string;
+                                }[];
+                            } | null;
+                            error: string | null;
+                            /** Format: date-time */
+                            createdAt: string;
+                            /** Format: date-time */
+                            updatedAt: string;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -5078,6 +8661,477 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/revenue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The journal's revenue by month, plan and charge, and what is deferred
+         * @description At most 24 months. Ask again while the answer has `progress`.
+         */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Such as 2026-01. By default 11 months before `last` */
+                    first?: string;
+                    /** @description By default the present month */
+                    last?: string;
+                    /** @description Works the open months out again, however recent their figures are */
+                    refresh?: "true" | "false";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Revenue"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/revenue/customers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A month's revenue by customer, largest first
+         * @description It opens the figures that `GET /revenue` last gave, and answers 409 for a month that has none yet.
+         */
+        get: {
+            parameters: {
+                query: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    month: string;
+                    currency: string;
+                    plan?: string | number;
+                    /** @description Only what belongs to no plan */
+                    noPlan?: "true" | "false";
+                    kind?: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
+                    charge?: string | number;
+                    meter?: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                customer: string;
+                                name: string | null;
+                                /** Format: decimal */
+                                amount: string;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/revenue/invoices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One customer's revenue in a month, by invoice and charge
+         * @description It opens the figures that `GET /revenue` last gave, and answers 409 for a month that has none yet.
+         */
+        get: {
+            parameters: {
+                query: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    month: string;
+                    currency: string;
+                    plan?: string | number;
+                    /** @description Only what belongs to no plan */
+                    noPlan?: "true" | "false";
+                    kind?: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
+                    charge?: string | number;
+                    meter?: string | number;
+                    customer: string | number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                /** @description The id of the invoice or draft that has its lines */
+                                invoice: string | null;
+                                number: number | null;
+                                plan: string | null;
+                                /** @enum {string} */
+                                kind: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
+                                /** @description Of usage and of a flat price */
+                                charge: string | null;
+                                meter: string | null;
+                                /** Format: decimal */
+                                amount: string;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/revenue/deferred": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A month's deferred revenue by customer, largest balance first
+         * @description It opens the figures that `GET /revenue` last gave, and answers 409 for a month that has none yet.
+         */
+        get: {
+            parameters: {
+                query: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    month: string;
+                    currency: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                /** Format: decimal */
+                                opening: string;
+                                /** Format: decimal */
+                                added: string;
+                                /** Format: decimal */
+                                released: string;
+                                /** Format: decimal */
+                                closing: string;
+                                customer: string;
+                                name: string | null;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/overdue-invoices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the invoices that are owed past their date, longest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    currency?: string;
+                    /** @description In days past the due date */
+                    age?: "1-30" | "31-60" | "61-90" | "over90";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                id: string;
+                                number: number;
+                                customer: string;
+                                currency: string;
+                                /** Format: date-time */
+                                dueAt: string;
+                                /** @description A day that has begun counts */
+                                daysOverdue: number;
+                                /** Format: decimal */
+                                totalWithTax: string;
+                                /** Format: decimal */
+                                amountDue: string;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/overdue-invoices/totals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What is overdue, by currency and age */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            totals: {
+                                currency: string;
+                                invoices: number;
+                                /** Format: decimal */
+                                amountDue: string;
+                                ages: {
+                                    /**
+                                     * @description In days past the due date
+                                     * @enum {string}
+                                     */
+                                    age: "1-30" | "31-60" | "61-90" | "over90";
+                                    invoices: number;
+                                    /** Format: decimal */
+                                    amountDue: string;
+                                }[];
+                            }[];
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/held-drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the drafts that will not be finalized by themselves, and why */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                id: string;
+                                customer: string;
+                                /** Format: date-time */
+                                periodStart: string;
+                                /** Format: date-time */
+                                periodEnd: string;
+                                currency: string;
+                                /**
+                                 * Format: decimal
+                                 * @description The sum of the rounded lines, before tax
+                                 */
+                                total: string;
+                                /** @description The period's events that no charge priced */
+                                unratedEvents: number;
+                                reason: string;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                            count: number;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/comparisons": {
         parameters: {
             query?: never;
@@ -5155,6 +9209,237 @@ export interface paths {
                 };
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/shadow-bills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The last 20 shadow bills, newest first */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            data: components["schemas"]["ShadowBill"][];
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /**
+         * Compare a file of another system's invoices with ours, and keep the result
+         * @description The body is a file that `meterline compare` reads, of at most 20 MB. The answer does not wait for the result.
+         */
+        post: {
+            parameters: {
+                query?: {
+                    /** @description What to call it, such as the file's name */
+                    name?: string | number;
+                    /** @description The largest difference that agrees. By default 0.01 */
+                    tolerance?: string;
+                    /** @description Leaves out our invoices that have no counterpart */
+                    onlyListed?: "true" | "false";
+                    /** @description How to read 01/03/2026 */
+                    dates?: "dayFirst" | "monthFirst";
+                };
+                header?: {
+                    /** @description A repeat with the same key and request gets the first answer */
+                    "idempotency-key"?: string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ShadowBill"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/shadow-bills/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A shadow bill and its progress */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ShadowBill"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/shadow-bills/{id}/periods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A shadow bill's periods, each currency's largest difference first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    status?: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                };
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                customer: string;
+                                /** @description Ours, or as they wrote it where we have no such period */
+                                periodStart: string;
+                                currency: string | null;
+                                /** @enum {string} */
+                                status: "agrees" | "differs" | "onlyOurs" | "onlyTheirs";
+                                ours: string | null;
+                                theirs: string | null;
+                                /**
+                                 * Format: decimal
+                                 * @description Ours less theirs
+                                 */
+                                difference: string;
+                                /** @description The ids of ours */
+                                invoices: string[];
+                                /** @description Whether one of ours can still change */
+                                draft: boolean;
+                                /** @description Of theirs */
+                                references: string[];
+                                /** @description A likely cause, for people */
+                                note: string | null;
+                                lines: {
+                                    /** @description Our charge or line kind; null where we have no such line */
+                                    line: string | null;
+                                    theirLine: string | null;
+                                    ours: string | null;
+                                    theirs: string | null;
+                                    /** @description Ours less theirs; null where they gave no lines */
+                                    difference: string | null;
+                                    ourQuantity: string | null;
+                                    theirQuantity: string | null;
+                                }[];
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -7197,7 +11482,7 @@ export interface paths {
                             readonly data: {
                                 jobId: string;
                                 /** @enum {string} */
-                                kind: "replay" | "void" | "subscription";
+                                kind: "replay" | "void" | "subscription" | "trial";
                                 /** @enum {string} */
                                 status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                                 revision: number;
@@ -7323,7 +11608,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -7464,7 +11749,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -7577,7 +11862,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -7798,6 +12083,76 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/replay/{jobId}/customers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The customers whose bills change in one currency, largest change first */
+        get: {
+            parameters: {
+                query: {
+                    /** @description The `next` of the page before */
+                    cursor?: string;
+                    limit?: number;
+                    currency: string;
+                };
+                header?: never;
+                path: {
+                    jobId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            readonly data: {
+                                /** Format: decimal */
+                                before: string;
+                                /** Format: decimal */
+                                after: string;
+                                /** Format: decimal */
+                                difference: string;
+                                customer: string;
+                            }[];
+                            /** @description The cursor of the next page; null on the last */
+                            next: string | null;
+                            /** @description How many customers' bills change by each share. Null is no bound */
+                            readonly spread: {
+                                fromPercent: number | null;
+                                toPercent: number | null;
+                                customers: number;
+                            }[];
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/replay/{jobId}/events": {
         parameters: {
             query?: never;
@@ -7902,7 +12257,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -8017,7 +12372,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -8132,7 +12487,7 @@ export interface paths {
                         "application/json": {
                             jobId: string;
                             /** @enum {string} */
-                            kind: "replay" | "void" | "subscription";
+                            kind: "replay" | "void" | "subscription" | "trial";
                             /** @enum {string} */
                             status: "queued" | "running" | "ready" | "promoting" | "promoted" | "cancelled" | "failed";
                             revision: number;
@@ -8817,6 +13172,38 @@ export interface components {
             remaining: string;
             /** @description Null while the customer has no plan */
             resetsAt: string | null;
+        };
+        CatalogChange: {
+            /**
+             * @description A price has `moved` where it passed one that may match the same groups
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed" | "moved";
+            /** @description From the top of the catalog down */
+            readonly place: {
+                /** @enum {string} */
+                kind: "meter" | "priceTable" | "row" | "column" | "plan" | "charge" | "price" | "tier" | "factor" | "tax" | "webhook" | "alert" | "source" | "term";
+                name: string;
+            }[];
+            /** @description For people */
+            before: string | null;
+            after: string | null;
+        };
+        CatalogChangeInput: {
+            /**
+             * @description A price has `moved` where it passed one that may match the same groups
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed" | "moved";
+            /** @description From the top of the catalog down */
+            readonly place: {
+                /** @enum {string} */
+                kind: "meter" | "priceTable" | "row" | "column" | "plan" | "charge" | "price" | "tier" | "factor" | "tax" | "webhook" | "alert" | "source" | "term";
+                name: string;
+            }[];
+            /** @description For people */
+            before: string | null;
+            after: string | null;
         };
         Checkpoint: {
             environmentId: string;
@@ -10167,6 +14554,8 @@ export interface components {
             problems?: {
                 path: string;
                 message: string;
+                /** @description In a catalog's text */
+                line?: number;
             }[];
         };
         ProblemInput: {
@@ -10180,6 +14569,8 @@ export interface components {
             problems?: {
                 path: string;
                 message: string;
+                /** @description In a catalog's text */
+                line?: number;
             }[];
         };
         Reconciliation: {
@@ -10451,6 +14842,160 @@ export interface components {
             resetsAt?: string | null;
             /** @description The name of the budget that is exhausted */
             budget?: string | null;
+        };
+        Revenue: {
+            months: {
+                month: string;
+                closed: boolean;
+                /** @description Null, with no figures, until it is worked out */
+                asOf: string | null;
+                currencies: {
+                    currency: string;
+                    /**
+                     * Format: decimal
+                     * @description The journal's account `revenue`
+                     */
+                    revenue: string;
+                    /** @description They add up to `revenue` */
+                    parts: {
+                        plan: string | null;
+                        /** @enum {string} */
+                        kind: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
+                        /** @description Of usage and of a flat price */
+                        charge: string | null;
+                        meter: string | null;
+                        /** Format: decimal */
+                        amount: string;
+                    }[];
+                    /** @description The journal's account `deferred` */
+                    deferred: {
+                        /** Format: decimal */
+                        opening: string;
+                        /** Format: decimal */
+                        added: string;
+                        /** Format: decimal */
+                        released: string;
+                        /** Format: decimal */
+                        closing: string;
+                    };
+                }[];
+            }[];
+            /** @description Null once the figures are up to date. Until then, each request works out more */
+            progress: {
+                done: number;
+                customers: number;
+            } | null;
+        };
+        RevenueInput: {
+            months: {
+                month: string;
+                closed: boolean;
+                /** @description Null, with no figures, until it is worked out */
+                asOf: string | null;
+                currencies: {
+                    currency: string;
+                    /**
+                     * Format: decimal
+                     * @description The journal's account `revenue`
+                     */
+                    revenue: string;
+                    /** @description They add up to `revenue` */
+                    parts: {
+                        plan: string | null;
+                        /** @enum {string} */
+                        kind: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
+                        /** @description Of usage and of a flat price */
+                        charge: string | null;
+                        meter: string | null;
+                        /** Format: decimal */
+                        amount: string;
+                    }[];
+                    /** @description The journal's account `deferred` */
+                    deferred: {
+                        /** Format: decimal */
+                        opening: string;
+                        /** Format: decimal */
+                        added: string;
+                        /** Format: decimal */
+                        released: string;
+                        /** Format: decimal */
+                        closing: string;
+                    };
+                }[];
+            }[];
+            /** @description Null once the figures are up to date. Until then, each request works out more */
+            progress: {
+                done: number;
+                customers: number;
+            } | null;
+        };
+        ShadowBill: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @enum {string} */
+            status: "running" | "done" | "failed";
+            progress: {
+                done: number;
+                customers: number;
+            };
+            error: string | null;
+            /** @description Null until it is done */
+            summary: {
+                agrees: boolean;
+                /** Format: decimal */
+                tolerance: string;
+                counts: {
+                    [key: string]: number;
+                };
+                totals: {
+                    currency: string | null;
+                    /** Format: decimal */
+                    ours: string;
+                    /** Format: decimal */
+                    theirs: string;
+                    /**
+                     * Format: decimal
+                     * @description Ours less theirs
+                     */
+                    difference: string;
+                }[];
+            } | null;
+        };
+        ShadowBillInput: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @enum {string} */
+            status: "running" | "done" | "failed";
+            progress: {
+                done: number;
+                customers: number;
+            };
+            error: string | null;
+            /** @description Null until it is done */
+            summary: {
+                agrees: boolean;
+                /** Format: decimal */
+                tolerance: string;
+                counts: {
+                    [key: string]: number;
+                };
+                totals: {
+                    currency: string | null;
+                    /** Format: decimal */
+                    ours: string;
+                    /** Format: decimal */
+                    theirs: string;
+                    /**
+                     * Format: decimal
+                     * @description Ours less theirs
+                     */
+                    difference: string;
+                }[];
+            } | null;
         };
         StatedPrice: {
             /** @constant */

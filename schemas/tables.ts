@@ -127,6 +127,13 @@ export interface Tables {
     checksum: number;
     day: number;
   };
+  deferred_totals: {
+    month: Timestamp;
+    currency: string;
+    added: string;
+    released: string;
+    deferred: string;
+  };
   environment: {
     singleton: Generated<boolean>;
     id: Generated<string>;
@@ -793,6 +800,46 @@ export interface Tables {
     expires_at: Timestamp;
     unsent: ColumnType<unknown, JsonText | null, JsonText | null>;
   };
+  revenue_customers: {
+    month: Timestamp;
+    customer: string;
+    currency: string;
+    revenue: string;
+    added: string;
+    released: string;
+    deferred: string;
+  };
+  revenue_months: {
+    month: Timestamp;
+    closed: Generated<boolean>;
+    reckoned_at: Timestamp | null;
+    began_at: Timestamp;
+    after_customer: string | null;
+    customers: Generated<number>;
+    work_ms: Generated<number>;
+  };
+  revenue_parts: {
+    month: Timestamp;
+    customer: string;
+    place: number;
+    currency: string;
+    plan: string;
+    kind: string;
+    charge: string;
+    meter: string;
+    invoice_id: string | null;
+    amount: string;
+  };
+  revenue_totals: {
+    month: Timestamp;
+    key: string;
+    currency: string;
+    plan: string;
+    kind: string;
+    charge: string;
+    meter: string;
+    amount: string;
+  };
   sections: {
     period_id: string;
     host_id: string;
@@ -824,6 +871,22 @@ export interface Tables {
     start_at: Timestamp | null;
     reach_at: Timestamp;
     amount: string;
+  };
+  shadow_bills: {
+    id: string;
+    name: string;
+    created_at: Timestamp;
+    updated_at: Timestamp;
+    customers: number;
+    compared: Generated<number>;
+    summary: ColumnType<unknown, JsonText | null, JsonText | null>;
+    error: string | null;
+  };
+  shadow_periods: {
+    bill_id: string;
+    place: number;
+    status: string;
+    document: ColumnType<unknown, JsonText, JsonText>;
   };
   source_mappings: {
     topic_id: string;

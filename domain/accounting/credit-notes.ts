@@ -38,7 +38,12 @@ export function creditNotePostings({ invoices, sections, items }: Books, window:
     lines.flatMap(({ kind: lineKind, customer, period, amount }): Posting[] => {
       if (kind !== "cycle" || lineKind !== "creditNote" || (customer !== undefined) !== isSection) return [];
       const { id, atUs } = latest.get(period.id) ?? { id: period.id, atUs: period.fromUs };
-      const heading: Heading = { currency, invoice: id, cause: "earned", part: noteOn({ id, plan: byId.get(id)?.plan ?? null }) };
+      const heading: Heading = {
+        currency,
+        invoice: id,
+        cause: "earned",
+        part: noteOn({ id, plan: byId.get(id)?.plan ?? null }),
+      };
       return [
         { ...heading, atUs, debit: "unbilled", credit: "revenue", amount },
         ...unearnedFee(heading, amount, atUs, period.id),

@@ -44,10 +44,13 @@ export function usageByPart({ usage, gross, days, lines, spreader }: Source, par
     const { kind, meter, span } = line;
     if (kind === "discount") return spreader.alongside(amount, gross, span);
     const own = days.filter(
-      (day) => (kind === "adjustment" || day.meter === meter) && dayAt(span.fromUs) <= day.dayUs && day.dayUs < span.toUs,
+      (day) =>
+        (kind === "adjustment" || day.meter === meter) && dayAt(span.fromUs) <= day.dayUs && day.dayUs < span.toUs,
     );
     if (!levels.includes(line)) return spreader.overUse(amount, exactAmount, own, span);
-    const whole = sumOf(levels, (each) => (each.meter === meter && each.span.fromUs === span.fromUs ? each.amount : 0n));
+    const whole = sumOf(levels, (each) =>
+      each.meter === meter && each.span.fromUs === span.fromUs ? each.amount : 0n,
+    );
     const changes = own.map((day) => ({ ...day, cost: whole > 0n ? divideHalfEven(day.cost * amount, whole) : 0n }));
     return spreader.overLevels(amount, changes, span);
   });

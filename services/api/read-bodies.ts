@@ -25,7 +25,9 @@ export function readBodies(app: App): void {
   app.decorateRequest("sentBody", null);
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (request: FastifyRequest, bytes: Buffer) =>
-    request.routeOptions.config.body === "bytes" ? decoded(request, bytes) : parseBody(request, await decoded(request, bytes)),
+    request.routeOptions.config.body === "bytes"
+      ? decoded(request, bytes)
+      : parseBody(request, await decoded(request, bytes)),
   );
   app.addHook("preValidation", async (request) => {
     const { body: kind } = request.routeOptions.config;

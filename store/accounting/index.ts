@@ -1,5 +1,5 @@
 export * from "./close-month.js";
 export * from "./focus-export.js";
-export * from "./read-journal.js";
 export { closedUntil } from "./journal-pages.js";
 export * from "./read-figures.js";
+export * from "./read-journal.js";

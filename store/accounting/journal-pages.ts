@@ -1,4 +1,11 @@
-import { asBooked, type Entry, monthAt, type RevenuePart, type Total, totalsOf } from "../../domain/accounting/index.js";
+import {
+  asBooked,
+  type Entry,
+  monthAt,
+  type RevenuePart,
+  type Total,
+  totalsOf,
+} from "../../domain/accounting/index.js";
 import { DAY_US, decimal, formatDecimal, formatInstant, grouped, type Interval } from "../../domain/values/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";

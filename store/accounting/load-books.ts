@@ -100,7 +100,9 @@ async function loadPlans(runtime: Needs<"catalogs">, tx: Sql, customers: readonl
     const subscriptions = own.map(({ subscription }) => subscription);
     return [...tenuresOf(subscriptions), ...addOnTenures(subscriptions)].map(({ subscription, startUs, endUs }) => {
       const { plan } = subscription;
-      const addOnCharges = isAddOn(subscription) ? new Set([plan, ...(catalogs.anyPlan(plan)?.charges.keys() ?? [])]) : undefined;
+      const addOnCharges = isAddOn(subscription)
+        ? new Set([plan, ...(catalogs.anyPlan(plan)?.charges.keys() ?? [])])
+        : undefined;
       return { customer, plan, fromUs: startUs, toUs: endUs, addOnCharges };
     });
   });

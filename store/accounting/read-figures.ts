@@ -1,10 +1,4 @@
-import {
-  entriesIn,
-  type MonthFigures,
-  monthFigures,
-  postingsOf,
-  totalsUntil,
-} from "../../domain/accounting/index.js";
+import { entriesIn, type MonthFigures, monthFigures, postingsOf, totalsUntil } from "../../domain/accounting/index.js";
 import type { Interval } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import type { Needs } from "../needs.js";
@@ -30,7 +24,12 @@ export async function readFigures(
     const own = await closedTotals(tx, customers, month.toUs, month.fromUs);
     for (const [customer, soFar] of await closedTotals(tx, customers, month.toUs)) {
       const { deferrals } = monthFigures(entries.get(customer) ?? [], soFar);
-      figures.push({ customer, monthUs: month.fromUs, deferrals, earned: monthFigures(own.get(customer) ?? [], []).earned });
+      figures.push({
+        customer,
+        monthUs: month.fromUs,
+        deferrals,
+        earned: monthFigures(own.get(customer) ?? [], []).earned,
+      });
     }
   }
   const open = months.filter(({ toUs }) => toUs > untilUs);

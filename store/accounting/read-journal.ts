@@ -1,4 +1,11 @@
-import { asBooked, type Entry, entriesIn, type JournalEntry, journalEntry, postingsOf } from "../../domain/accounting/index.js";
+import {
+  asBooked,
+  type Entry,
+  entriesIn,
+  type JournalEntry,
+  journalEntry,
+  postingsOf,
+} from "../../domain/accounting/index.js";
 import type { Interval } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { getCustomer } from "../accounts/index.js";

@@ -32,7 +32,11 @@ export type ShadowBill = z.output<typeof shadowBillSchema>;
 /** Returns its id. The oldest make room for it. */
 export async function addShadowBill(tx: Sql, name: string, nowUs: number): Promise<string> {
   const [id, db, now] = [randomUUID(), builder(tx), instant(nowUs)];
-  const kept = db.selectFrom("shadow_bills").select("id").orderBy("created_at", "desc").limit(KEPT_SHADOW_BILLS - 1);
+  const kept = db
+    .selectFrom("shadow_bills")
+    .select("id")
+    .orderBy("created_at", "desc")
+    .limit(KEPT_SHADOW_BILLS - 1);
   await db.deleteFrom("shadow_bills").where("id", "not in", kept).execute();
   const customers = sql<number>`(select count(*) from accounts)`;
   await db.insertInto("shadow_bills").values({ id, name, created_at: now, updated_at: now, customers }).execute();
@@ -47,17 +51,29 @@ export async function runShadowBill(
   signal: AbortSignal,
 ): Promise<void> {
   const { db, clock } = runtime;
-  const update = (on: Sql) => builder(on).updateTable("shadow_bills").set({ updated_at: instant(clock.nowUs()) }).where("id", "=", id);
+  const update = (on: Sql) =>
+    builder(on)
+      .updateTable("shadow_bills")
+      .set({ updated_at: instant(clock.nowUs()) })
+      .where("id", "=", id);
   try {
     const { periods, ...summary } = await compareInvoices(runtime, request, async (compared) => {
       signal.throwIfAborted();
       await update(db).set({ compared }).execute();
     });
     await db.transaction(async (tx) => {
-      if (await update(tx).set({ summary: json(summary) }).returning("id").executeTakeFirst()) await savePeriods(tx, id, periods);
+      if (
+        await update(tx)
+          .set({ summary: json(summary) })
+          .returning("id")
+          .executeTakeFirst()
+      )
+        await savePeriods(tx, id, periods);
     });
   } catch (error) {
-    await update(db).set({ error: signal.aborted ? STOPPED : "The comparison failed. The server's log has the cause" }).execute();
+    await update(db)
+      .set({ error: signal.aborted ? STOPPED : "The comparison failed. The server's log has the cause" })
+      .execute();
     if (!signal.aborted) throw error;
   }
 }
@@ -65,8 +81,17 @@ export async function runShadowBill(
 /** Those that do not agree come first, by currency and then by the size of the difference. */
 async function savePeriods(tx: Sql, id: string, periods: Comparison["periods"]): Promise<void> {
   const rows = periods
-    .map((period) => ({ period, agrees: Number(period.status === "agrees"), size: decimal(period.difference.replace("-", "")) }))
-    .sort((a, b) => a.agrees - b.agrees || (a.period.currency ?? "").localeCompare(b.period.currency ?? "") || Number(b.size - a.size))
+    .map((period) => ({
+      period,
+      agrees: Number(period.status === "agrees"),
+      size: decimal(period.difference.replace("-", "")),
+    }))
+    .sort(
+      (a, b) =>
+        a.agrees - b.agrees ||
+        (a.period.currency ?? "").localeCompare(b.period.currency ?? "") ||
+        Number(b.size - a.size),
+    )
     .map(({ period }, place) => ({ period, place }));
   for (let start = 0; start < rows.length; start += ROWS_PER_WRITE) {
     await insertRows(tx, "shadow_periods", rows.slice(start, start + ROWS_PER_WRITE), {
@@ -97,7 +122,8 @@ export async function listShadowBills({ db, clock }: Needs<"clock" | "db">, id?:
 
 export async function readShadowBill(runtime: Needs<"clock" | "db">, id: string): Promise<ShadowBill> {
   const [bill] = isUuid(id) ? await listShadowBills(runtime, id) : [];
-  if (!bill) throw new MeterlineError("notFound", `There is no shadow bill ${id}. The last ${KEPT_SHADOW_BILLS} are kept`);
+  if (!bill)
+    throw new MeterlineError("notFound", `There is no shadow bill ${id}. The last ${KEPT_SHADOW_BILLS} are kept`);
   return bill;
 }
 
@@ -112,7 +138,10 @@ export async function listShadowPeriods(
     .select(["place", "document"])
     .where("bill_id", "=", id)
     .where("place", ">", readCursor(cursor, z.int32()) ?? -1);
-  const rows = await (status ? all.where("status", "=", status) : all).orderBy("place").limit(limit + 1).execute();
+  const rows = await (status ? all.where("status", "=", status) : all)
+    .orderBy("place")
+    .limit(limit + 1)
+    .execute();
   const { data, next } = pageOf(rows, limit, ({ place }) => place);
   return { data: data.map(({ document }) => document as ComparedPeriod), next };
 }

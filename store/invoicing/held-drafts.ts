@@ -42,11 +42,24 @@ export function listHeldDrafts(
     async (tx) => {
       const all = builder(tx).selectFrom(held);
       const rest = last ? all.where(sql<boolean>`(end_at, id) > (${instant(last[0])}, ${last[1]}::uuid)`) : all;
-      const rows = await rest.selectAll().orderBy("end_at").orderBy("id").limit(limit + 1).execute();
+      const rows = await rest
+        .selectAll()
+        .orderBy("end_at")
+        .orderBy("id")
+        .limit(limit + 1)
+        .execute();
       const page = pageOf(rows, limit, ({ end_at, id }) => [formatInstant(end_at), id]);
       const drafts = await buildDrafts(runtime, tx, page.data);
       const data = page.data.map(({ id, replay }): HeldDraft => {
-        const { customer, periodStart, periodEnd, currency, total, unratedEvents, held: why } = drafts.get(id) as Invoice;
+        const {
+          customer,
+          periodStart,
+          periodEnd,
+          currency,
+          total,
+          unratedEvents,
+          held: why,
+        } = drafts.get(id) as Invoice;
         const reason = why ?? replay ?? "A cycle in the account tree is held";
         return { id, customer, periodStart, periodEnd, currency, total, unratedEvents, reason };
       });

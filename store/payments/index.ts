@@ -1,4 +1,5 @@
 export * from "./overdue.js";
+export * from "./overdue-invoices.js";
 export * from "./payment-rows.js";
 export * from "./push-claims.js";
 export * from "./push-queue.js";
@@ -6,4 +7,3 @@ export * from "./push-rows.js";
 export * from "./receivables.js";
 export * from "./record-payment.js";
 export * from "./standings.js";
-export * from "./overdue-invoices.js";

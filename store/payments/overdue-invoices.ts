@@ -26,7 +26,11 @@ export const overdueInvoiceSchema = z.object({
   amountDue: money,
 });
 
-export const overdueTotalSchema = z.object({ currency: z.string(), ...sums, ages: z.array(z.object({ age, ...sums })) });
+export const overdueTotalSchema = z.object({
+  currency: z.string(),
+  ...sums,
+  ages: z.array(z.object({ age, ...sums })),
+});
 
 interface Row {
   readonly id: string;
@@ -61,7 +65,11 @@ export async function listOverdue(
   let listed = builder(db).selectFrom(overdueAt(nowUs, after).as("o")).selectAll();
   if (query.currency) listed = listed.where("currency", "=", query.currency);
   if (query.age) listed = listed.where("age", "=", AGES.indexOf(query.age));
-  const rows = await listed.orderBy("dueUs").orderBy("id").limit(query.limit + 1).execute();
+  const rows = await listed
+    .orderBy("dueUs")
+    .orderBy("id")
+    .limit(query.limit + 1)
+    .execute();
   const { data, next } = pageOf(rows, query.limit, ({ dueUs, id }) => [formatInstant(dueUs), id]);
   const invoices = data.map(({ id, number, customer, currency, dueUs, total, settled }) => ({
     id,
@@ -76,7 +84,10 @@ export async function listOverdue(
   return { data: invoices, next };
 }
 
-export async function totalOverdue({ db, clock }: Needs<"clock" | "db">): Promise<z.output<typeof overdueTotalSchema>[]> {
+export async function totalOverdue({
+  db,
+  clock,
+}: Needs<"clock" | "db">): Promise<z.output<typeof overdueTotalSchema>[]> {
   const rows = await builder(db)
     .selectFrom(overdueAt(clock.nowUs()).as("o"))
     .select(["currency", "age", sql<number>`count(*)`.as("invoices"), sql<string>`sum(total - settled)`.as("due")])
@@ -86,7 +97,10 @@ export async function totalOverdue({ db, clock }: Needs<"clock" | "db">): Promis
   return [...grouped(rows, ({ currency }) => currency)].map(([currency, own]) => {
     const sumsOf = (some: typeof rows): { invoices: number; amountDue: string } => ({
       invoices: some.reduce((count, { invoices }) => count + invoices, 0),
-      amountDue: formatMoney(sumOf(some, ({ due }) => decimal(due)), currency),
+      amountDue: formatMoney(
+        sumOf(some, ({ due }) => decimal(due)),
+        currency,
+      ),
     });
     const ages = AGES.map((name, index) => ({ age: name, ...sumsOf(own.filter((row) => row.age === index)) }));
     return { currency, ...sumsOf(own), ages };

@@ -49,7 +49,10 @@ export async function listDeferrers(db: Sql, query: Figure & PageRequest): Promi
     .limit(query.limit + 1)
     .execute();
   const { data, next } = pageOf(rows, query.limit, ({ rank, customer }) => [rank, customer]);
-  return { data: data.map((row) => ({ customer: row.customer, name: row.name, ...deferralText(row, query.currency) })), next };
+  return {
+    data: data.map((row) => ({ customer: row.customer, name: row.name, ...deferralText(row, query.currency) })),
+    next,
+  };
 }
 
 /** One customer's, the largest first. */
@@ -70,7 +73,10 @@ export async function listInvoiceParts(
     .limit(query.limit + 1)
     .execute();
   const { data, next } = pageOf(rows, query.limit, ({ rank, place }) => [rank, place]);
-  return { data: data.map((row) => ({ invoice: row.invoice_id, number: row.number, ...partText(row, query.currency) })), next };
+  return {
+    data: data.map((row) => ({ invoice: row.invoice_id, number: row.number, ...partText(row, query.currency) })),
+    next,
+  };
 }
 
 /** A part of a month must not pass for the whole. */
@@ -87,7 +93,9 @@ function inFigure({ month, currency }: Figure): RawBuilder<boolean> {
 
 function conditionsOf({ plan, noPlan, kind, charge, meter }: Slice): RawBuilder<boolean>[] {
   const given = [...Object.entries({ plan, kind, charge, meter }), ["plan", noPlan ? "" : undefined]];
-  return given.flatMap(([name, value]) => (value === undefined ? [] : sql<boolean>`${sql.ref(name as string)} = ${value}`));
+  return given.flatMap(([name, value]) =>
+    value === undefined ? [] : sql<boolean>`${sql.ref(name as string)} = ${value}`,
+  );
 }
 
 function follows(rank: RawBuilder<unknown>, cursor: string | undefined): RawBuilder<boolean> {

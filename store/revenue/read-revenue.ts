@@ -71,7 +71,10 @@ async function currenciesOf(tx: Sql, monthUs: number): Promise<Revenue["months"]
     const own = parts.filter((part) => part.currency === currency);
     return {
       currency,
-      revenue: formatMoney(sumOf(own, ({ amount }) => decimal(amount)), currency),
+      revenue: formatMoney(
+        sumOf(own, ({ amount }) => decimal(amount)),
+        currency,
+      ),
       parts: own.map((part) => partText(part, currency)),
       deferred: deferralText(deferrals.find((row) => row.currency === currency) ?? NO_DEFERRAL, currency),
     };

@@ -39,7 +39,11 @@ export const revenueSchema = z
       z.object({
         month: z.string(),
         closed: z.boolean(),
-        asOf: z.string().meta({ format: "date-time" }).nullable().describe("Null, with no figures, until it is worked out"),
+        asOf: z
+          .string()
+          .meta({ format: "date-time" })
+          .nullable()
+          .describe("Null, with no figures, until it is worked out"),
         currencies: z.array(
           z.object({
             currency: z.string(),

@@ -42,8 +42,15 @@ export async function revenueOf(api: Api, first: string, last = first) {
 async function expectReportAgrees(api: Api, month: string, entries: readonly JournalEntry[]) {
   const [{ currencies }] = await revenueOf(api, month);
   const reported = (amountOf) =>
-    Object.fromEntries(currencies.map((each) => [each.currency, formatDecimal(amountOf(each))]).filter(([, net]) => net !== "0"));
-  const booked = (name) => netBy(entries.filter(({ account }) => account === name), ({ currency }) => currency, -1n);
+    Object.fromEntries(
+      currencies.map((each) => [each.currency, formatDecimal(amountOf(each))]).filter(([, net]) => net !== "0"),
+    );
+  const booked = (name) =>
+    netBy(
+      entries.filter(({ account }) => account === name),
+      ({ currency }) => currency,
+      -1n,
+    );
   expect(reported(({ revenue }) => decimal(revenue))).toEqual(booked("revenue"));
   expect(reported(({ deferred }) => decimal(deferred.added) - decimal(deferred.released))).toEqual(booked("deferred"));
 }

@@ -13,9 +13,14 @@ const PLANS = {
   yen: { currency: "JPY", charges: { calls: PER_UNIT } },
   sized: { charges: { calls: { groupBy: ["size"], prices: [{ where: { size: 1 }, ...PER_UNIT }] } } },
 };
-const open = (now, ...subscriptions) => booksForTest({ catalog: catalogOf(PLANS, { ...TAXED, subscriptions }), now: `2026-${now}` });
+const open = (now, ...subscriptions) =>
+  booksForTest({ catalog: catalogOf(PLANS, { ...TAXED, subscriptions }), now: `2026-${now}` });
 const partsOf = ({ currencies }) =>
-  currencies.flatMap(({ currency, parts }) => parts.map(({ plan, kind, charge, amount }) => `${plan} ${charge ?? kind} ${amount} ${currency}`)).sort();
+  currencies
+    .flatMap(({ currency, parts }) =>
+      parts.map(({ plan, kind, charge, amount }) => `${plan} ${charge ?? kind} ${amount} ${currency}`),
+    )
+    .sort();
 
 describeOnStack("finance's reports", () => {
   it("tell revenue apart by month, plan and charge, open to invoices, and keep a closed month", async () => {
@@ -35,7 +40,13 @@ describeOnStack("finance's reports", () => {
     ]);
     await openAllPeriods(books.runtime);
     expect((await books.get("/revenue/customers?month=2026-04&currency=USD")).status).toBe(409);
-    const inApril = ["dearer calls 303.00 USD", "metered calls 17.00 USD", "metered discount -5.00 USD", "support fee 10.00 USD", "yen calls 500 JPY"];
+    const inApril = [
+      "dearer calls 303.00 USD",
+      "metered calls 17.00 USD",
+      "metered discount -5.00 USD",
+      "support fee 10.00 USD",
+      "yen calls 500 JPY",
+    ];
     const inMay = ["metered discount -30.00 USD", "metered jobs 60.00 USD"];
     expect((await revenueOf(books, "2026-04", "2026-05")).map(partsOf)).toEqual([inApril, inMay]);
 
@@ -45,7 +56,10 @@ describeOnStack("finance's reports", () => {
       { customer: "mover", amount: "320.00" },
       { customer: "half", amount: "5.00" },
     ]);
-    expect((await list("customers?plan=metered&meter=calls")).data.map(({ amount }) => amount)).toEqual(["10.00", "7.00"]);
+    expect((await list("customers?plan=metered&meter=calls")).data.map(({ amount }) => amount)).toEqual([
+      "10.00",
+      "7.00",
+    ]);
     const { id, number } = await books.finalize("mover", "04-01");
     expect((await list("invoices?customer=mover&plan=dearer")).data).toMatchObject([
       { invoice: id, number, amount: "300.00" },
@@ -83,7 +97,9 @@ describeOnStack("finance's reports", () => {
       { opening: "0.00", added: "30.00", released: "15.00", closing: "15.00" },
       { opening: "15.00", added: "0.00", released: "15.00", closing: "0.00" },
     ]);
-    expect((await books.get("/revenue/deferred?month=2026-04&currency=USD")).body.data).toEqual([{ customer: "ahead", name: null, ...deferred[0] }]);
+    expect((await books.get("/revenue/deferred?month=2026-04&currency=USD")).body.data).toEqual([
+      { customer: "ahead", name: null, ...deferred[0] },
+    ]);
 
     expect((await books.get("/overdue-invoices/totals")).body.totals).toMatchObject([
       { currency: "JPY", invoices: 1, amountDue: "500" },
@@ -95,18 +111,26 @@ describeOnStack("finance's reports", () => {
 
     expect((await books.get("/held-drafts")).body).toMatchObject({
       count: 1,
-      data: [{ customer: "payer", total: "9.00", reason: expect.stringMatching(/child: The charge calls has no price/) }],
+      data: [
+        { customer: "payer", total: "9.00", reason: expect.stringMatching(/child: The charge calls has no price/) },
+      ],
     });
 
     const csv = "customer,period_start,total\nkyoto,2026-03,500\npayer,2026-04,12.50\nnobody,2026-04,1\n";
-    const send = (text) => books.post("/shadow-bills?name=old.csv&onlyListed=true", text, { headers: { "idempotency-key": text.length } });
+    const send = (text) =>
+      books.post("/shadow-bills?name=old.csv&onlyListed=true", text, { headers: { "idempotency-key": text.length } });
     const { id } = (await send(csv)).body;
     expect((await send(csv)).body.id).toBe(id);
-    await expect.poll(async () => (await books.get("/shadow-bills")).body.data, { timeout: 30_000 }).toMatchObject([
-      { id, status: "done", summary: { counts: { agrees: 1, differs: 1, onlyTheirs: 1 } } },
+    await expect
+      .poll(async () => (await books.get("/shadow-bills")).body.data, { timeout: 30_000 })
+      .toMatchObject([{ id, status: "done", summary: { counts: { agrees: 1, differs: 1, onlyTheirs: 1 } } }]);
+    expect((await books.get(`/shadow-bills/${id}/periods?status=differs`)).body.data).toMatchObject([
+      { customer: "payer", difference: "-3.50" },
     ]);
-    expect((await books.get(`/shadow-bills/${id}/periods?status=differs`)).body.data).toMatchObject([{ customer: "payer", difference: "-3.50" }]);
-    expect(await send("customer,period_start,total\nkyoto,soon,1\n")).toMatchObject({ status: 400, body: { detail: expect.stringMatching(/old\.csv.*2/s) } });
+    expect(await send("customer,period_start,total\nkyoto,soon,1\n")).toMatchObject({
+      status: 400,
+      body: { detail: expect.stringMatching(/old\.csv.*2/s) },
+    });
     expect((await send("")).status).toBe(400);
   });
 });

@@ -28,10 +28,19 @@ import { invoiceSchema } from "../invoice-schema.js";
 import { listOf, pageQuery } from "../schemas.js";
 
 const heldDraftSchema = invoiceSchema
-  .pick({ id: true, customer: true, periodStart: true, periodEnd: true, currency: true, total: true, unratedEvents: true })
+  .pick({
+    id: true,
+    customer: true,
+    periodStart: true,
+    periodEnd: true,
+    currency: true,
+    total: true,
+    unratedEvents: true,
+  })
   .extend({ reason: z.string() });
 
-const AFTER_REVENUE = "It opens the figures that `GET /revenue` last gave, and answers 409 for a month that has none yet.";
+const AFTER_REVENUE =
+  "It opens the figures that `GET /revenue` last gave, and answers 409 for a month that has none yet.";
 
 export function addFinanceRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db">): void {
   const config = { scope: "read" } as const;

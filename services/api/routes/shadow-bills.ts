@@ -41,7 +41,8 @@ export function addShadowBillRoutes(app: App, runtime: Runtime): void {
       validatorCompiler: () => (): boolean => true,
       schema: {
         summary: "Compare a file of another system's invoices with ours, and keep the result",
-        description: "The body is a file that `meterline compare` reads, of at most 20 MB. The answer does not wait for the result.",
+        description:
+          "The body is a file that `meterline compare` reads, of at most 20 MB. The answer does not wait for the result.",
         consumes: ["application/octet-stream"],
         querystring: uploadQuery,
         headers: idempotencyHeaders,
@@ -54,7 +55,11 @@ export function addShadowBillRoutes(app: App, runtime: Runtime): void {
       const { uploadedInvoices } = await import("../../../infra/files/invoices/uploaded-invoices.js");
       const bytes = request.body as unknown as Buffer;
       const invoices = await uploadedInvoices(bytes, name, { dayOrder: dates });
-      const asked = parseWith(comparisonBody, { invoices, tolerance, onlyListed: onlyListed === "true" }, "invalidRequest");
+      const asked = parseWith(
+        comparisonBody,
+        { invoices, tolerance, onlyListed: onlyListed === "true" },
+        "invalidRequest",
+      );
       const { headers, method, url } = request;
       const sentBody = createHash("sha256").update(bytes).digest("hex");
       let added: string | undefined;
@@ -86,7 +91,10 @@ export function addShadowBillRoutes(app: App, runtime: Runtime): void {
 
   app.get(
     "/shadow-bills/:id",
-    { config, schema: { summary: "A shadow bill and its progress", params: idParams, response: { 200: shadowBillSchema } } },
+    {
+      config,
+      schema: { summary: "A shadow bill and its progress", params: idParams, response: { 200: shadowBillSchema } },
+    },
     ({ params }) => readShadowBill(runtime, params.id),
   );
 
