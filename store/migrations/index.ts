@@ -24,6 +24,7 @@ import { billingDetails } from "./0022-billing-details.js";
 import { payments } from "./0023-payments.js";
 import { journal } from "./0024-journal.js";
 import { finance } from "./0028-finance.js";
+import { portal } from "./0026-portal.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -52,5 +53,6 @@ export const MIGRATIONS: Migrations = {
   "0022-billing-details": billingDetails,
   "0023-payments": payments,
   "0024-journal": journal,
+  "0026-portal": portal,
   "0028-finance": finance,
 };
