@@ -4,10 +4,11 @@ import { CanWrite } from "./api/access.js";
 import { signOut, useSession } from "./api/session.js";
 import { useQuery } from "./api/use-query.js";
 import { AuditPage } from "./pages/audit-page.js";
-import { CatalogPage } from "./pages/catalog-page.js";
+import { CatalogEditor, CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
 import { EventsPage } from "./pages/events-page.js";
+import { FinanceReport, RevenueReport } from "./pages/finance/finance-page.js";
 import { InvoicePage } from "./pages/invoice-page.js";
 import { InvoicesPage } from "./pages/invoices-page.js";
 import { OverviewPage } from "./pages/overview-page.js";
@@ -31,7 +32,8 @@ const SECTIONS: readonly Section[] = [
   { path: "customers", label: "Customers", List: CustomersPage, Item: CustomerPage },
   { path: "invoices", label: "Invoices", List: InvoicesPage, Item: InvoicePage },
   { path: "events", label: "Events", List: EventsPage },
-  { path: "catalog", label: "Catalog", List: CatalogPage },
+  { path: "finance", label: "Finance", List: RevenueReport, Item: FinanceReport },
+  { path: "catalog", label: "Catalog", List: CatalogPage, Item: CatalogEditor },
   { path: "replays", label: "Replays", List: ReplaysPage, Item: ReplayPage },
   { path: "reconciliation", label: "Reconciliation", List: ReconciliationPage },
   { path: "audit", label: "Audit log", List: AuditPage },

@@ -4925,6 +4925,8 @@ export interface paths {
                             }[];
                             /** @description The last version that was applied, or 0. Give it to `PUT /catalog` */
                             base: number;
+                            /** @description How many it lists. Applying it imports them */
+                            subscriptions: number;
                             /** @description From the catalog in effect. Null where there are problems */
                             difference: {
                                 /** @description Null where no version was in force */

@@ -1,17 +1,21 @@
 import type { JSX } from "preact";
 import type { Answer } from "../../sdk/client/index.js";
+import { useCanWrite } from "../api/access.js";
 import { useQuery } from "../api/use-query.js";
 import { time } from "../format/times.js";
-import { type Filters, linkTo } from "../route.js";
+import { type Filters, linkTo, search } from "../route.js";
+import { Form, type Input } from "../ui/form.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
-import { type Column, Table } from "../ui/table.js";
-import { type CatalogDocument, CatalogTerms } from "./catalog-terms.js";
+import type { Column } from "../ui/table.js";
+import { ChangeList } from "./catalog/change-list.js";
+import { CatalogTerms } from "./catalog-terms.js";
+
+export { CatalogEditor } from "./catalog/catalog-editor.js";
 
 type Version = Answer<"get", "/catalog/versions">["data"][number];
-type Change = readonly [place: string, before: string | undefined, after: string | undefined];
 
 const VERSIONS: readonly Column<Version>[] = [
   {
@@ -21,30 +25,36 @@ const VERSIONS: readonly Column<Version>[] = [
   { head: "Applies to", kind: "text", cell: appliesTo },
 ];
 
-const CHANGES: readonly Column<Change>[] = [
-  { head: "Place", kind: "text", cell: ([place]) => place },
-  { head: "Before", kind: "text", cell: ([, before]) => before ?? <span class="muted">Not set</span> },
-  { head: "After", kind: "text", cell: ([, , after]) => after ?? <span class="muted">Not set</span> },
+const COMPARED: readonly Input[] = [
+  { name: "from", label: "From version", type: "number", hint: "The one in force before" },
+  { name: "version", field: "to", label: "To version", type: "number", hint: "The current one" },
 ];
 
 function appliesTo({ applied, effectiveAt }: Version): string {
-  if (!applied) return "No period: only a replay has tried it";
+  if (!applied) return "No period: it has only been tried";
   return effectiveAt === null ? "Periods from the beginning" : `Periods that start from ${time(effectiveAt)}`;
 }
 
-export function CatalogPage({ filters: { version } }: { readonly filters: Filters }): JSX.Element {
+export function CatalogPage({ filters: { version, from, applied } }: { readonly filters: Filters }): JSX.Element {
+  const canWrite = useCanWrite();
+  const current = useQuery("/catalog", {});
   const query = useQuery(
     version ? "/catalog/versions/{version}" : "/catalog",
     version ? { path: { version: Number(version) } } : {},
   );
   const shown = query.data;
+  const isCurrent = !version || `${current.data?.version}` === version;
+  const edit = (label: string): JSX.Element | false =>
+    canWrite && (
+      <a class="button primary" href={linkTo(["catalog", "edit"], isCurrent ? {} : { version })}>
+        {label}
+      </a>
+    );
   if (!version && query.error?.code === "notFound") {
     return (
-      <Page title="Catalog">
+      <Page title="Catalog" actions={edit("Write a catalog")}>
         <Panel>
-          <p class="placeholder">
-            No catalog has been applied. Run <code>meterline catalog apply FILE</code>.
-          </p>
+          <p class="placeholder">No catalog has been applied.</p>
         </Panel>
       </Page>
     );
@@ -52,22 +62,28 @@ export function CatalogPage({ filters: { version } }: { readonly filters: Filter
   return (
     <Page
       title="Catalog"
-      subtitle={shown && `Version ${shown.version}${version ? "" : ", the current one"}. ${appliesTo(shown)}.`}
+      subtitle={shown && `Version ${shown.version}${isCurrent ? ", the current one" : ""}. ${appliesTo(shown)}.`}
+      actions={shown && edit(isCurrent ? "Edit" : "Edit from this version")}
     >
-      <Panel title="Versions">
-        <PagedTable
-          label="Versions"
-          route="/catalog/versions"
-          params={{}}
-          limit={5}
-          columns={VERSIONS}
-          keyOf={(row) => row.version}
-        />
-      </Panel>
+      {applied && shown?.applied && (
+        <p class="notice good" role="status">
+          Version {shown.version} is applied.
+        </p>
+      )}
       <Loaded query={query}>
         {(loaded) => (
           <>
-            {loaded.version > 1 && <Changes of={loaded} />}
+            <Changes from={from} to={loaded.version} />
+            <Panel title="Versions">
+              <PagedTable
+                label="Versions"
+                route="/catalog/versions"
+                params={{ query: { order: "newest" } }}
+                limit={5}
+                columns={VERSIONS}
+                keyOf={(row) => row.version}
+              />
+            </Panel>
             <CatalogTerms catalog={loaded.catalog} />
             <Panel>
               <details>
@@ -82,33 +98,29 @@ export function CatalogPage({ filters: { version } }: { readonly filters: Filter
   );
 }
 
-function Changes({ of: { version, catalog } }: { readonly of: Answer<"get", "/catalog"> }): JSX.Element {
-  const query = useQuery("/catalog/versions/{version}", { path: { version: version - 1 } });
+function Changes({ from, to }: { readonly from: string | undefined; readonly to: number }): JSX.Element {
+  const query = useQuery("/catalog/changes", { query: { from, to } });
+  const earlier = query.data?.from;
   return (
-    <Panel title={`Changes from version ${version - 1}`}>
-      <Loaded query={query}>
-        {(earlier) => (
-          <Table
-            label="Changes"
-            columns={CHANGES}
-            rows={changesOf(earlier.catalog, catalog)}
-            keyOf={([place]) => place}
-            empty="The two are the same."
-          />
-        )}
+    <Panel
+      title={earlier ? `Changes from version ${earlier} to ${to}` : "Changes"}
+      note={earlier && !from && "Against the version that was in force before it"}
+    >
+      <Form
+        inputs={COMPARED}
+        values={{ from, version: `${to}` }}
+        submit="Compare"
+        onSubmit={(values) => search(["catalog"], values)}
+      />
+      <Loaded query={query} inputs={COMPARED}>
+        {(difference) =>
+          difference.from === null ? (
+            <p class="placeholder">No version was in force before this one.</p>
+          ) : (
+            <ChangeList of={difference} empty="The two mean the same." />
+          )
+        }
       </Loaded>
     </Panel>
   );
-}
-
-function changesOf(earlier: CatalogDocument, later: CatalogDocument): Change[] {
-  const [before, after] = [new Map(leavesOf(earlier, [])), new Map(leavesOf(later, []))];
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .map((place): Change => [place, before.get(place), after.get(place)])
-    .filter(([, was, is]) => was !== is);
-}
-
-function leavesOf(value: unknown, path: readonly string[]): [place: string, value: string][] {
-  if (typeof value !== "object" || value === null) return [[path.join(" › "), String(value)]];
-  return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Overview } from "../api/answers.js";
 import { LIVE_MS, useQuery } from "../api/use-query.js";
-import { amount, counted, figure } from "../format/numbers.js";
+import { amount, counted, figure, quantity } from "../format/numbers.js";
 import { DAY_MS, date } from "../format/times.js";
 import { sentence } from "../format/words.js";
-import { type Filters, linkTo } from "../route.js";
+import { type Filters, linkTo, useViewState } from "../route.js";
 import { Badge } from "../ui/badge.js";
 import type { Series } from "../ui/bar-chart.js";
 import { DailyChart } from "../ui/daily-chart.js";
@@ -14,15 +14,17 @@ import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
 import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
+import { LastMonth } from "./finance/last-month.js";
 
 const SPANS_DAYS = [7, 30, 90, 365];
+const FRESH_MS = 2 * LIVE_MS;
 
 const REASONS: readonly Column<Overview["reasons"][number]>[] = [
   { head: "Verdict", cell: ({ status }) => <Badge status={status} /> },
   {
     head: "Reason",
     kind: "text",
-    cell: ({ status, reason }) => <a href={linkTo(["events"], { status })}>{sentence(reason)}</a>,
+    cell: ({ status, reason }) => <a href={linkTo(["events"], { status, reason })}>{sentence(reason)}</a>,
   },
   { head: "Events", kind: "figure", cell: ({ count }) => figure(count) },
 ];
@@ -38,6 +40,7 @@ export function OverviewPage({ filters }: { readonly filters: Filters }): JSX.El
   const days = SPANS_DAYS.find((span) => `${span}` === filters.days) ?? 30;
   const from = new Date((Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS).toISOString();
   const query = useQuery("/overview", { query: { from } }, LIVE_MS);
+  const isFresh = useIsRecent(query.data) && query.error === undefined;
   const spans = (
     <nav class="segments" aria-label="Span">
       {SPANS_DAYS.map((span) => (
@@ -64,33 +67,53 @@ export function OverviewPage({ filters }: { readonly filters: Filters }): JSX.El
                 Fees and rounding are not yet up to date for {counted(overview.staleInvoices, "invoice")}.
               </p>
             )}
-            <Headlines overview={overview} />
-            <Revenue overview={overview} />
-            <div class="columns">
-              <Usage overview={overview} />
-              <div class="stack">
-                <Panel title="Not billed">
-                  <Table
-                    label="Events that are not billed"
-                    columns={REASONS}
-                    rows={overview.reasons}
-                    keyOf={({ status, reason }) => status + reason}
-                    empty="No event in this span is unrated, rejected or a duplicate."
-                  />
-                </Panel>
-                <Panel title="Lanes">
-                  <Table label="Lanes" columns={LANES} rows={overview.lanes} keyOf={({ lane }) => lane} />
-                </Panel>
-              </div>
-            </div>
+            <Headlines overview={overview} isFresh={isFresh} />
           </>
         )}
       </Loaded>
+      <LastMonth />
+      {query.data && <Details overview={query.data} />}
     </Page>
   );
 }
 
-function Headlines({ overview: { revenue, events, reasons, lag } }: { readonly overview: Overview }): JSX.Element {
+function Details({ overview }: { readonly overview: Overview }): JSX.Element {
+  return (
+    <>
+      <Revenue overview={overview} />
+      <div class="columns">
+        <Usage overview={overview} />
+        <div class="stack">
+          <Panel title="Not billed">
+            <Table
+              label="Events that are not billed"
+              columns={REASONS}
+              rows={overview.reasons}
+              keyOf={({ status, reason }) => status + reason}
+              empty="No event in this span is unrated, rejected or a duplicate."
+            />
+          </Panel>
+          <Panel title="Lanes">
+            <Table label="Lanes" columns={LANES} rows={overview.lanes} keyOf={({ lane }) => lane} />
+          </Panel>
+        </div>
+      </div>
+    </>
+  );
+}
+
+/** False once an answer has stood for longer than the next should have taken. */
+function useIsRecent(answer: unknown): boolean {
+  const [old, setOld] = useState<unknown>();
+  useEffect(() => {
+    const timer = setTimeout(() => setOld(answer), FRESH_MS);
+    return () => clearTimeout(timer);
+  }, [answer]);
+  return old !== answer;
+}
+
+function Headlines({ overview, isFresh }: { readonly overview: Overview; readonly isFresh: boolean }): JSX.Element {
+  const { revenue, events, reasons, lag } = overview;
   const countOf = (wanted: string): number =>
     reasons.reduce((sum, { status, count }) => sum + (status === wanted ? count : 0), 0);
   const [unrated, rejected] = [countOf("unrated"), countOf("rejected")];
@@ -118,8 +141,14 @@ function Headlines({ overview: { revenue, events, reasons, lag } }: { readonly o
       />
       <Stat
         label="Lag"
-        value={figure(lag)}
-        note={lag === 0 ? "Everything is rated and stored" : "Events and facts on their way"}
+        value={isFresh ? figure(lag) : "Unknown"}
+        note={
+          !isFresh
+            ? "No recent answer, so these figures may be old"
+            : lag === 0
+              ? "Everything is rated and stored"
+              : "Events and facts on their way"
+        }
       />
     </dl>
   );
@@ -150,14 +179,15 @@ interface RevenueChartProps {
 }
 
 function RevenueChart({ days, revenue: { currency, meters } }: RevenueChartProps): JSX.Element {
-  const [asked, setAsked] = useState(true);
+  const [hidden, setHidden] = useViewState(`no-fees-${currency}`);
+  const asked = hidden === "";
   const fees = meters.find(({ meter }) => meter === null);
   const series: Series[] = meters.flatMap(({ meter, daily }) =>
     meter === null ? [] : [{ name: meter, values: daily }],
   );
   const choice = fees && series.length > 0 && (
     <label class="check">
-      <input type="checkbox" checked={asked} onChange={() => setAsked(!asked)} />
+      <input type="checkbox" checked={asked} onChange={() => setHidden(asked ? "1" : "")} />
       Show fees and other terms ({amount(fees.total, currency)})
     </label>
   );
@@ -179,11 +209,16 @@ function RevenueChart({ days, revenue: { currency, meters } }: RevenueChartProps
 }
 
 function Usage({ overview: { usage, events, days } }: { readonly overview: Overview }): JSX.Element {
-  const [chosen, choose] = useState(usage[0]?.meter ?? "");
+  const [picked, choose] = useViewState("usage");
+  const chosen = picked === "all" ? "" : picked.slice("of ".length) || (usage[0]?.meter ?? "");
   const meter = usage.find(({ meter }) => meter === chosen);
   const name = meter?.meter ?? "Events";
   const choice = (
-    <select aria-label="Meter" value={meter ? chosen : ""} onChange={(event) => choose(event.currentTarget.value)}>
+    <select
+      aria-label="Meter"
+      value={meter ? chosen : ""}
+      onChange={(event) => choose(event.currentTarget.value ? `of ${event.currentTarget.value}` : "all")}
+    >
       <option value="">All events</option>
       {usage.map(({ meter }) => (
         <option key={meter} value={meter}>
@@ -193,7 +228,7 @@ function Usage({ overview: { usage, events, days } }: { readonly overview: Overv
     </select>
   );
   return (
-    <Panel title="Usage" note={`${figure(meter?.total ?? events.read)} in all`} actions={choice}>
+    <Panel title="Usage" note={`${quantity(meter?.total ?? `${events.read}`)} in all`} actions={choice}>
       {events.read === 0 && !meter ? (
         <p class="placeholder">There are no events in this span.</p>
       ) : (
@@ -201,7 +236,7 @@ function Usage({ overview: { usage, events, days } }: { readonly overview: Overv
           label={`Daily usage: ${name}`}
           days={days}
           series={[{ name, values: meter?.daily ?? events.daily.map(String) }]}
-          write={figure}
+          write={quantity}
         />
       )}
     </Panel>

@@ -1,11 +1,10 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { Discrepancy, Reconciliation } from "../api/answers.js";
-import { useQuery } from "../api/use-query.js";
-import { counted, figure } from "../format/numbers.js";
-import { date, spanOfDays } from "../format/times.js";
+import { useAction } from "../api/use-action.js";
+import { counted, figure, fine } from "../format/numbers.js";
+import { date, spanOfDays, time } from "../format/times.js";
 import { sentence } from "../format/words.js";
-import type { Filters } from "../route.js";
+import { type Filters, linkTo } from "../route.js";
 import { CustomerLink } from "../ui/customer-link.js";
 import { Form, type Input } from "../ui/form.js";
 import { Loaded } from "../ui/loaded.js";
@@ -13,12 +12,15 @@ import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
 import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
+import { Remedy } from "./remedy.js";
+import { type DatedReport, useReport } from "./use-report.js";
+import { Working } from "./working.js";
 
 const INPUTS: readonly Input[] = [
   { name: "customer", label: "Customer id", hint: "All" },
   { name: "eventCode", label: "Event type", hint: "All" },
-  { name: "first", label: "First day", type: "date" },
-  { name: "last", label: "Last day", type: "date" },
+  { name: "first", field: "from", label: "First day", type: "date" },
+  { name: "last", field: "to", label: "Last day", type: "date" },
 ];
 
 const DISCREPANCIES: readonly Column<Discrepancy>[] = [
@@ -31,9 +33,9 @@ const DISCREPANCIES: readonly Column<Discrepancy>[] = [
 
 const MONEY: readonly Column<[string, Reconciliation["byCurrency"][string]]>[] = [
   { head: "Currency", cell: ([currency]) => currency },
-  { head: "Paid by credit", kind: "figure", cell: ([, sums]) => figure(sums.walletDebitAmount) },
-  { head: "Accrued", kind: "figure", cell: ([, sums]) => figure(sums.accruedAmount) },
-  { head: "Cost", kind: "figure", cell: ([, sums]) => figure(sums.totalCost) },
+  { head: "Paid by credit", kind: "figure", cell: ([, sums]) => fine(sums.walletDebitAmount) },
+  { head: "Accrued", kind: "figure", cell: ([, sums]) => fine(sums.accruedAmount) },
+  { head: "Cost", kind: "figure", cell: ([, sums]) => fine(sums.totalCost) },
 ];
 
 const STEPS: readonly Column<readonly [string, number]>[] = [
@@ -41,14 +43,15 @@ const STEPS: readonly Column<readonly [string, number]>[] = [
   { head: "Count", kind: "figure", cell: ([, count]) => figure(count) },
 ];
 
-/** A run reads every event in its scope, so it starts only when asked. */
+/** A run reads every event in its scope, so it starts only when asked. `run` in the address says that it was. */
 export function ReconciliationPage({ filters }: { readonly filters: Filters }): JSX.Element {
-  const [run, setRun] = useState<{ number: number; scope: Filters }>();
-  function start({ first, last, ...rest }: Filters): void {
-    setRun({
-      number: (run?.number ?? 0) + 1,
-      scope: { ...rest, ...spanOfDays(first, last) },
-    });
+  const { run, customer, eventCode, first, last } = filters;
+  const scope = { customer, eventCode, ...spanOfDays(first, last) };
+  const action = useAction();
+  function start(values: Filters): void {
+    void action.run(async () =>
+      location.assign(linkTo(["reconciliation"], { ...values, run: Date.now().toString(36) })),
+    );
   }
   return (
     <Page
@@ -63,21 +66,28 @@ export function ReconciliationPage({ filters }: { readonly filters: Filters }): 
           </p>
         )}
       </Panel>
-      {run && <Run key={run.number} scope={run.scope} />}
+      {run && <Run key={JSON.stringify([run, scope])} run={run} scope={scope} />}
     </Page>
   );
 }
 
-function Run({ scope }: { readonly scope: Filters }): JSX.Element {
-  const query = useQuery("/reconciliation", { query: scope });
+function Run({ run, scope }: { readonly run: string; readonly scope: Filters }): JSX.Element {
+  const query = useReport(run, scope);
+  if (!query.data && !query.error) return <Working>Reconciling. You can leave this page and come back.</Working>;
   return (
-    <Loaded query={query} waiting="Reconciling…">
-      {(report) => <Report report={report} />}
+    <Loaded query={query} inputs={INPUTS}>
+      {(dated) => <Report of={dated} onMend={query.mend} />}
     </Loaded>
   );
 }
 
-function Report({ report }: { readonly report: Reconciliation }): JSX.Element {
+function Report({
+  of: { report, at },
+  onMend,
+}: {
+  readonly of: DatedReport;
+  readonly onMend: () => Promise<void>;
+}): JSX.Element {
   const { events, checked, discrepancies, deltaExplanation: delta, leftOut, gaps, repeats } = report;
   const steps = [
     ["Events read", events.read],
@@ -94,7 +104,7 @@ function Report({ report }: { readonly report: Reconciliation }): JSX.Element {
           <strong>
             {report.balanced ? "Balanced." : `Not balanced: ${counted(report.discrepancyCount, "difference")}.`}
           </strong>{" "}
-          {counted(checked.periods, "period")} and {counted(checked.invoices, "invoice")} were checked.
+          {counted(checked.periods, "period")} and {counted(checked.invoices, "invoice")} were checked on {time(at)}.
         </span>
       </p>
       {!report.complete && (
@@ -126,7 +136,10 @@ function Report({ report }: { readonly report: Reconciliation }): JSX.Element {
             columns={DISCREPANCIES}
             rows={discrepancies}
             keyOf={(row) => discrepancies.indexOf(row)}
-            opens={{ label: ({ code }) => `Remedy for ${sentence(code)}`, to: (row) => <Remedy of={row} /> }}
+            opens={{
+              label: ({ code }) => `Remedy for ${sentence(code)}`,
+              to: (row) => <Remedy of={row} onMend={onMend} />,
+            }}
           />
         </Panel>
       )}
@@ -140,7 +153,7 @@ function Report({ report }: { readonly report: Reconciliation }): JSX.Element {
             total={["Facts", figure(report.factCount)]}
           />
         </Panel>
-        <Panel title="Money" note="Exact, before rounding">
+        <Panel title="Money" note="Before rounding">
           <Table
             label="Money"
             columns={MONEY}
@@ -150,15 +163,6 @@ function Report({ report }: { readonly report: Reconciliation }): JSX.Element {
           />
         </Panel>
       </div>
-    </>
-  );
-}
-
-function Remedy({ of: { remedy, replay } }: { readonly of: Discrepancy }): JSX.Element {
-  return (
-    <>
-      <p>{remedy}.</p>
-      {replay && <pre>POST /replay {JSON.stringify(replay, null, 2)}</pre>}
     </>
   );
 }

@@ -1,20 +1,16 @@
-import { Fragment, type JSX } from "preact";
+import type { JSX } from "preact";
 import type { ChangedEvent, LineDiff, PeriodDiff } from "../api/answers.js";
 import { useQuery } from "../api/use-query.js";
-import { counted, figure, signed } from "../format/numbers.js";
+import { counted, figure, quantity, signed } from "../format/numbers.js";
 import { date, period, time } from "../format/times.js";
 import { pairs, sentence } from "../format/words.js";
 import { Badge } from "../ui/badge.js";
-import { BarChart } from "../ui/bar-chart.js";
 import { CustomerLink } from "../ui/customer-link.js";
 import { Loaded } from "../ui/loaded.js";
 import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
-import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
-
-const CHARTED_PERIODS = 8;
-const LABEL_LENGTH = 18;
+import { BillChanges } from "./bill-changes.js";
 
 const PERIODS: readonly Column<PeriodDiff>[] = [
   { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },
@@ -43,8 +39,12 @@ const LINES: readonly Column<LineDiff>[] = [
       </>
     ),
   },
-  { head: "Quantity before", kind: "figure", cell: ({ kind, before }) => kind === "usage" && figure(before.quantity) },
-  { head: "Quantity after", kind: "figure", cell: ({ kind, after }) => kind === "usage" && figure(after.quantity) },
+  {
+    head: "Quantity before",
+    kind: "figure",
+    cell: ({ kind, before }) => kind === "usage" && quantity(before.quantity),
+  },
+  { head: "Quantity after", kind: "figure", cell: ({ kind, after }) => kind === "usage" && quantity(after.quantity) },
   { head: "Amount before", kind: "figure", cell: ({ before }) => figure(before.amount) },
   { head: "Amount after", kind: "figure", cell: ({ after }) => figure(after.amount) },
 ];
@@ -58,26 +58,16 @@ const EVENTS: readonly Column<ChangedEvent>[] = [
 ];
 
 export function ReplayDiff({ id }: { readonly id: string }): JSX.Element {
-  const query = useQuery("/replay/{jobId}/diff", { path: { jobId: id } });
+  const query = useQuery("/replay/{jobId}/diff", { path: { jobId: id }, query: { limit: 1 } });
   return (
     <Loaded query={query}>
-      {({ data, totals, events }) => (
+      {({ totals, events }) => (
         <>
-          {totals.map(({ currency, before, after, difference, periods }) => (
-            <Fragment key={currency}>
-              <dl class="stats">
-                <Stat
-                  label="Before"
-                  value={figure(before)}
-                  unit={currency}
-                  note={`In the ${counted(periods, "period")} that it changes`}
-                />
-                <Stat label="After" value={figure(after)} unit={currency} />
-                <Stat label="Difference" value={signed(difference)} unit={currency} />
-              </dl>
-              <LargestChanges currency={currency} periods={data.filter((diff) => diff.currency === currency)} />
-            </Fragment>
-          ))}
+          {totals.length > 0 && (
+            <Panel title="Difference by customer">
+              <BillChanges id={id} totals={totals} />
+            </Panel>
+          )}
           <Panel title="Difference by period" note="The largest change first">
             <PagedTable
               label="Difference by period"
@@ -109,27 +99,5 @@ export function ReplayDiff({ id }: { readonly id: string }): JSX.Element {
         </>
       )}
     </Loaded>
-  );
-}
-
-function LargestChanges({
-  currency,
-  periods,
-}: {
-  readonly currency: string;
-  readonly periods: readonly PeriodDiff[];
-}): JSX.Element | null {
-  const charted = periods.filter(({ before, after }) => before !== after).slice(0, CHARTED_PERIODS);
-  if (charted.length === 0) return null;
-  const short = (name: string): string => (name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH)}…` : name);
-  return (
-    <Panel title={`Largest changes in ${currency}`}>
-      <BarChart
-        label={`The largest changes in ${currency}`}
-        categories={charted.map(({ customer, periodStart }) => [short(customer), date(periodStart)])}
-        series={[{ name: "Difference", values: charted.map(({ difference }) => difference) }]}
-        write={signed}
-      />
-    </Panel>
   );
 }

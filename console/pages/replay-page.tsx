@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
+import { useCanWrite } from "../api/access.js";
 import type { JobReport } from "../api/answers.js";
 import { request } from "../api/request.js";
 import { useAction } from "../api/use-action.js";
-import { useQuery } from "../api/use-query.js";
-import { counted, figure } from "../format/numbers.js";
+import { amount, counted, figure } from "../format/numbers.js";
 import { time } from "../format/times.js";
 import { pairs, sentence } from "../format/words.js";
 import { linkTo } from "../route.js";
@@ -14,9 +14,20 @@ import { Fields } from "../ui/fields.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
+import { Stat } from "../ui/stat.js";
+import { type Column, Table } from "../ui/table.js";
+import { ActionError } from "./action-error.js";
+import { JobProgress, useJob } from "./job-progress.js";
 import { ReplayDiff } from "./replay-diff.js";
 
-const PROGRESS_MS = 1000;
+const LISTED_UNKNOWN = 100;
+
+const UNKNOWN: readonly Column<JobReport["unknownEvents"][number]>[] = [
+  { head: "Event", kind: "text", cell: ({ id }) => id },
+  { head: "Customer", kind: "text", cell: ({ customer }) => customer },
+  { head: "Type", kind: "text", cell: ({ type }) => type },
+  { head: "Source", kind: "text", cell: ({ source }) => source },
+];
 
 const MEANINGS: Readonly<Record<JobReport["status"], string>> = {
   queued: "Waiting for a worker with the replay role.",
@@ -29,7 +40,8 @@ const MEANINGS: Readonly<Record<JobReport["status"], string>> = {
 };
 
 export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
-  const query = useQuery("/replay/{jobId}", { path: { jobId: id } }, PROGRESS_MS);
+  const query = useJob(id);
+  const canWrite = useCanWrite();
   const action = useAction();
   const job = query.data;
   function ask(step: "promote" | "cancel" | "resume"): void {
@@ -38,7 +50,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
       query.reload();
     });
   }
-  const actions = job && (
+  const actions = job && canWrite && (
     <>
       {!["promoted", "cancelled"].includes(job.status) && (
         <ConfirmButton label="Cancel the replay" question="Cancel this replay?" onConfirm={() => ask("cancel")}>
@@ -50,7 +62,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
           Resume
         </button>
       )}
-      {job.status === "ready" && (
+      {job.status === "ready" && job.kind !== "trial" && (
         <ConfirmButton
           primary
           label="Promote"
@@ -61,7 +73,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
             Draft invoices change at once. Final invoices stay as they are, and their difference is billed as an
             adjustment in a later period. Only another replay can undo it.
           </p>
-          {job.catalogVersion !== null && (
+          {job.catalogVersion !== null && job.customer === null && job.eventCode === null && job.offsets === null && (
             <p>
               If catalog version {job.catalogVersion} has only been tried, this also applies it, to every customer's
               later periods.
@@ -78,11 +90,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
       parent={["Replays", linkTo(["replays"])]}
       actions={actions}
     >
-      {action.error && (
-        <p class="notice bad" role="alert">
-          {action.error}
-        </p>
-      )}
+      <ActionError of={action} />
       <Loaded query={query}>
         {(loaded) => (
           <>
@@ -92,6 +100,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
               </p>
             )}
             <Progress job={loaded} />
+            <Voided job={loaded} />
             {["ready", "promoting", "promoted"].includes(loaded.status) && (
               <ReplayDiff key={loaded.status === "promoted"} id={id} />
             )}
@@ -107,11 +116,12 @@ function Progress({ job }: { readonly job: JobReport }): JSX.Element {
   return (
     <Panel>
       <p class="state" role="status">
-        <Badge status={status} /> {MEANINGS[status]}
+        <Badge status={status} />{" "}
+        {job.kind === "trial" && status === "ready"
+          ? "A trial changes no bill. This is what its catalog would have billed."
+          : MEANINGS[status]}
       </p>
-      {["queued", "running", "promoting"].includes(status) && (
-        <progress class="wide" aria-label="Progress" max={1} value={shareDone(job)} />
-      )}
+      <JobProgress job={job} />
       <Fields
         of={{
           Kind: sentence(job.kind),
@@ -134,10 +144,38 @@ function Progress({ job }: { readonly job: JobReport }): JSX.Element {
   );
 }
 
-/** Of the phase in hand: reading the log, comparing the accounts, or promoting them. */
-function shareDone({ status, progress, cursor }: JobReport): number {
-  const accounts = Math.max(progress.accounts, 1);
-  if (status === "promoting") return progress.promoted / accounts;
-  const offsetsTo = (end: "next" | "until"): number => cursor.reduce((sum, lane) => sum + lane[end] - lane.from, 0);
-  return offsetsTo("next") < offsetsTo("until") ? offsetsTo("next") / offsetsTo("until") : progress.compared / accounts;
+/** What a void takes off, and which of the events that it names do not exist. */
+function Voided({ job: { voided, unknownEvents, status } }: { readonly job: JobReport }): JSX.Element {
+  const isWhole = ["ready", "promoting", "promoted"].includes(status);
+  return (
+    <>
+      {voided && isWhole && (
+        <dl class="stats">
+          <Stat label="Events voided" value={figure(voided.events)} />
+          {voided.totals.map(({ currency, amount: taken }) => (
+            <Stat
+              key={currency}
+              label="Off the bills"
+              value={amount(taken, currency)}
+              unit={currency}
+              note="Before credit"
+            />
+          ))}
+        </dl>
+      )}
+      {unknownEvents.length > 0 && (
+        <Panel title="Not found" note={unknownEvents.length > LISTED_UNKNOWN && `The first ${LISTED_UNKNOWN}`}>
+          <p class="notice warn">
+            This void leaves out {counted(unknownEvents.length, "event")} that it names and that nobody sent.
+          </p>
+          <Table
+            label="Events that were not found"
+            columns={UNKNOWN}
+            rows={unknownEvents.slice(0, LISTED_UNKNOWN)}
+            keyOf={(event) => JSON.stringify(event)}
+          />
+        </Panel>
+      )}
+    </>
+  );
 }

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useCanWrite } from "../api/access.js";
 import type { JobReport } from "../api/answers.js";
 import { request } from "../api/request.js";
 import { useAction } from "../api/use-action.js";
@@ -13,11 +14,12 @@ import { Page } from "../ui/page.js";
 import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
 import type { Column } from "../ui/table.js";
+import { ActionError } from "./action-error.js";
 
 const INPUTS: readonly Input[] = [
   { name: "customer", label: "Customer id", hint: "All" },
-  { name: "first", label: "First day", type: "date" },
-  { name: "last", label: "Last day", type: "date" },
+  { name: "first", field: "from", label: "First day", type: "date" },
+  { name: "last", field: "to", label: "Last day", type: "date" },
   { name: "catalogVersion", label: "Catalog version", type: "number", hint: "Keep prices" },
   { name: "reason", label: "Reason" },
 ];
@@ -33,7 +35,8 @@ const COLUMNS: readonly Column<JobReport>[] = [
 ];
 
 export function ReplaysPage(): JSX.Element {
-  const action = useAction();
+  const action = useAction(INPUTS);
+  const canWrite = useCanWrite();
   function start({ first, last, ...rest }: Filters): void {
     void action.run(async () => {
       const body = { ...rest, ...spanOfDays(first, last), dryRun: true };
@@ -43,14 +46,12 @@ export function ReplaysPage(): JSX.Element {
   }
   return (
     <Page title="Replays" subtitle="A replay rates stored usage again, as a new revision.">
-      <Panel title="Try a replay" note="No bill changes until you have seen the difference and promote it.">
-        {action.error && (
-          <p class="notice bad" role="alert">
-            {action.error}
-          </p>
-        )}
-        <Form inputs={INPUTS} submit="Start a dry run" onSubmit={start} />
-      </Panel>
+      {canWrite && (
+        <Panel title="Try a replay" note="No bill changes until you have seen the difference and promote it.">
+          <ActionError of={action} />
+          <Form inputs={INPUTS} submit="Start a dry run" onSubmit={start} />
+        </Panel>
+      )}
       <Panel title="History">
         <PagedTable
           label="Replays"

@@ -23,8 +23,8 @@ import { gauges } from "./0021-gauges.js";
 import { billingDetails } from "./0022-billing-details.js";
 import { payments } from "./0023-payments.js";
 import { journal } from "./0024-journal.js";
-import { finance } from "./0028-finance.js";
 import { portal } from "./0026-portal.js";
+import { finance } from "./0028-finance.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 

@@ -54,6 +54,7 @@ const textSchema = z.object({
 const checkedSchema = z.object({
   problems: z.array(z.object({ line: z.int().nullable(), path: z.string().nullable(), message: z.string() })),
   base: textSchema.shape.base,
+  subscriptions: z.int().describe("How many it lists. Applying it imports them"),
   difference: changesSchema.nullable().describe("From the catalog in effect. Null where there are problems"),
 });
 
@@ -130,6 +131,7 @@ export function addCatalogEditingRoutes(app: App, runtime: Runtime): void {
       return {
         problems: faults.map(({ line, path, message }) => ({ line, path: path && formatPath(path), message })),
         base: history.current?.version ?? 0,
+        subscriptions: catalog?.spec.subscriptions.length ?? 0,
         difference: catalog ? compareEdit(history, catalog, clock.nowUs()) : null,
       };
     },
