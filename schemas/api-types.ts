@@ -8834,6 +8834,8 @@ export interface paths {
                                 /** @description The id of the invoice or draft that has its lines */
                                 invoice: string | null;
                                 number: number | null;
+                                /** @description In an account tree: the customer whose lines they are */
+                                member: string | null;
                                 plan: string | null;
                                 /** @enum {string} */
                                 kind: "usage" | "flat" | "fee" | "minimum" | "discount" | "credit" | "boughtCredit" | "oneOff" | "trueUp" | "adjustment" | "creditNote";
@@ -8845,6 +8847,11 @@ export interface paths {
                             }[];
                             /** @description The cursor of the next page; null on the last */
                             next: string | null;
+                            /**
+                             * Format: decimal
+                             * @description Of all pages
+                             */
+                            total: string;
                         };
                     };
                 };

@@ -854,6 +854,7 @@ export interface Tables {
     kind: string;
     charge: string;
     meter: string;
+    member: string | null;
     invoice_id: string | null;
     amount: string;
   };

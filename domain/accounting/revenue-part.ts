@@ -22,6 +22,8 @@ export interface RevenuePart {
   /** Of usage and of a flat price. */
   readonly charge: string | null;
   readonly meter: string | null;
+  /** In an account tree: the member whose lines they are. */
+  readonly member: string | null;
   /** The invoice that has its lines, which for an adjustment or a tree's member is not the entry's. */
   readonly shownOn: string | null;
 }
@@ -29,12 +31,19 @@ export interface RevenuePart {
 export type PartOf = (line: BookedLine, charge: string | null) => RevenuePart;
 
 export function partKey(part: RevenuePart | undefined): string {
-  return part ? [part.kind, part.plan, part.charge, part.meter, part.shownOn].join("\0") : "";
+  return part ? [part.kind, part.plan, part.charge, part.meter, part.member, part.shownOn].join("\0") : "";
 }
 
 /** Of what has no line of its own, or is a whole invoice. */
-export function partOn(kind: RevenuePart["kind"], on: Pick<RevenuePart, "plan" | "shownOn"> | undefined): RevenuePart {
-  return { kind, plan: on?.plan ?? null, charge: null, meter: null, shownOn: on?.shownOn ?? null };
+export function partOn(kind: RevenuePart["kind"], on: Partial<RevenuePart> | undefined): RevenuePart {
+  return {
+    kind,
+    plan: on?.plan ?? null,
+    charge: null,
+    meter: null,
+    member: on?.member ?? null,
+    shownOn: on?.shownOn ?? null,
+  };
 }
 
 export function noteOn({ id, plan }: Pick<BookedInvoice, "id" | "plan">): RevenuePart {
@@ -57,7 +66,11 @@ export function partFinder({ customer: payer, invoices, sections, plans }: Books
     const owner =
       held.findLast(({ addOnCharges }) => charge !== null && addOnCharges?.has(charge)) ??
       held.findLast(({ addOnCharges }) => addOnCharges === undefined);
-    const on = { plan: owner?.plan ?? plan, shownOn: hostIds.has(invoice) ? (hostIds.get(invoice) ?? null) : invoice };
+    const on = {
+      plan: owner?.plan ?? plan,
+      member: customer === payer ? null : customer,
+      shownOn: hostIds.has(invoice) ? (hostIds.get(invoice) ?? null) : invoice,
+    };
     if (kind === "usage") return { ...on, kind: meter === null ? "flat" : "usage", charge, meter };
     return partOn(kind as RevenuePart["kind"], on);
   };

@@ -76,6 +76,7 @@ export function accrualsOf(
   invoiced: readonly Invoiced[],
   ofEvents: readonly Invoiced[],
   replayed: readonly RatedDay[],
+  isGauge: (meter: string) => boolean,
 ): Accrual[] {
   const accruals: Accrual[] = [];
   const rests = new Map<string, Invoiced>();
@@ -99,7 +100,8 @@ export function accrualsOf(
   const latestUs = [...lines.values()].reduce((us, { tally }) => Math.max(us, tally.latestEventUs), 0);
   for (const { id, kind, meter, amount, part } of rests.values()) {
     const { fromUs, toUs } = part ?? lines.get(id)?.part ?? { fromUs: period.startUs, toUs: period.endUs };
-    const lastUs = lines.get(id)?.tally.latestEventUs;
+    // What a gauge's events leave unexplained is the level that it held all along.
+    const lastUs = meter !== null && isGauge(meter) ? undefined : lines.get(id)?.tally.latestEventUs;
     const followsUsage = (kind === "discount" || kind === "credit") && fromUs <= latestUs && latestUs < toUs;
     const time = lastUs ? dayOf(lastUs) : hoursOf(fromUs, followsUsage ? latestUs + 1 : toUs);
     accruals.push({

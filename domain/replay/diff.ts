@@ -1,5 +1,5 @@
 import { type Account, Journal, type Line, type Period } from "../accounts/index.js";
-import { type LineKind, NOTHING } from "../billing/index.js";
+import { isEntry, type LineKind, NOTHING } from "../billing/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import type { Group } from "../facts/index.js";
 import { billsOf, post } from "../invoicing/index.js";
@@ -29,7 +29,7 @@ export interface LineDiff {
   readonly after: Figures;
 }
 
-/** `before` and `after` are the sums of the period's own rounded lines, with what closing would add. */
+/** `before` and `after` are the sums of the period's own rounded lines, with what closing would add, and without its entries. */
 export interface PeriodDiff {
   readonly customer: string;
   readonly invoiceId: string;
@@ -80,7 +80,8 @@ function diffPeriod(before: Period | undefined, after: Period): PeriodDiff | und
     lines.push({ id, kind, charge, group, priceFrom: formatOptionalInstant(priceFromUs), before: was, after: is });
   }
   if (lines.length === 0) return undefined;
-  const [was, is] = [sumOf(before?.lines.values() ?? [], amountOf), sumOf(after.lines.values(), amountOf)];
+  const ownAmount = (line: Line): Decimal => (isEntry(line.kind, line.group) ? 0n : amountOf(line));
+  const [was, is] = [sumOf(before?.lines.values() ?? [], ownAmount), sumOf(after.lines.values(), ownAmount)];
   return {
     customer: after.account.customer,
     invoiceId: after.id,

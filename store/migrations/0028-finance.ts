@@ -20,6 +20,7 @@ export const finance: readonly string[] = [
      kind text not null,
      charge text not null,
      meter text not null,
+     member text,
      invoice_id uuid,
      amount numeric not null,
      primary key (month, customer, place)

@@ -83,6 +83,8 @@ async function reckonAll(runtime: Needs<"catalogs">, tx: Sql, stale: readonly St
     await history.totals.of({ customers: [...accounts.keys()], periodIds: found.map(({ id }) => id) }),
     ({ scope }) => scope.periodId,
   );
+  const meters = (await runtime.catalogs.load(tx)).current?.catalog.meters;
+  const isGauge = (meter: string): boolean => meters?.get(meter)?.spec.aggregation === "timeWeighted";
   const fresh: Fresh[] = [];
   for (const entry of found) {
     const [period, draft] = [periods.get(entry.id) as Period, drafts.get(entry.id)];
@@ -104,7 +106,7 @@ async function reckonAll(runtime: Needs<"catalogs">, tx: Sql, stale: readonly St
       ...entry,
       currency,
       replayed,
-      accruals: accrualsOf(period, invoiced, ofEvents, days),
+      accruals: accrualsOf(period, invoiced, ofEvents, days, isGauge),
     });
   }
   return fresh;

@@ -4,7 +4,7 @@ import type { Deferrer, InvoicePart } from "./revenue-schemas.js";
 type PartRow = Readonly<Record<"plan" | "kind" | "charge" | "meter" | "amount", string>>;
 type DeferralRow = Readonly<Record<"added" | "released" | "deferred", string>>;
 
-export function partText(row: PartRow, currency: string): Omit<InvoicePart, "invoice" | "number"> {
+export function partText(row: PartRow, currency: string): Omit<InvoicePart, "invoice" | "number" | "member"> {
   return {
     plan: row.plan || null,
     kind: row.kind as InvoicePart["kind"],

@@ -59,22 +59,40 @@ export async function listDeferrers(db: Sql, query: Figure & PageRequest): Promi
 export async function listInvoiceParts(
   db: Sql,
   query: Slice & PageRequest & { customer: string },
-): Promise<Page<InvoicePart>> {
+): Promise<Page<InvoicePart> & { total: string }> {
   await requireReckoned(db, query);
   const last = readCursor(query.cursor, z.tuple([amountCursor, z.int32()]));
-  const rows = await builder(db)
+  const own = builder(db)
     .selectFrom("revenue_parts as r")
-    .select(["place", "plan", "kind", "charge", "meter", "amount", "invoice_id", sql<string>`-amount`.as("rank")])
-    .select(sql<number | null>`(select number from invoices where id = r.invoice_id)`.as("number"))
     .where("customer", "=", query.customer)
-    .where(sql<boolean>`${sql.join([inFigure(query), ...conditionsOf(query)], sql` and `)}`)
+    .where(sql<boolean>`${sql.join([inFigure(query), ...conditionsOf(query)], sql` and `)}`);
+  const { total } = await own.select(sql<string>`coalesce(sum(amount), 0)`.as("total")).executeTakeFirstOrThrow();
+  const rows = await own
+    .select([
+      "place",
+      "plan",
+      "kind",
+      "charge",
+      "meter",
+      "amount",
+      "member",
+      "invoice_id",
+      sql<string>`-amount`.as("rank"),
+    ])
+    .select(sql<number | null>`(select number from invoices where id = r.invoice_id)`.as("number"))
     .where(last ? sql<boolean>`(-amount, place) > (${sql.join(last)})` : sql<boolean>`true`)
     .orderBy(sql`-amount, place`)
     .limit(query.limit + 1)
     .execute();
   const { data, next } = pageOf(rows, query.limit, ({ rank, place }) => [rank, place]);
   return {
-    data: data.map((row) => ({ invoice: row.invoice_id, number: row.number, ...partText(row, query.currency) })),
+    data: data.map((row) => ({
+      invoice: row.invoice_id,
+      number: row.number,
+      member: row.member,
+      ...partText(row, query.currency),
+    })),
+    total: formatMoney(decimal(total), query.currency),
     next,
   };
 }

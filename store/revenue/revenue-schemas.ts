@@ -67,6 +67,7 @@ export const deferrerSchema = deferralSchema.extend(customerShape);
 export const invoicePartSchema = z.object({
   invoice: z.string().nullable().describe("The id of the invoice or draft that has its lines"),
   number: z.int().nullable(),
+  member: z.string().nullable().describe("In an account tree: the customer whose lines they are"),
   ...partShape,
 });
 

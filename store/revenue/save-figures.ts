@@ -29,6 +29,7 @@ export async function saveFigures(tx: Sql, stretch: Stretch, figures: readonly C
     kind: ["text", ({ kind }) => kind],
     charge: ["text", ({ charge }) => charge ?? ""],
     meter: ["text", ({ meter }) => meter ?? ""],
+    member: ["text", ({ member }) => member],
     invoice_id: ["uuid", ({ shownOn }) => shownOn],
     amount: ["numeric", ({ amount }) => formatDecimal(amount)],
   });

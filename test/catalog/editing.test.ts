@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { openAllPeriods } from "../../services/invoicer/index.js";
+import { requestFinalize } from "../../store/invoicing/index.js";
 import { replaysSettled } from "../../store/replay/index.js";
 import { booksForTest, call, catalogOf } from "../invoicing/invoicing-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
@@ -40,7 +41,12 @@ describeOnStack("editing the catalog", () => {
       ...[call("new", "04-02", 1), call("gone", "01-10", 1)],
     ]);
     await openAllPeriods(books.runtime);
-    await books.start("replay");
+    // What a commitment paid of a final invoice is no part of what its prices came to.
+    const term = { start: "2026-03-01", end: "2026-04-01" };
+    await books.post("/customers/calendar/commitments", { id: "march", type: "prepaid", amount: "60", ...term });
+    const cycles = (await books.invoices("calendar")).filter(({ kind }) => kind === "cycle");
+    await books.start("invoicer", "replay");
+    for (const { id } of cycles.slice(0, 3)) await requestFinalize(books.runtime, id);
     const tryIt = () => books.post("/catalog/trials", at("1.1"), { headers: { "idempotency-key": "once" } });
     const { jobId, kind } = (await tryIt()).body;
     expect([kind, (await tryIt()).body.jobId]).toEqual(["trial", jobId]);
@@ -57,7 +63,7 @@ describeOnStack("editing the catalog", () => {
       { fromPercent: 10, toPercent: 20, customers: 3 },
     ]);
     expect((await books.post(`/replay/${jobId}/promote`)).status).toBe(409);
-    expect((await books.invoice("calendar", "03-01")).total).toBe("100.00");
+    expect((await books.get(`/invoices/${cycles[2]?.id}`)).body).toMatchObject({ status: "final", total: "40.00" });
 
     const stranding = "currency: USD\nplans:\n  weekly: { period: day }\n";
     for (const { body } of [await books.post("/catalog/trials", stranding), await books.put("/catalog", stranding)]) {

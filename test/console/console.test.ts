@@ -224,10 +224,10 @@ function suite() {
     const { db, clock } = meterline.runtime;
     await open(`key=${(await createKey(db, "reader", ["read"], clock.nowUs())).key}`);
     await link("Catalog").click();
-    await expectText(rows("Changes"), /unitAmount\s+0\.5\s+0\.25/);
+    await expectText(rows("Changes"), /Unit amount\s+Changed\s+0\.5\s+0\.25/);
     await link("Replays").click();
-    await button("Start a dry run").click();
-    await expectText(page.getByRole("alert"), /scope admin/);
+    await heading("History");
+    expect(await button("Start a dry run").count()).toBe(0);
 
     await open();
     await link("Replays").click();

@@ -25,10 +25,23 @@ it("runs the example, stays up with something for every page, and stops on Ctrl-
   const overview = async () => (await api.get(`/overview?from=${Date.now() - 70 * 86_400_000}`)).body;
   const { reasons, events } = await overview();
   expect(new Set(reasons.map(({ status }) => status))).toEqual(new Set(["duplicate", "unrated", "rejected"]));
-  expect((await api.get("/invoices?status=final")).body.data).toHaveLength(3);
+  const finals = (await api.get("/invoices?status=final")).body.data;
+  expect(new Set(finals.map(({ paymentStatus }) => paymentStatus))).toEqual(new Set(["paid", "partlyPaid", "unpaid"]));
+  const lines = finals.flatMap((invoice) => invoice.lines);
+  for (const line of [{ kind: "commitment" }, { charge: "seats" }, { customer: "fjord-labs" }]) {
+    expect(lines).toContainEqual(expect.objectContaining(line));
+  }
+  const listed = async (path) => new Set((await api.get(path)).body.data.map(({ customer }) => customer));
+  expect(await listed("/overdue-invoices")).toEqual(new Set(["acme", "elm-studio"]));
+  expect(await listed("/held-drafts")).toEqual(new Set(["birchwood-legal"]));
+  expect((await api.get("/catalog/changes")).body.count).toBe(3);
   expect((await api.get("/customers/cobalt-games/wallet")).body.grants).toMatchObject([{ id: "welcome" }]);
   await expect.poll(async () => (await overview()).events.read).toBeGreaterThan(events.read);
-  await expect.poll(async () => (await api.get("/replay")).body.data).toMatchObject([{ status: "ready" }]);
+  await expect.poll(async () => (await api.get("/replay")).body.data[0].status, { timeout: 60_000 }).toBe("ready");
+  await expect
+    .poll(async () => (await api.get("/shadow-bills")).body.data[0].summary?.counts)
+    .toEqual({ agrees: 4, differs: 1, onlyOurs: 1, onlyTheirs: 1 });
+  expect((await api.get("/reconciliation")).body.discrepancies).toEqual([]);
 
   expect(await demo.stop("SIGINT")).toMatchObject({ code: 0, stderr: "" });
 }, 360_000);

@@ -63,7 +63,7 @@ describeOnStack("finance's reports", () => {
     const { id, number } = await books.finalize("mover", "04-01");
     expect((await list("invoices?customer=mover&plan=dearer")).data).toMatchObject([
       { invoice: id, number, amount: "300.00" },
-      { invoice: id, number, amount: "3.00" },
+      { invoice: id, number, member: "child", amount: "3.00" },
     ]);
 
     await ok(books, "/journal/close", { month: "2026-04" });

@@ -90,7 +90,10 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
   /** The stored subscriptions can refuse a catalog that is sound by itself. */
   function shown(error: ApiError): never {
     const { code, problems } = error.problem ?? {};
-    if (code === "catalogConflict") check.reload();
+    if (code === "catalogConflict") {
+      check.reload();
+      scrollTo(0, 0);
+    }
     if (code !== "invalidCatalog" || !problems) throw error;
     setRefused({ text, faults: problems });
     if (area.current) goToLine(area.current, problems[0]?.line ?? 1);
@@ -188,7 +191,7 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
       </Panel>
       <Panel
         title="3. See what it would have billed"
-        note="Each customer's last whole cycle, rated again. No bill changes."
+        note="Each customer's last whole cycle, against what was billed for it. No bill changes."
         actions={
           <button type="button" aria-disabled={!isSound || trying.busy} onClick={() => isSound && trying.run(tryIt)}>
             Try it on the last cycle

@@ -23,7 +23,7 @@ export function CustomerName({
 }): JSX.Element {
   return (
     <>
-      <a href={href}>{name ?? customer}</a> {name && <span class="muted">{customer}</span>}
+      <a href={href}>{name ?? customer}</a> {name && <span class="muted id">{customer}</span>}
     </>
   );
 }

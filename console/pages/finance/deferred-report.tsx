@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
+import { grouped } from "../../../domain/values/grouped.js";
 import type { Answer, Schemas } from "../../../sdk/client/index.js";
 import { useQuery } from "../../api/use-query.js";
 import { figure } from "../../format/numbers.js";
-import { date } from "../../format/times.js";
+import { period, spanOfDays } from "../../format/times.js";
 import { type Filters, linkTo } from "../../route.js";
 import { Loaded } from "../../ui/loaded.js";
 import { PagedTable } from "../../ui/paged-table.js";
@@ -11,7 +12,7 @@ import { Stat } from "../../ui/stat.js";
 import { type Column, Table } from "../../ui/table.js";
 import { CustomerName, type Slice } from "./breakdown.js";
 import { FinanceFrame, MonthSteps } from "./finance-frame.js";
-import type { Figures } from "./groups.js";
+import { type Figures, totalOf } from "./groups.js";
 import { isMonth, monthAfter, monthName, thisMonth } from "./months.js";
 import { Reckoned } from "./reckoned.js";
 
@@ -29,13 +30,23 @@ const CAUSES: Readonly<Partial<Record<Entry["cause"], string>>> = {
   correction: "Correction of a closed month",
 };
 
-const ENTRIES: readonly Column<Entry>[] = [
-  { head: "Date", cell: (entry) => date(entry.date) },
-  { head: "Cause", kind: "text", cell: ({ cause }) => CAUSES[cause] ?? cause },
-  { head: "Source", cell: ({ invoice }) => invoice && <a href={linkTo(["invoices", invoice])}>Invoice</a> },
-  { head: "Added", kind: "figure", cell: ({ credit }) => Number(credit) !== 0 && figure(credit) },
-  { head: "Released", kind: "figure", cell: ({ debit }) => Number(debit) !== 0 && figure(debit) },
-];
+/** A row has the month's entries of one cause and invoice, which are mostly one a day. */
+function entryColumns(currency: string): Column<readonly [Entry, ...Entry[]]>[] {
+  const sum = (entries: readonly Entry[], side: "credit" | "debit"): string | false => {
+    const total = totalOf(
+      entries.map((entry) => ({ amount: entry[side] })),
+      currency,
+    );
+    return Number(total) !== 0 && figure(total);
+  };
+  return [
+    { head: "Days", cell: (own) => period(own[0].date, spanOfDays(undefined, own.at(-1)?.date).to as string) },
+    { head: "Cause", kind: "text", cell: ([{ cause }]) => CAUSES[cause] ?? cause },
+    { head: "Source", cell: ([{ invoice }]) => invoice && <a href={linkTo(["invoices", invoice])}>Invoice</a> },
+    { head: "Added", kind: "figure", cell: (own) => sum(own, "credit") },
+    { head: "Released", kind: "figure", cell: (own) => sum(own, "debit") },
+  ];
+}
 
 export function DeferredReport({ filters }: { readonly filters: Filters }): JSX.Element {
   const month = isMonth(filters.month) ? filters.month : thisMonth();
@@ -119,17 +130,24 @@ function InCurrency({
 
 function Entries({ slice: { month, currency, customer } }: { readonly slice: Slice }): JSX.Element {
   const query = useQuery("/journal", { query: { month, customer } });
+  const keyOf = ({ cause, invoice }: Entry): string => `${cause} ${invoice}`;
   return (
     <Loaded query={query}>
-      {(journal) => (
-        <Table
-          label="Entries"
-          columns={ENTRIES}
-          rows={(journal as { entries: Entry[] }).entries.filter((entry) => entry.account === "deferred" && entry.currency === currency)}
-          keyOf={(entry) => `${entry.date} ${entry.cause} ${entry.invoice}`}
-          empty="The balance did not move in this month."
-        />
-      )}
+      {(journal) => {
+        const own = (journal as { entries: Entry[] }).entries.filter(
+          (entry) => entry.account === "deferred" && entry.currency === currency,
+        );
+        const rows = [...grouped(own, keyOf).values()] as [Entry, ...Entry[]][];
+        return (
+          <Table
+            label="Entries"
+            columns={entryColumns(currency)}
+            rows={rows}
+            keyOf={([entry]) => keyOf(entry)}
+            empty="The balance did not move in this month."
+          />
+        );
+      }}
     </Loaded>
   );
 }

@@ -7,8 +7,8 @@ const REPORTS = {
   "": "Revenue",
   deferred: "Deferred",
   overdue: "Overdue",
-  held: "Held drafts",
-  shadow: "Shadow bills",
+  held: "Held",
+  shadow: "Shadow bill",
 };
 
 interface FinanceFrameProps {

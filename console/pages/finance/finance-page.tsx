@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { type Filters, linkTo, useRoute } from "../../route.js";
 import { Page } from "../../ui/page.js";
 import { DeferredReport } from "./deferred-report.js";
@@ -19,6 +20,12 @@ const REPORTS = new Map<string, (props: { filters: Filters }) => JSX.Element>([
 
 export function FinanceReport({ id }: { readonly id: string }): JSX.Element {
   const { filters } = useRoute();
+  // Opening a figure is a new page to the user, though only the filters change.
+  useLayoutEffect(() => {
+    if (document.activeElement !== document.body) return;
+    document.querySelector("main")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [JSON.stringify(filters)]);
   const Report = REPORTS.get(id);
   if (Report) return <Report filters={filters} />;
   return (

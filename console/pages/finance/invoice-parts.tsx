@@ -20,20 +20,25 @@ const LINES: readonly Column<InvoiceLine>[] = [
   {
     head: "Line",
     kind: "text",
-    cell: ({ description, customer }) => (
-      <>
-        {description} {customer && !description.includes(customer) && <span class="muted">{customer}</span>}
-      </>
-    ),
+    cell: ({ description }) => description,
   },
   { head: "Quantity", kind: "figure", cell: (line) => line.meter !== null && quantity(line.quantity) },
   { head: "Amount", kind: "figure", cell: ({ amount }) => figure(amount) },
 ];
 
 export function InvoiceParts({ slice, customer }: { readonly slice: Slice; readonly customer: string }): JSX.Element {
+  const total = useQuery("/revenue/invoices", { query: { ...slice, customer, limit: 1 } }).data?.total;
   const chargeOf = (row: Row): string => nameOf(filtersOf(row, "charge"));
   const columns: Column<Row>[] = [
-    { head: "Charge", kind: "text", cell: chargeOf },
+    {
+      head: "Charge",
+      kind: "text",
+      cell: (row) => (
+        <>
+          {chargeOf(row)} {row.member && <span class="muted id">{row.member}</span>}
+        </>
+      ),
+    },
     { head: "Plan", kind: "text", cell: ({ plan }) => plan },
     {
       head: "Invoice",
@@ -52,10 +57,13 @@ export function InvoiceParts({ slice, customer }: { readonly slice: Slice; reado
       route="/revenue/invoices"
       params={{ query: { ...slice, customer } }}
       columns={columns}
-      keyOf={({ invoice, plan, kind, charge, meter }) => JSON.stringify([invoice, plan, kind, charge, meter])}
-      empty="This customer earned none of it."
+      keyOf={({ invoice, plan, kind, charge, meter, member }) =>
+        JSON.stringify([invoice, plan, kind, charge, meter, member])
+      }
+      total={total === undefined ? undefined : ["Total", figure(total)]}
+      empty="None of it came from this customer."
       opens={{
-        label: (row) => `Lines of ${chargeOf(row)}`,
+        label: (row) => `Lines of ${chargeOf(row)}${row.member ? ` for ${row.member}` : ""}`,
         to: (row) =>
           row.invoice ? <Lines id={row.invoice} row={row} /> : <p class="muted">No invoice has a line for this.</p>,
       }}
@@ -63,7 +71,8 @@ export function InvoiceParts({ slice, customer }: { readonly slice: Slice; reado
   );
 }
 
-function isOf({ kind, charge, meter }: Row, line: InvoiceLine): boolean {
+function isOf({ kind, charge, meter, member }: Row, line: InvoiceLine): boolean {
+  if ((line.customer ?? null) !== member) return false;
   if (kind === "usage" || kind === "flat")
     return line.kind === "usage" && line.charge === charge && line.meter === meter;
   return line.kind === (kind === "boughtCredit" ? "credit" : kind) && line.deducts === undefined;

@@ -47,9 +47,8 @@ export function OverdueReport({ filters: { currency, age } }: { readonly filters
           totals.map(({ currency: unit, invoices, amountDue, ages }) => (
             <dl key={unit} class="stats aging">
               <Stat
-                label="Overdue"
+                label={`Overdue in ${unit}`}
                 value={figure(amountDue)}
-                unit={unit}
                 note={listing(invoices, { currency: unit })}
               />
               {ages.map((own) => (

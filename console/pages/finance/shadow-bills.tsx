@@ -35,7 +35,8 @@ const COLUMNS: readonly Column<Schemas["ShadowBill"]>[] = [
     head: "Differences",
     kind: "figure",
     cell: ({ summary }) =>
-      summary && figure(Object.entries(summary.counts).reduce((sum, [name, count]) => sum + (name === "agrees" ? 0 : count), 0)),
+      summary &&
+      figure(Object.entries(summary.counts).reduce((sum, [name, count]) => sum + (name === "agrees" ? 0 : count), 0)),
   },
 ];
 
@@ -103,9 +104,9 @@ function Upload(): JSX.Element {
           <input name="tolerance" inputMode="decimal" placeholder="0.01" autocomplete="off" />
         </label>
         <label class="field">
-          Dates such as 01/03/2026
+          Order of dates
           <select name="dates">
-            <option value="">As the file shows</option>
+            <option value="">Automatic</option>
             <option value="dayFirst">Day first</option>
             <option value="monthFirst">Month first</option>
           </select>

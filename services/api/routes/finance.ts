@@ -25,7 +25,7 @@ import {
 } from "../../../store/revenue/index.js";
 import type { App } from "../app.js";
 import { invoiceSchema } from "../invoice-schema.js";
-import { listOf, pageQuery } from "../schemas.js";
+import { decimalText, listOf, pageQuery } from "../schemas.js";
 
 const heldDraftSchema = invoiceSchema
   .pick({
@@ -81,7 +81,7 @@ export function addFinanceRoutes(app: App, runtime: Needs<"catalogs" | "clock" |
         summary: "One customer's revenue in a month, by invoice and charge",
         description: AFTER_REVENUE,
         querystring: pageQuery.extend({ ...sliceSchema.shape, customer: nameSchema }),
-        response: { 200: listOf(invoicePartSchema) },
+        response: { 200: listOf(invoicePartSchema).extend({ total: decimalText.describe("Of all pages") }) },
       },
     },
     ({ query }) => listInvoiceParts(runtime.db, query),
