@@ -163,13 +163,11 @@ function suite() {
 
   it("compares a file once, and keeps its differences for a read key", async () => {
     const choose = (text) =>
-      own.page
-        .getByLabel("Their invoices")
-        .setInputFiles({
-          name: "<b>old.csv",
-          mimeType: "text/csv",
-          buffer: Buffer.from(`customer,period_start,total\n${text}`),
-        });
+      own.page.getByLabel("Their invoices").setInputFiles({
+        name: "<b>old.csv",
+        mimeType: "text/csv",
+        buffer: Buffer.from(`customer,period_start,total\n${text}`),
+      });
     await visit("/finance/shadow");
     await choose("acme,soon,1\n");
     await button("Compare").click();

@@ -30,6 +30,7 @@ import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
 import { addSendRoutes } from "./sends.js";
+import { addSeriesRoutes } from "./series.js";
 import { addShadowBillRoutes } from "./shadow-bills.js";
 import { addSourceRoutes } from "./sources.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
@@ -53,6 +54,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addCatalogRoutes,
   addCatalogEditingRoutes,
   addCustomerRoutes,
+  addSeriesRoutes,
   addSubscriptionRoutes,
   addInvoiceRoutes,
   addFinalizeRoutes,
