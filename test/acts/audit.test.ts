@@ -154,7 +154,7 @@ describeOnStack("the audit log", () => {
 
   it("has repairs, and leaves out no route that changes something", async () => {
     await act("POST /reconciliation/mend");
-    await act("POST /catalog/trials", [], catalogAt("7"));
+    await act("POST /catalog/trials", [], catalogAt("1"));
     await act("POST /lanes/recover");
     expect((await act("POST /lanes/new-epoch", [], { force: true })).after.asked).toEqual({ force: true });
 

@@ -127,12 +127,14 @@ it("adds up to the invoices, with fees and corrections on their own days and eac
   expect((await books.get("/reconciliation")).body.discrepancies).toEqual([]);
 });
 
-it("spreads the level that a gauge carried into a cycle over its days", async () => {
-  const meters = { seats: { event: "seat", aggregation: "timeWeighted" } };
-  const subscriptions = [{ customer: "acme", plan: "team", start: "2026-03-01" }];
-  const catalog = catalogOf({ team: { charges: { seats: PER_UNIT } } }, { meters, subscriptions });
-  const books = await booksForTest({ catalog, env: undefined, now: "2026-05-01" });
-  await books.send([used("acme", "03-02", 30, "seat"), used("acme", "04-10", 30, "seat")]);
-  const [seats] = (await books.get("/overview?from=2026-04-01&to=2026-05-01")).body.revenue[0].meters;
-  expect(seats.daily).toEqual(Array(30).fill("1"));
+describeOnStack("a gauge in the overview", () => {
+  it("spreads the level that a gauge carried into a cycle over its days", async () => {
+    const meters = { seats: { event: "seat", aggregation: "timeWeighted" } };
+    const subscriptions = [{ customer: "acme", plan: "team", start: "2026-03-01" }];
+    const catalog = catalogOf({ team: { charges: { seats: PER_UNIT } } }, { meters, subscriptions });
+    const books = await booksForTest({ catalog, now: "2026-05-01" });
+    await books.send([used("acme", "03-02", 30, "seat"), used("acme", "04-10", 30, "seat")]);
+    const [seats] = (await books.get("/overview?from=2026-04-01&to=2026-05-01")).body.revenue[0].meters;
+    expect(seats.daily).toEqual(Array(30).fill("1"));
+  });
 });
