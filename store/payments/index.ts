@@ -1,4 +1,5 @@
 export * from "./overdue.js";
+export * from "./overdue-invoices.js";
 export * from "./payment-rows.js";
 export * from "./push-claims.js";
 export * from "./push-queue.js";

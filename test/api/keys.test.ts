@@ -25,8 +25,8 @@ describeOnStack("API keys", () => {
         for (const [scope, key] of Object.entries(held)) {
           expect((await statusWith(key)) === 403, `${scope}: ${method} ${path}`).toBe(security[0].apiKey[0] !== scope);
         }
-        // A comparison only reads, and is a POST for the size of its body.
-        if (method !== "GET" && path !== "/comparisons")
+        // A comparison or a check only reads, and is a POST for the size of its body.
+        if (method !== "GET" && !["/comparisons", "/catalog/check"].includes(path))
           expect(security[0].apiKey, `${method} ${path}`).not.toEqual(["read"]);
       }
     }
