@@ -6658,6 +6658,8 @@ export interface paths {
                                 next: number;
                                 until: number;
                             }[];
+                            /** @description Of a void by identity: how many different ones it names */
+                            namedEvents: number | null;
                             /** @description Of a void: the identities that no event has */
                             readonly unknownEvents: {
                                 customer: string;
