@@ -26,6 +26,8 @@ export interface Config {
   readonly stripe?: StripeSettings;
   readonly stripeWebhookSecret?: string;
   readonly allowPrivateWebhooks: boolean;
+  /** Where customers reach the API, with no slash at its end. */
+  readonly publicUrl?: string;
   readonly logLevel: string | undefined;
 }
 
@@ -65,6 +67,12 @@ const variablesSchema = z
     METERLINE_LEASE_WRITE_OFF_MS: count,
     METERLINE_IDLE_TRANSACTION_MS: count,
     METERLINE_ALLOW_PRIVATE_WEBHOOKS: z.stringbool(),
+    METERLINE_PUBLIC_URL: z
+      .string()
+      .refine(
+        (url) => /^https?:\/\/[^?#@]+$/.test(url) && URL.canParse(url),
+        "must be an http or https URL with no query, such as https://billing.example.com",
+      ),
     METERLINE_LOG_LEVEL: z
       .string()
       .toLowerCase()
@@ -105,6 +113,7 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
       : undefined,
     stripeWebhookSecret: variables.STRIPE_WEBHOOK_SECRET || undefined,
     allowPrivateWebhooks: variables.METERLINE_ALLOW_PRIVATE_WEBHOOKS ?? false,
+    publicUrl: variables.METERLINE_PUBLIC_URL?.replace(/\/+$/, ""),
     logLevel: variables.METERLINE_LOG_LEVEL,
   };
 }

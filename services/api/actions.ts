@@ -30,6 +30,10 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "POST /reconciliation/mend": "books.mend",
   "POST /lanes/recover": "books.recoverLanes",
   "POST /lanes/new-epoch": "books.restore",
+  "POST /customers/:id/portal-links": "portalLink.create",
+  "POST /customers/:id/portal-links/:link/revoke": "portalLink.revoke",
+  "PUT /customers/:id/spend-alert": "spendAlert.put",
+  "DELETE /customers/:id/spend-alert": "spendAlert.delete",
   "POST /keys": "key.create",
   "POST /keys/revoke": "key.revoke",
 };

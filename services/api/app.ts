@@ -9,12 +9,11 @@ import fastify, {
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { parseWith } from "../../domain/documents/index.js";
-import type { KeyRing } from "./key-ring.js";
 import { OPENAPI_OPTIONS } from "./openapi-options.js";
 import { handleError, sendProblem } from "./problems.js";
 import { MAX_BODY_BYTES, readBodies } from "./read-bodies.js";
 import { refuseUnknown } from "./refuse-unknown.js";
-import { requireScopes } from "./require-scopes.js";
+import { type Keys, requireScopes } from "./require-scopes.js";
 
 /** A route gives zod schemas in `schema`, and its scope in `config`. It refuses by throwing a `MeterlineError`. */
 export type App = FastifyInstance<
@@ -28,7 +27,7 @@ export type App = FastifyInstance<
 /** Everything that routes share, and no route. */
 export async function createApp(
   logger: FastifyBaseLogger,
-  keys: Pick<KeyRing, "scopesOf">,
+  keys: Keys,
   onError: typeof handleError = handleError,
 ): Promise<App> {
   const app = fastify({

@@ -7,6 +7,8 @@ import { expiryOf, isSignedBy } from "./session-token.js";
 
 /** Who made a request that has been let in. A session acts as the key that made it. */
 export async function callerOf({ db }: Needs<"db">, request: FastifyRequest): Promise<Actor> {
+  const { portalLink } = request;
+  if (portalLink) return { actor: `portal:${portalLink.customer}`, keyId: portalLink.id };
   // The one route that changes something and takes no key checks Stripe's signature.
   if (request.routeOptions.config.scope === "public") return { actor: "Stripe", keyId: null };
   const secret = secretOf(request) as string;

@@ -1,10 +1,12 @@
 import { codeOf, MeterlineError } from "../../domain/values/index.js";
 import { createFirstKey } from "../../store/access/index.js";
 import { acting } from "../../store/acts/index.js";
+import { admitToken } from "../../store/portal/index.js";
 import type { Role, Runtime } from "../runtime/index.js";
 import { createApp } from "./app.js";
 import { awaitLedger } from "./await-ledger.js";
 import { callerOf } from "./caller.js";
+import { guardPortal } from "./guard-portal.js";
 import { startKeyRing } from "./key-ring.js";
 import { nameCustomers } from "./name-customers.js";
 import { recordActs } from "./record-acts.js";
@@ -29,9 +31,11 @@ export interface Api extends Role {
 
 export async function startApi(runtime: Runtime, { host, port, operationsOnly }: ApiOptions): Promise<Api> {
   const keys = startKeyRing(runtime);
-  const app = await createApp(runtime.logger, keys);
   const dbFor = routeDatabases(runtime.db);
+  const portal = { ...runtime, db: dbFor(guardPortal) };
+  const app = await createApp(runtime.logger, { ...keys, admitToken: (token) => admitToken(portal, token) });
   recordActs(app, runtime, (request) => callerOf(runtime, request));
+  guardPortal(app, portal);
   nameCustomers(app, runtime.db);
   awaitLedger(app, runtime);
   async function stop(): Promise<void> {

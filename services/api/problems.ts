@@ -37,6 +37,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   tooLarge: 413,
   recordTooLarge: 413,
   unsupportedMediaType: 415,
+  tooManyRequests: 429,
   databaseRestored: 503,
   databaseUnavailable: 503,
   laneStopped: 503,

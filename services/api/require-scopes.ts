@@ -1,8 +1,10 @@
 import type { FastifyRequest } from "fastify";
 import { MeterlineError } from "../../domain/values/index.js";
 import type { Scope } from "../../infra/config/scopes.js";
+import { PORTAL_TOKEN_PREFIX, type PortalLink } from "../../store/portal/index.js";
 import type { App } from "./app.js";
 import type { KeyRing } from "./key-ring.js";
+import { PORTAL_ROUTES } from "./portal-routes.js";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -12,6 +14,8 @@ declare module "fastify" {
   interface FastifyRequest {
     /** Those of the request's key. */
     scopes?: readonly Scope[];
+    /** Where the key is a portal link's token, which has no scope. */
+    portalLink?: PortalLink;
   }
 }
 
@@ -29,13 +33,23 @@ export function secretOf({ headers, routeOptions }: FastifyRequest): string | un
   return /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
 }
 
+export interface Keys extends Pick<KeyRing, "scopesOf"> {
+  /** Give it only to an app that has `guardPortal`. */
+  admitToken?(token: string): Promise<PortalLink>;
+}
+
 /** The key is checked before the body is read. */
-export function requireScopes(app: App, keys: Pick<KeyRing, "scopesOf">): void {
+export function requireScopes(app: App, keys: Keys): void {
   app.addHook("onRequest", async (request) => {
     const needed = request.routeOptions.config.scope ?? "admin";
     if (needed === "public") return;
     const secret = secretOf(request);
     if (secret === undefined) throw new MeterlineError("unauthorized", "Send an API key as Authorization: Bearer KEY");
+    if (keys.admitToken && secret.startsWith(PORTAL_TOKEN_PREFIX)) {
+      request.portalLink = await keys.admitToken(secret);
+      if (`${request.method} ${request.routeOptions.url}` in PORTAL_ROUTES || request.is404) return;
+      throw new MeterlineError("forbidden", "A portal link cannot do this");
+    }
     const held = await keys.scopesOf(secret, needed);
     if (held === undefined) throw new MeterlineError("unauthorized", "The API key is unknown or revoked");
     request.scopes = held;

@@ -110,7 +110,7 @@ async function judge(
   await queueWebhooks(tx, history, crossings.found.map(notificationOf), nowUs);
 }
 
-function notificationOf({ key, threshold, reading }: Crossing): Notification {
+export function notificationOf({ key, threshold, reading }: Crossing): Notification {
   const { alert, on, meter = null, value, currency, customer, period } = reading;
   return {
     type: "alert.triggered",

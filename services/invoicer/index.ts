@@ -6,6 +6,7 @@ import { Finalizer } from "./finalizer.js";
 import { fireAlerts } from "./fire-alerts.js";
 import { Opener } from "./opener.js";
 import { prune } from "./prune.js";
+import { SpendWatch } from "./spend-watch.js";
 import { ThresholdWatch } from "./threshold-watch.js";
 import { WebhookSender } from "./webhook-sender.js";
 
@@ -14,6 +15,7 @@ export { openAllPeriods } from "./opener.js";
 
 const INTERVAL_MS = 250;
 const NOTIFY_INTERVAL_MS = 500;
+const SPEND_INTERVAL_MS = 3000;
 const PRUNE_INTERVAL_MS = 3_600_000;
 
 /** Several may run at once: each step decides under a lock whether it is still to be done. */
@@ -22,6 +24,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
   const closer = new Closer(runtime);
   const finalizer = new Finalizer(runtime);
   const thresholds = new ThresholdWatch(runtime);
+  const spending = new SpendWatch(runtime);
   const sender = new WebhookSender(runtime);
   const running = together(
     repeat(runtime, "open periods", INTERVAL_MS, (signal) => opener.step(signal)),
@@ -29,6 +32,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
     repeat(runtime, "finalize invoices", INTERVAL_MS, () => finalizer.step()),
     repeat(runtime, "invoice at thresholds", NOTIFY_INTERVAL_MS, (signal) => thresholds.step(signal)),
     repeat(runtime, "fire alerts", NOTIFY_INTERVAL_MS, () => fireAlerts(runtime)),
+    repeat(runtime, "fire customers' spend alerts", SPEND_INTERVAL_MS, () => spending.step()),
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
     startCollecting(runtime),

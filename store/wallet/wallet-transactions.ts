@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Account, Grant } from "../../domain/accounts/index.js";
 import { decimal, formatDecimal, formatInstant } from "../../domain/values/index.js";
 import {
   compareKeys,
@@ -9,6 +10,7 @@ import {
   hasStarted,
 } from "../../domain/wallet/index.js";
 import { anyOf, builder, type Row } from "../../infra/db/builder.js";
+import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { loadGrants } from "../accounts/index.js";
 import type { Needs } from "../needs.js";
@@ -42,10 +44,7 @@ export function listWalletTransactions(
       const nowUs = runtime.clock.nowUs();
       const wallet = await loadWallet(runtime, tx, query, nowUs);
       const currency = wallet.currency ?? "";
-      const all = new Map(
-        [...(await loadGrants(tx, [customer])), ...wallet.account.grants].map((each) => [each.id, each]),
-      );
-      const grants = [...all.values()].filter((grant) => grant.currency === currency && hasStarted(grant, nowUs));
+      const grants = await startedGrants(tx, wallet.account, currency, nowUs);
       const movements = await builder(tx)
         .selectFrom("wallet_transactions")
         .selectAll()
@@ -75,6 +74,14 @@ export function listWalletTransactions(
     },
     { snapshot: true },
   );
+}
+
+/** With the plan's credit of earlier cycles, which a loaded account lacks. */
+export async function startedGrants(tx: Sql, account: Account, currency: string, nowUs: number): Promise<Grant[]> {
+  const all = new Map(
+    [...(await loadGrants(tx, [account.customer])), ...account.grants].map((each) => [each.id, each]),
+  );
+  return [...all.values()].filter((grant) => grant.currency === currency && hasStarted(grant, nowUs));
 }
 
 function ofEntry({ key: [timeUs, grantId, kind], amount }: GrantEntry, currency: string): WalletTransaction {

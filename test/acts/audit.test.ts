@@ -89,9 +89,14 @@ describeOnStack("the audit log", () => {
     const { body } = await act("POST /keys", [], { name: "gateway", scopes: ["ingest"] });
     await act("POST /keys/revoke", [], { key: body.key });
 
+    const link = (await act("POST /customers/:id/portal-links", ["beta"], {})).body;
+    await act("POST /customers/:id/portal-links/:link/revoke", ["beta", link.id]);
+    await act("PUT /customers/:id/spend-alert", ["beta"], { amount: "5" });
+    await act("DELETE /customers/:id/spend-alert", ["beta"]);
+
     const stored = await api.runtime.db.query("select * from acts join act_changes on act = acts.id");
     const text = JSON.stringify([stored, await log()]);
-    for (const secret of [body.key, maria.key, ADMIN_KEY]) {
+    for (const secret of [body.key, link.token, maria.key, ADMIN_KEY]) {
       for (const form of [secret.slice(0, 10), hashKey(secret)]) expect(text).not.toContain(form);
     }
     expect(text).not.toContain("path-secret");

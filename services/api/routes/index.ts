@@ -24,6 +24,8 @@ import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
 import { addOverviewRoutes } from "./overview.js";
 import { addPaymentRoutes } from "./payments.js";
+import { addPortalRoutes } from "./portal.js";
+import { addPortalLinkRoutes } from "./portal-links.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
@@ -71,6 +73,8 @@ export const ROUTES: readonly AddRoutes[] = [
   addOverviewRoutes,
   addMarginRoutes,
   addLaneRoutes,
+  addPortalLinkRoutes,
+  addPortalRoutes,
   addKeyRoutes,
   addAuditRoutes,
   addConsoleRoutes,

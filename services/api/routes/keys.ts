@@ -2,6 +2,7 @@ import { z } from "zod";
 import { SCOPES } from "../../../infra/config/scopes.js";
 import { createKey, listKeys, revokeKey } from "../../../store/access/index.js";
 import type { Needs } from "../../../store/needs.js";
+import { PORTAL_TOKEN_PREFIX, revokeLink } from "../../../store/portal/index.js";
 import type { App } from "../app.js";
 import { instantText, listOf } from "../schemas.js";
 
@@ -53,10 +54,16 @@ export function addKeyRoutes(app: App, { db, clock }: Needs<"clock" | "db">): vo
     {
       schema: {
         summary: "Revoke a key",
-        body: z.strictObject({ key: z.string().describe("Its id, or the secret itself") }),
+        body: z.strictObject({
+          key: z.string().describe("Its id, or the secret itself, which may be a portal link's token"),
+        }),
         response: { 200: keySchema },
       },
     },
-    ({ body }) => revokeKey(db, body.key, clock.nowUs()),
+    async ({ body }) => {
+      if (!body.key.startsWith(PORTAL_TOKEN_PREFIX)) return revokeKey(db, body.key, clock.nowUs());
+      const { id, customer, createdAt, revokedAt } = await revokeLink({ db, clock }, body.key);
+      return { id, name: `portal:${customer}`, prefix: PORTAL_TOKEN_PREFIX, scopes: [], createdAt, revokedAt };
+    },
   );
 }

@@ -1,0 +1,3 @@
+export * from "./links.js";
+export * from "./reach.js";
+export * from "./summary.js";

@@ -1,0 +1,47 @@
+import { Buckets } from "../../domain/series/index.js";
+import { DAY_US, decimal, formatDecimal, formatInstant, sumOf } from "../../domain/values/index.js";
+import { balanceOf, grantEntries } from "../../domain/wallet/index.js";
+import type { Needs } from "../needs.js";
+import { timezoneAt } from "../series/index.js";
+import { startedGrants } from "./wallet-transactions.js";
+import { loadWallet, type WalletQuery } from "./wallets.js";
+
+export interface BurnDown {
+  readonly currency: string | null;
+  readonly days: readonly { readonly start: string; readonly used: string; readonly balance: string }[];
+}
+
+const DAYS = 30;
+
+/** The wallet's transactions by the customer's days, up to today, each day with the balance that it left. */
+export function readBurnDown(
+  runtime: Needs<"catalogs" | "clock" | "db" | "environment">,
+  query: WalletQuery,
+): Promise<BurnDown> {
+  const nowUs = runtime.clock.nowUs();
+  return runtime.db.transaction(
+    async (tx) => {
+      const { account, currency } = await loadWallet(runtime, tx, query, nowUs);
+      const grants = await startedGrants(tx, account, currency ?? "", nowUs);
+      const buckets = new Buckets(timezoneAt(account, await runtime.catalogs.load(tx), nowUs), "day");
+      const span = { fromUs: buckets.at(nowUs - DAYS * DAY_US).toUs, toUs: buckets.at(nowUs).toUs };
+      const starts = buckets.edgesIn(span).slice(0, -1);
+      const draws = await tx.query<{ day: number; amount: string }>(
+        `select width_bucket(created_at, $3::timestamptz[]) - 1 as day, sum(amount) as amount from wallet_transactions
+         where customer = $1 and grant_id = any($2::text[]) and created_at >= ($3::timestamptz[])[1] group by 1`,
+        [account.customer, grants.map(({ id }) => id), starts.map(formatInstant)],
+      );
+      const entries = grantEntries(grants, nowUs);
+      let balance = balanceOf(account.grants, currency ?? "", nowUs);
+      const days = [...starts.entries()].reverse().map(([index, startUs]) => {
+        const used = decimal(draws.find(({ day }) => day === index)?.amount ?? "0");
+        const day = { start: formatInstant(startUs), used: formatDecimal(used), balance: formatDecimal(balance) };
+        const own = entries.filter(({ key: [us] }) => startUs <= us && us < (starts[index + 1] ?? Infinity));
+        balance += used - sumOf(own, ({ amount }) => amount);
+        return day;
+      });
+      return { currency, days: days.reverse() };
+    },
+    { snapshot: true },
+  );
+}
