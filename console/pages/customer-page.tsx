@@ -15,6 +15,7 @@ import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
 import { CommitmentsPanel, LevelsPanel, TreePanel } from "./contract-panels.js";
 import { InvoiceList } from "./invoice-list.js";
+import { PortalLinksPanel } from "./portal-links-panel.js";
 import { SubscriptionsPanel } from "./subscriptions-panel.js";
 import { WalletPanel } from "./wallet-panel.js";
 
@@ -116,6 +117,7 @@ function Account({ customer }: { readonly customer: Customer }): JSX.Element {
       </Panel>
       <WalletPanel customer={id} query={wallet} />
       <TreePanel customer={customer} />
+      <PortalLinksPanel customer={id} />
     </>
   );
 }

@@ -19,7 +19,11 @@ const INPUTS: readonly TaskInput[] = [
       ["P30D", "30 days"],
     ],
   },
-  { name: "dimensions", label: "More properties to show", help: "With commas between. Those on its invoices are always shown." },
+  {
+    name: "dimensions",
+    label: "More properties to show",
+    help: "With commas between. Those on its invoices are always shown.",
+  },
 ];
 
 export function PortalLinksPanel({ customer: id }: { readonly customer: string }): JSX.Element {
@@ -44,7 +48,11 @@ export function PortalLinksPanel({ customer: id }: { readonly customer: string }
           { head: "Made", cell: ({ createdAt }) => time(createdAt) },
           { head: "Expires", cell: ({ expiresAt }) => time(expiresAt) },
           { head: "Status", cell: ({ status }) => <Badge status={status} /> },
-          { head: "Action", kind: "figure", cell: (link) => link.status === "active" && <Revoke id={id} link={link.id} /> },
+          {
+            head: "Action",
+            kind: "figure",
+            cell: (link) => link.status === "active" && <Revoke id={id} link={link.id} />,
+          },
         ]}
       />
     </Panel>
@@ -60,7 +68,9 @@ function NewLink({ id }: { readonly id: string }): JSX.Element {
       confirm="Make the link"
       act={async ({ expiresIn, dimensions = "" }) => {
         const body = { expiresIn, dimensions: dimensions.split(",").flatMap((name) => name.trim() || []) };
-        const { url } = await request((client) => client.post("/customers/{id}/portal-links", { params: { path: { id } }, body }));
+        const { url } = await request((client) =>
+          client.post("/customers/{id}/portal-links", { params: { path: { id } }, body }),
+        );
         const shown = (
           <>
             <p>

@@ -15,7 +15,8 @@ export function Account({ summary }: SummaryProps): JSX.Element {
   const { id, forecast } = summary;
   const query = useQuery("/customers/{id}/spend-alert", { path: { id } });
   const alert = query.data?.alert;
-  const isOver = (cost: string): boolean => alert?.currency === forecast?.currency && decimal(cost) >= decimal(alert?.amount ?? "0");
+  const isOver = (cost: string): boolean =>
+    alert?.currency === forecast?.currency && decimal(cost) >= decimal(alert?.amount ?? "0");
   return (
     <>
       {forecast && alert && isOver(forecast.cost) && (
@@ -44,14 +45,21 @@ function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryP
   return (
     <>
       <dl class="stats">
-        <Stat label="Usage so far" value={amount(costSoFar, currency)} unit={currency} note="Before fees, discounts and credit" />
+        <Stat
+          label="Usage so far"
+          value={amount(costSoFar, currency)}
+          unit={currency}
+          note="Before fees, discounts and credit"
+        />
         <Stat label="Forecast" value={amount(cost, currency)} unit={currency} note="Usage by the end of the cycle" />
         {(bill || drafts.error) && (
           <Stat
             label="Bill so far"
             value={bill ? figure(bill.totalWithTax) : "—"}
             unit={bill?.currency}
-            note={drafts.error?.message ?? `With fees, credit and tax${children.length > 0 ? ", for all accounts" : ""}`}
+            note={
+              drafts.error?.message ?? `With fees, credit and tax${children.length > 0 ? ", for all accounts" : ""}`
+            }
           />
         )}
         <Stat label="Plan" value={plan ?? "—"} note={localPeriod(timezone, periodStart, periodEnd)} />

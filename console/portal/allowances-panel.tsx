@@ -11,7 +11,8 @@ import { chargeName, REFRESH_MS, type SummaryProps } from "./summary.js";
 export function AllowancesPanel({ summary }: SummaryProps): JSX.Element | null {
   const query = useQuery("/customers/{id}/usage", { path: { id: summary.id } }, REFRESH_MS);
   const nowMs = Date.parse(summary.forecast?.asOf ?? "");
-  const isInForce = ({ from, to }: ChargeUsage): boolean => !from || !to || (Date.parse(from) <= nowMs && nowMs < Date.parse(to));
+  const isInForce = ({ from, to }: ChargeUsage): boolean =>
+    !from || !to || (Date.parse(from) <= nowMs && nowMs < Date.parse(to));
   const charges = (query.data?.data[0]?.charges ?? []).filter((each) => Number(each.allowance) > 0 && isInForce(each));
   if (!query.error && charges.length === 0) return null;
   return (

@@ -10,6 +10,8 @@ import { Chart } from "./chart.js";
 import { localFormat, localPeriod } from "./local-times.js";
 import { REFRESH_MS, type SummaryProps } from "./summary.js";
 
+const LEAST_DAYS = 7;
+
 // Many customers have neither, so each panel shows only once it has something to say.
 
 export function CreditPanel({ summary }: SummaryProps): JSX.Element | null {
@@ -32,7 +34,8 @@ export function CreditPanel({ summary }: SummaryProps): JSX.Element | null {
                 {
                   head: "Credit",
                   kind: "text",
-                  cell: ({ id, start, createdAt }) => (id.startsWith("plan:") ? "Included in your plan" : `From ${date(start ?? createdAt)}`),
+                  cell: ({ id, start, createdAt }) =>
+                    id.startsWith("plan:") ? "Included in your plan" : `From ${date(start ?? createdAt)}`,
                 },
                 { head: "Expires", cell: ({ expires }) => (expires ? date(expires) : "Never") },
                 { head: "Amount", kind: "figure", cell: (grant) => money(grant.amount, grant.currency) },
@@ -50,16 +53,23 @@ function Balances({ summary: { id, timezone } }: SummaryProps): JSX.Element {
   const day = localFormat(timezone, "day");
   return (
     <Loaded query={useQuery("/customers/{id}/wallet/burn-down", { path: { id } })}>
-      {({ currency, days }) =>
-        currency && (
+      {({ currency, days: all }) => {
+        const first = all.findIndex(({ used, balance }) => used !== "0" || balance !== "0");
+        const days = all.slice(Math.min(first, all.length - LEAST_DAYS));
+        if (currency === null || first < 0) return null;
+        return (
           <Chart
-            label="Credit left at the end of each day"
+            label="Credit used and left on each day"
             times={days.map(({ start }) => day(start))}
-            series={[{ name: `Left, ${currency}`, values: days.map(({ balance }) => balance) }]}
+            series={[
+              { name: "Left", values: days.map(({ balance }) => balance) },
+              { name: "Used that day", values: days.map(({ used }) => used), muted: true },
+            ]}
             write={(value) => amount(value, currency)}
+            stacked
           />
-        )
-      }
+        );
+      }}
     </Loaded>
   );
 }
@@ -77,7 +87,12 @@ export function CommitmentsPanel({ summary: { id, timezone } }: SummaryProps): J
               <h3>
                 {localPeriod(timezone, start, end)} <Badge status={status} />
               </h3>
-              <progress class="wide" aria-label="Commitment used" value={Number(used)} max={Number(used) + Number(remaining)} />
+              <progress
+                class="wide"
+                aria-label="Commitment used"
+                value={Number(used)}
+                max={Number(used) + Number(remaining)}
+              />
               <Fields
                 of={{
                   Used: money(used, currency),

@@ -31,7 +31,9 @@ export function chartSeries(
     values[index] = (values[index] ?? 0n) + decimal(row[split.field] ?? "0");
   }
   const total = (values: readonly Decimal[]): Decimal => sumOf(values, (value) => value);
-  const largest = [...groups].filter(([, values]) => values.some(Boolean)).sort(([, a], [, b]) => Number(total(b) - total(a)));
+  const largest = [...groups]
+    .filter(([, values]) => values.some(Boolean))
+    .sort(([, a], [, b]) => Number(total(b) - total(a)));
   const others = largest.splice(MAX_SERIES);
   const series = largest.map(([name, values]): Series => ({ name, values: values.map(formatDecimal) }));
   if (split.rest && others.length > 0) {

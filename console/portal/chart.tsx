@@ -22,7 +22,12 @@ export function Chart({ times, ...chart }: ChartProps): JSX.Element {
       <BarChart {...chart} categories={times} />
       <details>
         <summary>Show as a table</summary>
-        <Table label={label} columns={[{ head: "When", cell: (index) => times[index] }, ...figures]} rows={rows} keyOf={String} />
+        <Table
+          label={label}
+          columns={[{ head: "When", cell: (index) => times[index] }, ...figures]}
+          rows={rows}
+          keyOf={String}
+        />
       </details>
     </>
   );

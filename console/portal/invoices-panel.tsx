@@ -28,7 +28,11 @@ export function InvoicesPanel({ summary: { id, timezone } }: SummaryProps): JSX.
           { head: "For", cell: (invoice) => localPeriod(zoneOf(invoice), invoice.periodStart, invoice.periodEnd) },
           { head: "Due", cell: (invoice) => invoice.dueAt && localFormat(zoneOf(invoice), "date")(invoice.dueAt) },
           { head: "Status", cell: ({ creditNote, paymentStatus }) => !creditNote && <Badge status={paymentStatus} /> },
-          { head: "Total", kind: "figure", cell: ({ totalWithTax, currency }) => `${figure(totalWithTax)} ${currency}` },
+          {
+            head: "Total",
+            kind: "figure",
+            cell: ({ totalWithTax, currency }) => `${figure(totalWithTax)} ${currency}`,
+          },
           {
             head: "Download",
             kind: "figure",
@@ -36,7 +40,9 @@ export function InvoicesPanel({ summary: { id, timezone } }: SummaryProps): JSX.
               <DownloadButton
                 label="PDF"
                 fileName={`${titleOf(invoice)}.pdf`}
-                ask={(client) => client.get("/invoices/{id}/pdf", { params: { path: { id: invoice.id } }, parseAs: "stream" })}
+                ask={(client) =>
+                  client.get("/invoices/{id}/pdf", { params: { path: { id: invoice.id } }, parseAs: "stream" })
+                }
               />
             ),
           },

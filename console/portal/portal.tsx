@@ -6,8 +6,8 @@ import { useViewState } from "../route.js";
 import { Announcement } from "../ui/announcement.js";
 import { Loaded } from "../ui/loaded.js";
 import { Account } from "./account.js";
-import { REFRESH_MS } from "./summary.js";
 import { Choice } from "./choice.js";
+import { REFRESH_MS } from "./summary.js";
 
 /** The link's own part of the address. It stays there, so that a reload needs no storage. */
 function linkInAddress(): { token: string | null; customer: string | null } {

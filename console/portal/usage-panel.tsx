@@ -66,18 +66,28 @@ export function UsagePanel({ summary }: SummaryProps): JSX.Element {
     <DownloadButton
       label="Download CSV"
       fileName="usage.csv"
-      ask={(client) => client.get(ROUTE, { params: { ...params, query: { ...params.query, format: "csv" } }, parseAs: "stream" })}
+      ask={(client) =>
+        client.get(ROUTE, { params: { ...params, query: { ...params.query, format: "csv" } }, parseAs: "stream" })
+      }
     />
   );
   return (
-    <Panel title="Usage" note={`${what} by ${span.bucket}, in ${timezone.replaceAll("_", " ")} time`} actions={csv}>
+    <Panel title="Usage" note={`${what} by ${span.bucket} (${timezone.replaceAll("_", " ")})`} actions={csv}>
       <div class="form">
-        <Choice label="Time" value={spanName} choices={[...spans].map(([name, [label]]) => [name, label])} onChoose={setSpan} />
+        <Choice
+          label="Time"
+          value={spanName}
+          choices={[...spans].map(([name, [label]]) => [name, label])}
+          onChoose={setSpan}
+        />
         {meters.length > 1 && (
           <Choice
             label="Of"
             value={meter?.meter ?? ""}
-            choices={[["", "Everything"], ...meters.map((each) => [each.meter, meterName(summary, each.meter)] as const)]}
+            choices={[
+              ["", "Everything"],
+              ...meters.map((each) => [each.meter, meterName(summary, each.meter)] as const),
+            ]}
             onChoose={setMeter}
           />
         )}
@@ -90,18 +100,32 @@ export function UsagePanel({ summary }: SummaryProps): JSX.Element {
           />
         )}
         {meter && hasCost && (
-          <Choice label="Show" value={field} choices={[["cost", "Cost"], ["quantity", "Quantity"]]} onChoose={setField} />
+          <Choice
+            label="Show"
+            value={field}
+            choices={[
+              ["cost", "Cost"],
+              ["quantity", "Quantity"],
+            ]}
+            onChoose={setField}
+          />
         )}
       </div>
       <Loaded query={query}>
         {(answer) => {
           const chart = chartSeries(answer, span.bucket, { field, nameOf, rest: adds });
           if (chart.series.length === 0) {
-            return <p class="placeholder">{answer.series.length > 0 ? "This usage cost nothing." : "There is no usage in this time."}</p>;
+            return (
+              <p class="placeholder">
+                {answer.series.length > 0 ? "This usage cost nothing." : "There is no usage in this time."}
+              </p>
+            );
           }
           return (
             <>
-              {answer.next && <p class="notice warn">The chart stops short, as there is too much to draw. The CSV has it all.</p>}
+              {answer.next && (
+                <p class="notice warn">The chart stops short, as there is too much to draw. The CSV has it all.</p>
+              )}
               <Chart
                 {...chart}
                 label={`${what} by ${span.bucket}`}

@@ -4,7 +4,7 @@ import { balanceOf, grantEntries } from "../../domain/wallet/index.js";
 import type { Needs } from "../needs.js";
 import { timezoneAt } from "../series/index.js";
 import { startedGrants } from "./wallet-transactions.js";
-import { loadWallet, type WalletQuery } from "./wallets.js";
+import { loadWallet, standingGrants, type WalletQuery } from "./wallets.js";
 
 export interface BurnDown {
   readonly currency: string | null;
@@ -13,7 +13,7 @@ export interface BurnDown {
 
 const DAYS = 30;
 
-/** The wallet's transactions by the customer's days, up to today, each day with the balance that it left. */
+/** The wallet's transactions by the customer's days, up to today, each day with the balance that it left. What a tree's drafts draw counts today. */
 export function readBurnDown(
   runtime: Needs<"catalogs" | "clock" | "db" | "environment">,
   query: WalletQuery,
@@ -32,9 +32,11 @@ export function readBurnDown(
         [account.customer, grants.map(({ id }) => id), starts.map(formatInstant)],
       );
       const entries = grantEntries(grants, nowUs);
-      let balance = balanceOf(account.grants, currency ?? "", nowUs);
+      let balance = balanceOf(await standingGrants(runtime, tx, account), currency ?? "", nowUs);
+      const inDrafts = balanceOf(account.grants, currency ?? "", nowUs) - balance;
       const days = [...starts.entries()].reverse().map(([index, startUs]) => {
-        const used = decimal(draws.find(({ day }) => day === index)?.amount ?? "0");
+        const drawn = decimal(draws.find(({ day }) => day === index)?.amount ?? "0");
+        const used = index === starts.length - 1 ? drawn + inDrafts : drawn;
         const day = { start: formatInstant(startUs), used: formatDecimal(used), balance: formatDecimal(balance) };
         const own = entries.filter(({ key: [us] }) => startUs <= us && us < (starts[index + 1] ?? Infinity));
         balance += used - sumOf(own, ({ amount }) => amount);

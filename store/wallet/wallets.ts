@@ -79,14 +79,19 @@ export function getWallet(
     async (tx) => {
       const nowUs = runtime.clock.nowUs();
       const { account, currency } = await loadWallet(runtime, tx, query, nowUs);
-      const pays = account.settles && (await isPayer(tx, account.customer));
-      const shared = pays ? (await settlerOf(runtime, tx, account.customer))?.grants() : undefined;
-      const all = account.grants.map((grant) => shared?.find(({ id }) => id === grant.id) ?? grant);
+      const all = await standingGrants(runtime, tx, account);
       const grants = all.filter(({ amount }) => amount > 0n).map((grant) => grantView(grant, nowUs));
       return { balance: formatDecimal(balanceOf(all, currency ?? "", nowUs)), currency, grants };
     },
     { snapshot: true },
   );
+}
+
+/** A payer's have also paid for its tree's drafts, for which there is no transaction until the close. */
+export async function standingGrants(runtime: Needs<"catalogs">, tx: Sql, account: Account): Promise<Grant[]> {
+  const pays = account.settles && (await isPayer(tx, account.customer));
+  const shared = pays ? (await settlerOf(runtime, tx, account.customer))?.grants() : undefined;
+  return account.grants.map((grant) => shared?.find(({ id }) => id === grant.id) ?? grant);
 }
 
 /** The account is a copy, which has its plan's credit even if no usage has opened the running period. */

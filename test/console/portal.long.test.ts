@@ -6,6 +6,7 @@ import { describeOnStack, describeWithPrograms } from "../support/stack.js";
 import { driveConsole } from "./drive-console.js";
 
 const MARKUP = `<img src=x onerror="document.title='run'">`;
+const SANDBOX = "allow-scripts allow-same-origin allow-forms allow-downloads";
 const DAY_MS = 86_400_000;
 const day = (offset: number) => new Date(Date.now() + offset * DAY_MS).toISOString().slice(0, 10);
 const unit = (unitAmount) => ({ model: "unit", unitAmount });
@@ -32,7 +33,8 @@ function suite() {
   const { own, dialog, visit, link, button, rows, expectText, fill, press } = driveConsole(catalog);
   const linkFor = async (customer, body = {}) => (await own.api.post(`/customers/${customer}/portal-links`, body)).body;
   const panel = (name) => own.page.getByRole("region", { name, exact: true });
-  const stat = (label) => own.page.locator(".stat", { has: own.page.getByText(label, { exact: true }) }).locator(".value");
+  const stat = (label) =>
+    own.page.locator(".stat", { has: own.page.getByText(label, { exact: true }) }).locator(".value");
   const choose = (label, value) => own.page.getByLabel(label, { exact: true }).selectOption(value);
   const audit = async (query) => (await own.api.get(`/audit?${query}`)).body.entries;
   async function download(control) {
@@ -43,7 +45,9 @@ function suite() {
   /** Another site, which frames the address in its query. */
   const site = createServer((request, response) => {
     const framed = new URL(request.url, own.url).searchParams.get("framed");
-    response.writeHead(200, { "content-type": "text/html" }).end(`<iframe width="400" height="900" src="${framed}"></iframe>`);
+    response
+      .writeHead(200, { "content-type": "text/html" })
+      .end(`<iframe sandbox="${SANDBOX}" height="900" src="${framed}"></iframe>`);
   });
   afterAll(() => void site.close().closeAllConnections());
 
@@ -53,17 +57,31 @@ function suite() {
     await new Promise<void>((resolve) => site.listen(0, "127.0.0.1", resolve));
     await api.put("/customers/acme", { name: "Acme Robotics" });
     await api.put("/customers/acme-eu", { name: MARKUP, parent: "acme" });
-    for (const customer of ["acme", "acme-eu"]) await api.post(`/customers/${customer}/subscriptions`, { plan: "pro", start: day(-11) });
+    for (const customer of ["acme", "acme-eu"])
+      await api.post(`/customers/${customer}/subscriptions`, { plan: "pro", start: day(-11) });
     await api.put("/customers/idle", {});
     await api.post("/customers/acme/grants", { id: "gift", amount: "100", start: day(-2) });
-    await api.post("/customers/acme/commitments", { id: "year", type: "postpaid", amount: "1000", start: day(-11), end: day(59) });
+    await api.post("/customers/acme/commitments", {
+      id: "year",
+      type: "postpaid",
+      amount: "1000",
+      start: day(-11),
+      end: day(59),
+    });
     await meterline.send(
       Array.from({ length: 11 }, (_, back) => `${day(-1 - back)}T12:00:00Z`).flatMap((time) =>
         [
           ["large", 1000],
           [MARKUP, 500],
         ].map(([model, quantity]) => {
-          return { id: `${time} ${model}`, customer: "acme", type: "call", time, quantity, properties: { model, region: "eu" } };
+          return {
+            id: `${time} ${model}`,
+            customer: "acme",
+            type: "call",
+            time,
+            quantity,
+            properties: { model, region: "eu" },
+          };
         }),
       ),
     );
@@ -73,13 +91,16 @@ function suite() {
   it("shows spend, usage by dimension, allowances, credit and commitments, and keeps its view on a reload", async () => {
     const { url, token } = await linkFor("acme", { dimensions: ["region"] });
     const leaks = [];
-    own.page.on("request", (sent) => `${sent.url()} ${sent.headers().referer}`.includes(token) && leaks.push(sent.url()));
+    own.page.on(
+      "request",
+      (sent) => `${sent.url()} ${sent.headers().referer}`.includes(token) && leaks.push(sent.url()),
+    );
     await own.page.goto(url);
     await expectText(stat("Usage so far"), /^60.00 USD/);
     await expectText(stat("Forecast"), /^(8[4-9]|9\d|10[0-5])\.\d\d USD/);
     await expectText(panel("Included in your plan"), /Requests 8 of 20 used, 12 left/);
-    await expectText(panel("Credit"), /70.00 USD is left/);
-    await expectText(panel("Commitments"), /Used\s+135.00 USD\s+Left to use\s+865.00 USD/);
+    await expectText(panel("Credit"), /40.00 USD is left/);
+    await expectText(panel("Commitments"), /Used\s+105.00 USD\s+Left to use\s+895.00 USD/);
 
     await choose("Of", "tokens");
     await choose("Split by", "model");
@@ -98,8 +119,10 @@ function suite() {
     await own.page.setViewportSize({ width: 360, height: 700 });
     await own.page.goto((await linkFor("acme")).url);
     await expectText(rows("Invoices"), /Invoice 1/);
-    expect(JSON.stringify(await readPdf(await download(button("PDF"))))).toContain("Acme Robotics");
-    const widths = await own.page.locator("html, .table").evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
+    expect(readPdf(await download(button("PDF"))).text).toContain("Acme Robotics");
+    const widths = await own.page
+      .locator("html, .table")
+      .evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
     expect(Math.max(...widths)).toBe(0);
 
     await choose("Account", "acme-eu");
@@ -146,10 +169,11 @@ function suite() {
 
   it("can be framed by another site, as the console cannot", async () => {
     const page = await own.page.context().browser().newPage();
-    const framing = (address) => page.goto(`http://localhost:${(site.address() as { port: number }).port}/?framed=${encodeURIComponent(address)}`);
+    const framing = (address) =>
+      page.goto(`http://localhost:${(site.address() as { port: number }).port}/?framed=${encodeURIComponent(address)}`);
     await framing((await linkFor("acme")).url);
     await page.frameLocator("iframe").getByRole("heading", { name: "Acme Robotics" }).waitFor();
-    const refused = page.waitForEvent("requestfailed");
+    const refused = page.waitForEvent("requestfailed", (request) => request.url() === `${own.url}/`);
     await framing(`${own.url}/`);
     expect((await refused).failure().errorText).toMatch(/BLOCKED_BY_RESPONSE/);
     await page.close();
@@ -166,7 +190,10 @@ function suite() {
     await button("Revoke link").click();
     await press("Revoke");
     await expectText(rows("Portal links"), /Revoked/);
-    expect((await audit("actor=maria")).map(({ action }) => action)).toEqual(["portalLink.revoke", "portalLink.create"]);
+    expect((await audit("actor=maria")).map(({ action }) => action)).toEqual([
+      "portalLink.revoke",
+      "portalLink.create",
+    ]);
 
     await panel("Portal links").getByRole("link", { name: "Audit log" }).click();
     await own.page.getByLabel("Who").fill("maria");
@@ -187,4 +214,4 @@ function suite() {
   });
 }
 
-describeOnStack("the portal", () => describeWithPrograms(["chromium"], "in a browser", suite));
+describeOnStack("the portal", () => describeWithPrograms(["chromium", "pdftotext"], "in a browser", suite));

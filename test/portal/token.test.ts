@@ -97,6 +97,9 @@ describeOnStack("a portal link's token", () => {
     expect(notRefused(await callAll(link, "nobody", "00000000-0000-4000-8000-000000000000"))).toEqual([]);
     const { data } = (await api.get("/invoices", { key: link.token })).body;
     expect(data.map(({ id }) => id)).toEqual((await api.invoices("acme")).map(({ id }) => id));
+    const { token } = await linkFor("secret-rival");
+    expect((await api.get("/invoices?status=final&order=newest", { key: token })).body.data).toEqual([]);
+    expect(await statusOf("/invoices?number=1", { token })).toBe(403);
   });
 
   it("reaches down a tree, and neither up nor across", async () => {
