@@ -98,7 +98,7 @@ export function addPortalRoutes(app: App, runtime: Needs<"catalogs" | "clock" | 
       schema: {
         summary: "Remove a customer's spend alert",
         params: idParams,
-        response: { 200: z.object({ alert: z.null() }) },
+        response: { 200: z.object({ alert: alertSchema.nullable() }) },
       },
     },
     async ({ params }) => {

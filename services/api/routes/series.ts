@@ -32,7 +32,10 @@ const seriesQuery = pageQuery.extend({
     .describe("Event properties, with commas between"),
   where: whereQuery.optional(),
   limit: z.coerce.number().int().min(1).max(10_000).default(1000),
-  format: z.enum(["json", "csv"]).default("json").describe("CSV has every row, and no pages"),
+  format: z
+    .enum(["json", "csv"])
+    .default("json")
+    .describe("`csv` answers with `text/csv`, which has every row and no pages"),
 });
 
 const rowSchema = z.object({
@@ -75,10 +78,6 @@ const seriesSchema = z
   .meta({ id: "UsageSeries" });
 
 export function addSeriesRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db">): void {
-  const content = {
-    "application/json": { schema: seriesSchema },
-    "text/csv": { schema: z.unknown().meta({ type: "string" }) },
-  };
   app.get(
     "/customers/:id/usage/series",
     {
@@ -88,7 +87,7 @@ export function addSeriesRoutes(app: App, runtime: Needs<"catalogs" | "clock" | 
         summary: "Quantity and cost by hour, day or month, with a forecast",
         params: idParams,
         querystring: seriesQuery,
-        response: { 200: { description: "The series", content } },
+        response: { 200: seriesSchema },
       },
     },
     async ({ params, query }, reply) => {
@@ -102,7 +101,7 @@ export function addSeriesRoutes(app: App, runtime: Needs<"catalogs" | "clock" | 
       const groups = (query.groupBy ?? []).map((name) => `group.${name}`);
       const columns = ["start", "localStart", "meter", ...groups, "quantity", "cost", "currency"];
       reply.type(CSV).header("content-disposition", 'attachment; filename="usage.csv"');
-      return reply.send(await csvStream(csvRows(whole), columns, ["quantity", "cost"]));
+      return reply.send((await csvStream(csvRows(whole), columns, ["quantity", "cost"])) as never);
     },
   );
 }
