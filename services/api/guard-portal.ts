@@ -40,6 +40,7 @@ export function guardPortal(app: App, runtime: Runtime): void {
       if (link === undefined) return handler.call(this, request, reply);
       reply.header("cache-control", "no-store");
       const answer = await queued(`${/\/(series|pdf|ubl)$/.test(url)} ${link.customer}`, async () => {
+        if (reply.raw.destroyed) throw new MeterlineError("invalidRequest", "The caller has left");
         await checkReach(runtime, link, rule, request);
         return handler.call(this, request, reply);
       });
