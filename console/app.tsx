@@ -4,11 +4,12 @@ import { CanWrite } from "./api/access.js";
 import { signOut, useSession } from "./api/session.js";
 import { useQuery } from "./api/use-query.js";
 import { AuditPage } from "./pages/audit-page.js";
-import { CatalogPage } from "./pages/catalog-page.js";
+import { CatalogEditor, CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
 import { DeadLettersPage } from "./pages/dead-letters-page.js";
 import { EventsPage } from "./pages/events-page.js";
+import { FinanceReport, RevenueReport } from "./pages/finance/finance-page.js";
 import { InvoicePage } from "./pages/invoice-page.js";
 import { InvoicesPage } from "./pages/invoices-page.js";
 import { OverviewPage } from "./pages/overview-page.js";
@@ -37,7 +38,8 @@ const SECTIONS: readonly Section[] = [
   { path: "events", label: "Events", List: EventsPage, Item: VoidPage },
   { path: "dead-letters", label: "Dead letters", List: DeadLettersPage },
   { path: "webhooks", label: "Webhooks", List: WebhooksPage },
-  { path: "catalog", label: "Catalog", List: CatalogPage },
+  { path: "finance", label: "Finance", List: RevenueReport, Item: FinanceReport },
+  { path: "catalog", label: "Catalog", List: CatalogPage, Item: CatalogEditor },
   { path: "replays", label: "Replays", List: ReplaysPage, Item: ReplayPage },
   { path: "reconciliation", label: "Reconciliation", List: ReconciliationPage },
   { path: "audit", label: "Audit log", List: AuditPage },

@@ -24,7 +24,7 @@ export function RawEvent({ event }: { readonly event: Shown }): JSX.Element {
           "Partition and offset": `${event.partition}, ${event.offset}`,
         }}
       />
-      {properties && <pre>{JSON.stringify(properties, null, 2)}</pre>}
+      {properties && Object.keys(properties).length > 0 && <pre>{JSON.stringify(properties, null, 2)}</pre>}
       {payloadBase64 && <pre>{payloadText(payloadBase64)}</pre>}
     </>
   );

@@ -21,6 +21,7 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "DELETE /customers/:id/budgets/:name": "budget.delete",
   "POST /webhooks/deliveries/:id/retry": "webhook.retry",
   "POST /replay": "replay.create",
+  "POST /catalog/trials": "replay.try",
   "POST /events/void": "replay.void",
   "POST /v1/billing/meter_event_adjustments": "replay.void",
   "POST /v2/billing/meter_event_adjustments": "replay.void",

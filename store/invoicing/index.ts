@@ -7,6 +7,7 @@ export * from "./due-invoices.js";
 export * from "./due-periods.js";
 export * from "./exported-invoices.js";
 export * from "./finalize-invoices.js";
+export * from "./held-drafts.js";
 export * from "./invoices.js";
 export * from "./invoices-of.js";
 export * from "./legal-invoices.js";

@@ -25,6 +25,7 @@ import { payments } from "./0023-payments.js";
 import { journal } from "./0024-journal.js";
 import { portal } from "./0026-portal.js";
 import { search } from "./0027-search.js";
+import { finance } from "./0028-finance.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -55,4 +56,5 @@ export const MIGRATIONS: Migrations = {
   "0024-journal": journal,
   "0026-portal": portal,
   "0027-search": search,
+  "0028-finance": finance,
 };

@@ -21,7 +21,7 @@ const use = (id, time = "2025-01-10T00:00:00Z") => ({ id, customer: "acme", type
 
 /** Usage intake and leases, and what only reads. */
 const NO_ACTS =
-  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/sources\/:name\/preview)$/;
+  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/shadow-bills|\/catalog\/check|\/sources\/:name\/preview)$/;
 
 describeOnStack("the audit log", () => {
   let api: MeterlineApi;
@@ -159,6 +159,7 @@ describeOnStack("the audit log", () => {
 
   it("has repairs, and leaves out no route that changes something", async () => {
     await act("POST /reconciliation/mend");
+    await act("POST /catalog/trials", [], catalogAt("1"));
     await act("POST /lanes/recover");
     expect((await act("POST /lanes/new-epoch", [], { force: true })).after.asked).toEqual({ force: true });
 

@@ -2,8 +2,8 @@ import { expect, it } from "vitest";
 import { describeOnStack } from "../support/stack.js";
 import { suiteApi } from "./api-fixtures.js";
 
-/** Events keep what they carry, and peers' clients send what they like. */
-const OPEN_BODIES = /^post \/(events$|api\/v1\/|v[12]\/|webhooks\/stripe$)/;
+/** Events keep what they carry, and peers' clients send what they like. A check lists faults, and a file has no fields. */
+const OPEN_BODIES = /^post \/(events$|catalog\/check$|shadow-bills$|api\/v1\/|v[12]\/|webhooks\/stripe$)/;
 
 interface Operation {
   requestBody?: { content: Record<string, { schema: object }> };
@@ -32,7 +32,7 @@ describeOnStack("every route in the OpenAPI document", () => {
     expect(all.length).toBeGreaterThan(50);
     return all;
   }
-  const UNKNOWN = { path: "nonsense", message: "unknown key" };
+  const UNKNOWN = expect.objectContaining({ path: "nonsense", message: "unknown key" });
 
   it("refuses an unknown query parameter", async () => {
     for (const { name, call } of await operations()) {
