@@ -7056,7 +7056,7 @@ export interface paths {
                     where?: {
                         [key: string]: string | string[];
                     };
-                    /** @description CSV has every row, and no pages */
+                    /** @description `csv` answers with `text/csv`, which has every row and no pages */
                     format?: "json" | "csv";
                 };
                 header?: never;
@@ -7067,14 +7067,13 @@ export interface paths {
             };
             requestBody?: never;
             responses: {
-                /** @description The series */
+                /** @description Default Response */
                 200: {
                     headers: {
                         [name: string]: unknown;
                     };
                     content: {
                         "application/json": components["schemas"]["UsageSeries"];
-                        "text/csv": string;
                     };
                 };
                 /** @description A refusal or a failure */
@@ -13616,7 +13615,11 @@ export interface paths {
                     };
                     content: {
                         "application/json": {
-                            alert: null;
+                            alert: {
+                                /** Format: decimal */
+                                amount: string;
+                                currency: string;
+                            } | null;
                         };
                     };
                 };

@@ -7,7 +7,7 @@ const WRITE_SECONDS = 90;
 const LONG_SECONDS = 900;
 
 /** These read every event in their scope, or write a file. */
-const LONG_WORK = /\/(reconciliation(\/mend)?|comparisons|export|pdf)$/;
+const LONG_WORK = /\/(reconciliation(\/mend)?|comparisons|export|pdf|series)$/;
 
 /**
  * Calls the server that the console came from, and gives up on one that stays silent. A refusal of the session's key ends

@@ -11,6 +11,7 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "POST /invoices/:id/payments": "payment.record",
   "POST /webhooks/stripe": "payment.report",
   "POST /invoices/:id/push": "push.request",
+  "POST /shadow-bills": "shadowBill.create",
   "POST /journal/close": "journal.close",
   "POST /customers/:id/grants": "grant.create",
   "POST /customers/:id/grants/:grant/revoke": "grant.revoke",

@@ -37,7 +37,7 @@ export const PORTAL_ROUTES: Readonly<Record<string, PortalRoute>> = {
     query: [...PAGED, "meter", "from", "to", "bucket", "groupBy", "where", "format"],
   },
   "GET /customers/:id/wallet": { subject: "customer", query: ["currency"] },
-  "GET /customers/:id/wallet/transactions": { subject: "customer", query: [...PAGED, "currency"] },
+  "GET /customers/:id/wallet/transactions": { subject: "customer", query: [...PAGED, "currency", "order"] },
   "GET /customers/:id/wallet/burn-down": { subject: "customer", query: ["currency"] },
   "GET /customers/:id/commitments": { subject: "customer", query: PAGED },
   "GET /customers/:id/spend-alert": { subject: "customer" },

@@ -1,3 +1,5 @@
+import { audited } from "./0026-portal.js";
+
 /** What the finance reports read. All of it but the shadow bills can be worked out again from the journal. */
 export const finance: readonly string[] = [
   // While a month is worked out, `after_customer` says how far that has come, and later customers have their old rows.
@@ -78,4 +80,5 @@ export const finance: readonly string[] = [
      document json not null,
      primary key (bill_id, place)
    )`,
+  ...audited("shadow_bills", { kind: "shadowBill", id: "t.id", on: "insert", fields: { name: "t.name" } }),
 ];

@@ -21,7 +21,7 @@ const use = (id, time = "2025-01-10T00:00:00Z") => ({ id, customer: "acme", type
 
 /** Usage intake and leases, and what only reads. */
 const NO_ACTS =
-  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/shadow-bills|\/catalog\/check|\/sources\/:name\/preview)$/;
+  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/catalog\/check|\/sources\/:name\/preview)$/;
 
 describeOnStack("the audit log", () => {
   let api: MeterlineApi;
@@ -32,11 +32,11 @@ describeOnStack("the audit log", () => {
   const log = async (query = "") => (await api.get(`/audit?${query}`)).body.entries;
 
   /** Makes a request as Maria, and checks that it left exactly one entry. */
-  async function act(route, ids = [], body = undefined) {
+  async function act(route, ids = [], body = undefined, query = "") {
     const [method, template] = route.split(" ");
     const [last] = await log("limit=1");
     const path = template.replace(/:\w+/g, () => ids.shift());
-    const answer = await api.call(method, path, body, { key: maria.key });
+    const answer = await api.call(method, path + query, body, { key: maria.key });
     expect(answer.status, `${route} ${JSON.stringify(answer.body)}`).toBeLessThan(300);
     const [entry, previous] = await log("limit=2");
     expect(previous.id, route).toBe(last.id);
@@ -154,6 +154,7 @@ describeOnStack("the audit log", () => {
 
     const [delivery] = (await api.get("/webhooks/deliveries")).body.data;
     await act("POST /webhooks/deliveries/:id/retry", [delivery.id]);
+    await act("POST /shadow-bills", [], "customer,period_start,total\nacme,2025-01-01,50\n", "?name=old.csv");
     await act("POST /journal/close", [], { month: "2025-01" });
   });
 

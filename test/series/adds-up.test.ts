@@ -21,7 +21,13 @@ const catalogAt = (rate) => ({
     calls: { event: "call", aggregation: "count", where: { model: { not: "free" } } },
   },
   plans: {
-    graduated: { fee: "9", charges: { units: { allowance: 20, price: { model: "graduated", tiers: tiers(rate) } } } },
+    graduated: {
+      fee: "9",
+      charges: {
+        units: { allowance: 20, price: { model: "graduated", tiers: tiers(rate) } },
+        calls: { unlimited: true },
+      },
+    },
     volume: {
       charges: {
         units: { groupBy: ["model"], price: { model: "volume", tiers: tiers(rate) } },
