@@ -11,6 +11,7 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "POST /invoices/:id/payments": "payment.record",
   "POST /webhooks/stripe": "payment.report",
   "POST /invoices/:id/push": "push.request",
+  "POST /shadow-bills": "shadowBill.create",
   "POST /journal/close": "journal.close",
   "POST /customers/:id/grants": "grant.create",
   "POST /customers/:id/grants/:grant/revoke": "grant.revoke",
@@ -31,6 +32,10 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "POST /reconciliation/mend": "books.mend",
   "POST /lanes/recover": "books.recoverLanes",
   "POST /lanes/new-epoch": "books.restore",
+  "POST /customers/:id/portal-links": "portalLink.create",
+  "POST /customers/:id/portal-links/:link/revoke": "portalLink.revoke",
+  "PUT /customers/:id/spend-alert": "spendAlert.put",
+  "DELETE /customers/:id/spend-alert": "spendAlert.delete",
   "POST /keys": "key.create",
   "POST /keys/revoke": "key.revoke",
 };
