@@ -4,10 +4,12 @@ import { CanWrite } from "./api/access.js";
 import { signOut, useSession } from "./api/session.js";
 import { useQuery } from "./api/use-query.js";
 import { AuditPage } from "./pages/audit-page.js";
-import { CatalogPage } from "./pages/catalog-page.js";
+import { CatalogEditor, CatalogPage } from "./pages/catalog-page.js";
 import { CustomerPage } from "./pages/customer-page.js";
 import { CustomersPage } from "./pages/customers-page.js";
+import { DeadLettersPage } from "./pages/dead-letters-page.js";
 import { EventsPage } from "./pages/events-page.js";
+import { FinanceReport, RevenueReport } from "./pages/finance/finance-page.js";
 import { InvoicePage } from "./pages/invoice-page.js";
 import { InvoicesPage } from "./pages/invoices-page.js";
 import { OverviewPage } from "./pages/overview-page.js";
@@ -15,7 +17,10 @@ import { ReconciliationPage } from "./pages/reconciliation-page.js";
 import { ReplayPage } from "./pages/replay-page.js";
 import { ReplaysPage } from "./pages/replays-page.js";
 import { SignInPage } from "./pages/sign-in-page.js";
+import { VoidPage } from "./pages/void-page.js";
+import { WebhooksPage } from "./pages/webhooks-page.js";
 import { type Filters, linkTo, type Route, useRoute } from "./route.js";
+import { Announcement } from "./ui/announcement.js";
 import { Loaded } from "./ui/loaded.js";
 import { Page } from "./ui/page.js";
 
@@ -30,8 +35,11 @@ const SECTIONS: readonly Section[] = [
   { path: "", label: "Overview", List: OverviewPage },
   { path: "customers", label: "Customers", List: CustomersPage, Item: CustomerPage },
   { path: "invoices", label: "Invoices", List: InvoicesPage, Item: InvoicePage },
-  { path: "events", label: "Events", List: EventsPage },
-  { path: "catalog", label: "Catalog", List: CatalogPage },
+  { path: "events", label: "Events", List: EventsPage, Item: VoidPage },
+  { path: "dead-letters", label: "Dead letters", List: DeadLettersPage },
+  { path: "webhooks", label: "Webhooks", List: WebhooksPage },
+  { path: "finance", label: "Finance", List: RevenueReport, Item: FinanceReport },
+  { path: "catalog", label: "Catalog", List: CatalogPage, Item: CatalogEditor },
   { path: "replays", label: "Replays", List: ReplaysPage, Item: ReplayPage },
   { path: "reconciliation", label: "Reconciliation", List: ReconciliationPage },
   { path: "audit", label: "Audit log", List: AuditPage },
@@ -56,6 +64,11 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);
+  // On a phone the sections are one row, which scrolls.
+  useLayoutEffect(() => {
+    const link = document.querySelector<HTMLElement>(".side nav [aria-current]");
+    link?.parentElement?.scrollTo({ left: link.offsetLeft - (innerWidth - link.offsetWidth) / 2 });
+  }, [route.section]);
   return (
     <div class="shell">
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
@@ -71,7 +84,7 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
           ))}
         </nav>
         <div class="side-foot">
-          <span class="muted">{canWrite === false && "Read only. "}Times are UTC</span>
+          <span class="muted">{canWrite === false ? "Read only · UTC" : "Times are UTC"}</span>
           <button type="button" onClick={() => signOut()}>
             Sign out
           </button>
@@ -86,6 +99,7 @@ function Shell({ route }: { readonly route: Route }): JSX.Element {
           </CanWrite.Provider>
         )}
       </main>
+      <Announcement />
     </div>
   );
 }

@@ -7,7 +7,7 @@ const WRITE_SECONDS = 90;
 const LONG_SECONDS = 900;
 
 /** These read every event in their scope, or write a file. */
-const LONG_WORK = /\/(reconciliation(\/mend)?|comparisons|export|pdf)$/;
+const LONG_WORK = /\/(reconciliation(\/mend)?|comparisons|export|pdf|series)$/;
 
 /**
  * Calls the server that the console came from, and gives up on one that stays silent. A refusal of the session's key ends
@@ -23,7 +23,7 @@ export async function request<Result>(call: (client: Client) => Promise<Result>,
     const error = new ApiError("timedOut", `Meterline did not answer within ${seconds} seconds.${doubt}`);
     timers.push(setTimeout(() => waiting.abort(error), seconds * 1000));
     const options: RequestInit = { cache: "no-store", signal: AbortSignal.any([sent.signal, waiting.signal]) };
-    return sent.method === "POST" ? sendOnce(sent, options) : fetch(sent, options);
+    return ["POST", "PATCH"].includes(sent.method) ? sendOnce(sent, options) : fetch(sent, options);
   }
   try {
     const url = new URL(".", location.href);

@@ -25,6 +25,8 @@ import { payments } from "./0023-payments.js";
 import { journal } from "./0024-journal.js";
 import { blocks } from "./0025-blocks.js";
 import { portal } from "./0026-portal.js";
+import { search } from "./0027-search.js";
+import { finance } from "./0028-finance.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -55,4 +57,6 @@ export const MIGRATIONS: Migrations = {
   "0024-journal": journal,
   "0025-blocks": blocks,
   "0026-portal": portal,
+  "0027-search": search,
+  "0028-finance": finance,
 };

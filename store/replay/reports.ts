@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { nameSchema } from "../../domain/documents/index.js";
-import type { EventIdentity, Status } from "../../domain/events/index.js";
+import { type EventIdentity, identityKey, type Status } from "../../domain/events/index.js";
 import { isVoid, type JobStatus, type PeriodDiff, type VoidFilter } from "../../domain/replay/index.js";
 import { decimal, formatInstant, formatMoney, formatOptionalInstant, isUuid } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
-import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
+import { amountCursor, type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { JOB_COLUMNS, type JobTypes, readJob } from "./jobs.js";
 import { readVoided, type Voided } from "./voids.js";
@@ -14,7 +14,7 @@ import { readVoided, type Voided } from "./voids.js";
 /** The public form of a job. */
 export interface JobReport {
   readonly jobId: string;
-  readonly kind: "replay" | "void" | "subscription";
+  readonly kind: "replay" | "void" | "subscription" | "trial";
   readonly status: JobStatus;
   readonly revision: number;
   readonly dryRun: boolean;
@@ -28,6 +28,8 @@ export interface JobReport {
   readonly progress: Readonly<Record<"events" | "accounts" | "compared" | "promoted" | "failed", number>>;
   /** Where the job's consumer began, is and ends, in each partition. */
   readonly cursor: readonly Readonly<Record<"partition" | "from" | "next" | "until", number>>[];
+  /** Of a void by identity: how many different ones it names. */
+  readonly namedEvents: number | null;
   /** Of a void: the identities that no stored event has. */
   readonly unknownEvents: readonly EventIdentity[];
   /** Of a void by filter: its conditions beyond `customer`, `from` and `to`. */
@@ -80,7 +82,7 @@ async function readReports(
   );
   return rows.map(({ id, status, book, catalogVersion, request, ...row }) => ({
     jobId: id,
-    kind: isVoid(request) ? "void" : request.subscriptions ? "subscription" : "replay",
+    kind: isVoid(request) ? "void" : request.subscriptions ? "subscription" : request.trialAtUs ? "trial" : "replay",
     status,
     revision: book,
     dryRun: request.dryRun ?? false,
@@ -93,6 +95,7 @@ async function readReports(
     reason: request.reason ?? null,
     progress: row.progress,
     cursor: row.cursor,
+    namedEvents: request.voids ? new Set(request.voids.map(identityKey)).size : null,
     unknownEvents: row.unknownEvents,
     filter: request.voidFilter ?? null,
     voided: voided.get(book) ?? null,
@@ -131,7 +134,7 @@ export async function saveDiffs(tx: Sql, book: number, diffs: readonly PeriodDif
   });
 }
 
-const diffCursor = z.tuple([z.string().regex(/^-?\d{1,60}(\.\d{1,18})?$/), nameSchema, z.string().refine(isUuid)]);
+const diffCursor = z.tuple([amountCursor, nameSchema, z.string().refine(isUuid)]);
 
 /** The largest change first. */
 export async function reportDiff(db: Sql, id: string, { cursor, limit }: PageRequest): Promise<DiffReport> {

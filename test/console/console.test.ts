@@ -149,8 +149,7 @@ function suite() {
     await expectText(rows("Usage against allowance"), /120% of 100\s+120\s+20\s+10\.00/);
     await link("Open the draft invoice").click();
     await button("Facts of units").click();
-    await expect.poll(() => rows("Facts").count()).toBe(10);
-    await button("Next").click();
+    await expect.poll(() => rows("Facts").count()).toBe(12);
     await expectText(rows("Facts").last(), /e11\s+10\s+10\s+5/);
     await rows("Facts").last().getByRole("button").click();
     await page.reload();
@@ -224,10 +223,10 @@ function suite() {
     const { db, clock } = meterline.runtime;
     await open(`key=${(await createKey(db, "reader", ["read"], clock.nowUs())).key}`);
     await link("Catalog").click();
-    await expectText(rows("Changes"), /unitAmount\s+0\.5\s+0\.25/);
+    await expectText(rows("Changes"), /Unit amount\s+Changed\s+0\.5\s+0\.25/);
     await link("Replays").click();
-    await button("Start a dry run").click();
-    await expectText(page.getByRole("alert"), /scope admin/);
+    await heading("History");
+    expect(await button("Start a dry run").count()).toBe(0);
 
     await open();
     await link("Replays").click();
@@ -247,7 +246,6 @@ function suite() {
     await openInvoice();
     await expectText(page.locator("tfoot"), /25\.00 USD/);
     await button("Facts of units").click();
-    await button("Next").click();
     await rows("Facts").filter({ hasText: "Correction" }).getByRole("button").click();
     await heading("The facts of revision 1");
     await link("Reconciliation").click();

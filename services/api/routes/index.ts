@@ -3,6 +3,7 @@ import type { App } from "../app.js";
 import { addAuditRoutes } from "./audit.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
+import { addCatalogEditingRoutes } from "./catalog-editing.js";
 import { addComparisonRoutes } from "./comparisons.js";
 import { addConsoleRoutes } from "./console.js";
 import { addContractRoutes } from "./contracts.js";
@@ -12,6 +13,7 @@ import { addEventRoutes } from "./events.js";
 import { addExportRoutes } from "./exports.js";
 import { addFactRoutes } from "./facts.js";
 import { addFinalizeRoutes } from "./finalize.js";
+import { addFinanceRoutes } from "./finance.js";
 import { addHealthRoutes } from "./health.js";
 import { addIngestRoutes } from "./ingest.js";
 import { addInvoiceRoutes } from "./invoices.js";
@@ -19,16 +21,20 @@ import { addJournalRoutes } from "./journal.js";
 import { addKeyRoutes } from "./keys.js";
 import { addLaneRoutes } from "./lanes.js";
 import { addLeaseRoutes } from "./leases.js";
+import { addLineFactRoutes } from "./line-facts.js";
 import { addMarginRoutes } from "./margin.js";
 import { addMetricsRoutes } from "./metrics.js";
 import { addOpenApiRoutes } from "./openapi.js";
 import { addOverviewRoutes } from "./overview.js";
 import { addPaymentRoutes } from "./payments.js";
+import { addPortalRoutes } from "./portal.js";
+import { addPortalLinkRoutes } from "./portal-links.js";
 import { addReconciliationRoutes } from "./reconciliation.js";
 import { addReplayRoutes } from "./replay.js";
 import { addReservationRoutes } from "./reservations.js";
 import { addSendRoutes } from "./sends.js";
 import { addSeriesRoutes } from "./series.js";
+import { addShadowBillRoutes } from "./shadow-bills.js";
 import { addSourceRoutes } from "./sources.js";
 import { addSubscriptionRoutes } from "./subscriptions.js";
 import { addWalletRoutes } from "./wallet.js";
@@ -49,6 +55,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addSendRoutes,
   addSourceRoutes,
   addCatalogRoutes,
+  addCatalogEditingRoutes,
   addCustomerRoutes,
   addSeriesRoutes,
   addSubscriptionRoutes,
@@ -57,7 +64,9 @@ export const ROUTES: readonly AddRoutes[] = [
   addDocumentRoutes,
   addPaymentRoutes,
   addJournalRoutes,
+  addFinanceRoutes,
   addComparisonRoutes,
+  addShadowBillRoutes,
   addExportRoutes,
   addWalletRoutes,
   addContractRoutes,
@@ -65,12 +74,15 @@ export const ROUTES: readonly AddRoutes[] = [
   addReservationRoutes,
   addLeaseRoutes,
   addReconciliationRoutes,
+  addLineFactRoutes,
   addFactRoutes,
   addWebhookRoutes,
   addReplayRoutes,
   addOverviewRoutes,
   addMarginRoutes,
   addLaneRoutes,
+  addPortalLinkRoutes,
+  addPortalRoutes,
   addKeyRoutes,
   addAuditRoutes,
   addConsoleRoutes,
