@@ -8,6 +8,7 @@ import { pairs } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { EditCustomer } from "../tasks/customer-details.js";
 import { AddCharge } from "../tasks/customer-money.js";
+import { PortalLink } from "../tasks/portal-link.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
@@ -30,6 +31,7 @@ export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
       <a class="button" href={linkTo(["reconciliation"], { customer: id })}>
         Reconcile
       </a>
+      <PortalLink customer={id} />
       <EditCustomer customer={query.data} />
     </>
   );

@@ -324,6 +324,19 @@ function suite() {
     await link("shop-09").waitFor();
   });
 
+  it("makes one portal link, whose token reads that customer alone", async () => {
+    for (const id of ["oscorp", "rival"]) await own.api.put(`/customers/${id}`, {});
+    await visit("/customers/oscorp");
+    await button("Portal link").click();
+    await press("Make the link");
+    const url = await dialog().getByLabel("Link", { exact: true }).inputValue();
+    const key = new URLSearchParams(url.split("?")[1]).get("token");
+    expect((await own.api.get("/customers/oscorp/wallet", { key })).status).toBe(200);
+    expect((await own.api.get("/customers/rival/wallet", { key })).status).toBeGreaterThan(400);
+    expect((await get("/customers/oscorp/portal-links")).data).toHaveLength(1);
+    await expectToFitPhone();
+  });
+
   it("adds up and exports all of a line's facts", async () => {
     await subscribe("acme");
     await own.meterline.send(
