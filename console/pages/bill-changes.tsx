@@ -100,23 +100,21 @@ function ChangeBars({ label, movers }: { readonly label: string; readonly movers
   const share = (size: number): string => `${(100 * size) / (most - least)}%`;
   return (
     <div class="bars" role="img" aria-label={label}>
-      {movers
-        .toSorted((a, b) => Number(b.difference) - Number(a.difference))
-        .map(({ customer, difference }) => {
-          const size = Number(difference);
-          return (
-            <div key={customer}>
-              <span title={customer}>{customer}</span>
-              <span class="track" style={{ "--zero": share(-least) }}>
-                <span
-                  class={size < 0 ? "down" : "up"}
-                  style={{ marginLeft: share(Math.min(size, 0) - least), width: share(Math.abs(size)) }}
-                />
-              </span>
-              <span class="figure">{signed(difference)}</span>
-            </div>
-          );
-        })}
+      {movers.map(({ customer, difference }) => {
+        const size = Number(difference);
+        return (
+          <div key={customer}>
+            <span title={customer}>{customer}</span>
+            <span class="track" style={{ "--zero": share(-least) }}>
+              <span
+                class={size < 0 ? "down" : "up"}
+                style={{ marginLeft: share(Math.min(size, 0) - least), width: share(Math.abs(size)) }}
+              />
+            </span>
+            <span class="figure">{signed(difference)}</span>
+          </div>
+        );
+      })}
     </div>
   );
 }

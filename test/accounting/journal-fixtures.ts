@@ -21,7 +21,7 @@ export async function journalOf(api: Api, ...months: string[]): Promise<JournalE
     const { status, body } = await api.get(`/journal?month=2026-${month}`);
     expect(status, JSON.stringify(body)).toBe(200);
     expect(body.entries.filter(({ date }) => !date.startsWith(`2026-${month}`))).toEqual([]);
-    await expectReportAgrees(api, `2026-${month}`, body.entries);
+    await expectReportAgrees(api, `2026-${month.slice(0, 2)}`);
     all.push(...body.entries);
   }
   const sets = grouped(all, (entry) => [entry.date, entry.customer, entry.invoice, entry.cause, entry.currency].join());
@@ -39,7 +39,8 @@ export async function revenueOf(api: Api, first: string, last = first) {
 }
 
 /** Every story of the journal also holds the finance report to it. */
-async function expectReportAgrees(api: Api, month: string, entries: readonly JournalEntry[]) {
+async function expectReportAgrees(api: Api, month: string) {
+  const entries: JournalEntry[] = (await api.get(`/journal?month=${month}`)).body.entries;
   const [{ currencies }] = await revenueOf(api, month);
   const reported = (amountOf) =>
     Object.fromEntries(
