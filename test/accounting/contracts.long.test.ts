@@ -20,8 +20,7 @@ describeOnStack("the journal of a contract", () => {
 
   async function entriesOf(customer: string) {
     await shop.settle();
-    const api = { ...shop, get: (path: string) => shop.get(`${path}&customer=${customer}`) };
-    return journalOf(api, "05", "06", "07", "08");
+    return journalOf({ ...shop, customer }, "05", "06", "07", "08");
   }
   const stands = async (customer: string) => balances(await entriesOf(customer));
   const daily = async (customer: string, account = "revenue") => creditsByDay(await entriesOf(customer), account);

@@ -15,13 +15,15 @@ const netOf = (entries: readonly JournalEntry[]) =>
   sumOf(entries, ({ debit, credit }) => decimal(debit) - decimal(credit));
 
 /** These months of 2026. Every set of entries with one date, customer, invoice and cause must balance. */
-export async function journalOf(api: Api, ...months: string[]): Promise<JournalEntry[]> {
+export async function journalOf(api: Api & { customer?: string }, ...months: string[]): Promise<JournalEntry[]> {
   const all: JournalEntry[] = [];
   for (const month of months) {
-    const { status, body } = await api.get(`/journal?month=2026-${month}`);
+    const { status, body } = await api.get(
+      `/journal?month=2026-${month}${api.customer ? `&customer=${api.customer}` : ""}`,
+    );
     expect(status, JSON.stringify(body)).toBe(200);
     expect(body.entries.filter(({ date }) => !date.startsWith(`2026-${month}`))).toEqual([]);
-    await expectReportAgrees(api, `2026-${month.slice(0, 2)}`);
+    await expectReportAgrees(api, `2026-${month}`);
     all.push(...body.entries);
   }
   const sets = grouped(all, (entry) => [entry.date, entry.customer, entry.invoice, entry.cause, entry.currency].join());
