@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { ExplainedFact, StoredEvent } from "../api/answers.js";
 import { figure } from "../format/numbers.js";
+import { payloadText } from "../format/words.js";
 import { Badge } from "../ui/badge.js";
 import { Fields } from "../ui/fields.js";
 
@@ -23,10 +24,8 @@ export function RawEvent({ event }: { readonly event: Shown }): JSX.Element {
           "Partition and offset": `${event.partition}, ${event.offset}`,
         }}
       />
-      {properties && <pre>{JSON.stringify(properties, null, 2)}</pre>}
-      {payloadBase64 && (
-        <pre>{new TextDecoder().decode(Uint8Array.from(atob(payloadBase64), (byte) => byte.charCodeAt(0)))}</pre>
-      )}
+      {properties && Object.keys(properties).length > 0 && <pre>{JSON.stringify(properties, null, 2)}</pre>}
+      {payloadBase64 && <pre>{payloadText(payloadBase64)}</pre>}
     </>
   );
 }
