@@ -4,7 +4,7 @@ import type { Discrepancy } from "../api/answers.js";
 import { request } from "../api/request.js";
 import { useAction } from "../api/use-action.js";
 import { linkTo } from "../route.js";
-import { ActionError } from "./action-error.js";
+import { Refusal } from "../ui/refusal.js";
 import { Working } from "./working.js";
 
 const MENDED_BY_ADDING: readonly Discrepancy["code"][] = [
@@ -36,7 +36,7 @@ export function Remedy({ of: { code, remedy, replay, customer }, onMend }: Remed
         {replay && " No bill changes until you have read its difference and promote it."}
         {(replay || isSum) && !canWrite && " That needs an admin key."}
       </p>
-      <ActionError of={action} />
+      <Refusal of={action} />
       {(replay || isSum) && canWrite && (
         <div class="actions">
           <button

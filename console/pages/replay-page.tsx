@@ -3,7 +3,7 @@ import { useCanWrite } from "../api/access.js";
 import type { JobReport } from "../api/answers.js";
 import { request } from "../api/request.js";
 import { useAction } from "../api/use-action.js";
-import { amount, counted, figure } from "../format/numbers.js";
+import { counted, figure } from "../format/numbers.js";
 import { time } from "../format/times.js";
 import { pairs, sentence } from "../format/words.js";
 import { linkTo } from "../route.js";
@@ -14,11 +14,11 @@ import { Fields } from "../ui/fields.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
-import { Stat } from "../ui/stat.js";
+import { Refusal } from "../ui/refusal.js";
 import { type Column, Table } from "../ui/table.js";
-import { ActionError } from "./action-error.js";
 import { JobProgress, useJob } from "./job-progress.js";
 import { ReplayDiff } from "./replay-diff.js";
+import { Figures } from "./void-page.js";
 
 const LISTED_UNKNOWN = 100;
 
@@ -90,7 +90,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
       parent={["Replays", linkTo(["replays"])]}
       actions={actions}
     >
-      <ActionError of={action} />
+      <Refusal of={action} />
       <Loaded query={query}>
         {(loaded) => (
           <>
@@ -145,29 +145,14 @@ function Progress({ job }: { readonly job: JobReport }): JSX.Element {
 }
 
 /** What a void takes off, and which of the events that it names do not exist. */
-function Voided({ job: { voided, unknownEvents, status } }: { readonly job: JobReport }): JSX.Element {
+function Voided({ job }: { readonly job: JobReport }): JSX.Element {
+  const { unknownEvents, status } = job;
   const isWhole = ["ready", "promoting", "promoted"].includes(status);
   return (
     <>
-      {voided && isWhole && (
-        <dl class="stats">
-          <Stat label="Events voided" value={figure(voided.events)} />
-          {voided.totals.map(({ currency, amount: taken }) => (
-            <Stat
-              key={currency}
-              label="Off the bills"
-              value={amount(taken, currency)}
-              unit={currency}
-              note="Before credit"
-            />
-          ))}
-        </dl>
-      )}
+      {job.kind === "void" && isWhole && <Figures job={job} />}
       {unknownEvents.length > 0 && (
         <Panel title="Not found" note={unknownEvents.length > LISTED_UNKNOWN && `The first ${LISTED_UNKNOWN}`}>
-          <p class="notice warn">
-            This void leaves out {counted(unknownEvents.length, "event")} that it names and that nobody sent.
-          </p>
           <Table
             label="Events that were not found"
             columns={UNKNOWN}

@@ -13,8 +13,8 @@ import { Form, type Input } from "../ui/form.js";
 import { Page } from "../ui/page.js";
 import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
+import { Refusal } from "../ui/refusal.js";
 import type { Column } from "../ui/table.js";
-import { ActionError } from "./action-error.js";
 
 const INPUTS: readonly Input[] = [
   { name: "customer", label: "Customer id", hint: "All" },
@@ -48,7 +48,7 @@ export function ReplaysPage(): JSX.Element {
     <Page title="Replays" subtitle="A replay rates stored usage again, as a new revision.">
       {canWrite && (
         <Panel title="Try a replay" note="No bill changes until you have seen the difference and promote it.">
-          <ActionError of={action} />
+          <Refusal of={action} />
           <Form inputs={INPUTS} submit="Start a dry run" onSubmit={start} />
         </Panel>
       )}

@@ -162,7 +162,7 @@ function Report({ job }: { readonly job: JobReport }): JSX.Element {
   );
 }
 
-function Figures({ job: { voided, namedEvents, unknownEvents } }: { readonly job: JobReport }): JSX.Element {
+export function Figures({ job: { voided, namedEvents, unknownEvents } }: { readonly job: JobReport }): JSX.Element {
   const { events = 0, totals = [] } = voided ?? {};
   const spent = (namedEvents ?? 0) - events - unknownEvents.length;
   return (

@@ -286,6 +286,7 @@ function suite() {
     const events = ["a2", MARKUP].map((id) => ({ customer: "acme", type: "call", id }));
     const { jobId } = (await own.api.post("/events/void", { events, reason: MARKUP, dryRun: true })).body;
     await visit(`/replays/${jobId}`, reader);
+    await own.page.getByText("Only 1 of the 2 events matched.").waitFor();
     await expectText(stat("Off the bills"), /10\.00 USD/);
     await expectText(rows("Events that were not found"), /onerror/);
     await expectSound();

@@ -12,7 +12,7 @@ import { ConfirmButton } from "../../ui/confirm-button.js";
 import { Loaded } from "../../ui/loaded.js";
 import { Page } from "../../ui/page.js";
 import { Panel } from "../../ui/panel.js";
-import { ActionError } from "../action-error.js";
+import { Refusal } from "../../ui/refusal.js";
 import { rawBody } from "../raw-body.js";
 import { keep, recall } from "../tab-store.js";
 import { ChangeList } from "./change-list.js";
@@ -198,7 +198,7 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
           </button>
         }
       >
-        <ActionError of={trying} />
+        <Refusal of={trying} />
         {trial && !trial.isCurrent && <p class="notice warn">The text has changed since this trial. Try it again.</p>}
         {trial && <TrialResult key={trial.id} id={trial.id} />}
       </Panel>
@@ -226,7 +226,7 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
           )
         }
       >
-        <ActionError of={applying} />
+        <Refusal of={applying} />
       </Panel>
     </>
   );

@@ -6,7 +6,7 @@ import { reloadQueries, useQuery } from "../../api/use-query.js";
 import { counted, figure } from "../../format/numbers.js";
 import { time } from "../../format/times.js";
 import { Loaded } from "../../ui/loaded.js";
-import { ActionError } from "../action-error.js";
+import { Refusal } from "../../ui/refusal.js";
 import { Working } from "../working.js";
 import type { Month } from "./groups.js";
 
@@ -43,7 +43,7 @@ export function Reckoned({ first, last, children }: ReckonedProps): JSX.Element 
               </Working>
             )}
             {isWhole && children(months, asOf ?? "")}
-            <ActionError of={update} />
+            <Refusal of={update} />
             {isWhole && (
               <p class="as-of muted">
                 {asOf ? `From the journal as of ${time(asOf)}.` : "From the journal, which is closed for this time."}

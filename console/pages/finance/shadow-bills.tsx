@@ -10,8 +10,8 @@ import { type Filters, linkTo } from "../../route.js";
 import { Badge } from "../../ui/badge.js";
 import { Loaded } from "../../ui/loaded.js";
 import { Panel } from "../../ui/panel.js";
+import { Refusal } from "../../ui/refusal.js";
 import { type Column, Table } from "../../ui/table.js";
-import { ActionError } from "../action-error.js";
 import { rawBody } from "../raw-body.js";
 import { Working } from "../working.js";
 import { FinanceFrame } from "./finance-frame.js";
@@ -86,7 +86,7 @@ function Upload(): JSX.Element {
       title="Compare a file"
       note="A CSV or workbook with customer, period_start and total, or Stripe's or Lago's invoices as JSON."
     >
-      <ActionError of={action} />
+      <Refusal of={action} />
       <form
         class="form upload"
         onSubmit={(event) => {
