@@ -21,7 +21,7 @@ const use = (id, time = "2025-01-10T00:00:00Z") => ({ id, customer: "acme", type
 
 /** Usage intake and leases, and what only reads. */
 const NO_ACTS =
-  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/shadow-bills|\/catalog\/check|\/sources\/:name\/preview)$/;
+  /^POST (\/events|\/api\/v1\/events.*|\/v[12]\/billing\/meter_event(s|_session|_stream)|\/sends.*|\/reservations.*|\/leases.*|\/comparisons|\/catalog\/check|\/sources\/:name\/preview)$/;
 
 describeOnStack("the audit log", () => {
   let api: MeterlineApi;
@@ -32,11 +32,11 @@ describeOnStack("the audit log", () => {
   const log = async (query = "") => (await api.get(`/audit?${query}`)).body.entries;
 
   /** Makes a request as Maria, and checks that it left exactly one entry. */
-  async function act(route, ids = [], body = undefined) {
+  async function act(route, ids = [], body = undefined, query = "") {
     const [method, template] = route.split(" ");
     const [last] = await log("limit=1");
     const path = template.replace(/:\w+/g, () => ids.shift());
-    const answer = await api.call(method, path, body, { key: maria.key });
+    const answer = await api.call(method, path + query, body, { key: maria.key });
     expect(answer.status, `${route} ${JSON.stringify(answer.body)}`).toBeLessThan(300);
     const [entry, previous] = await log("limit=2");
     expect(previous.id, route).toBe(last.id);
@@ -89,9 +89,14 @@ describeOnStack("the audit log", () => {
     const { body } = await act("POST /keys", [], { name: "gateway", scopes: ["ingest"] });
     await act("POST /keys/revoke", [], { key: body.key });
 
+    const link = (await act("POST /customers/:id/portal-links", ["beta"], {})).body;
+    await act("POST /customers/:id/portal-links/:link/revoke", ["beta", link.id]);
+    await act("PUT /customers/:id/spend-alert", ["beta"], { amount: "5" });
+    await act("DELETE /customers/:id/spend-alert", ["beta"]);
+
     const stored = await api.runtime.db.query("select * from acts join act_changes on act = acts.id");
     const text = JSON.stringify([stored, await log()]);
-    for (const secret of [body.key, maria.key, ADMIN_KEY]) {
+    for (const secret of [body.key, link.token, maria.key, ADMIN_KEY]) {
       for (const form of [secret.slice(0, 10), hashKey(secret)]) expect(text).not.toContain(form);
     }
     expect(text).not.toContain("path-secret");
@@ -149,6 +154,7 @@ describeOnStack("the audit log", () => {
 
     const [delivery] = (await api.get("/webhooks/deliveries")).body.data;
     await act("POST /webhooks/deliveries/:id/retry", [delivery.id]);
+    await act("POST /shadow-bills", [], "customer,period_start,total\nacme,2025-01-01,50\n", "?name=old.csv");
     await act("POST /journal/close", [], { month: "2025-01" });
   });
 
