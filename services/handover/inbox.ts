@@ -12,13 +12,15 @@ export interface Notice<Content> {
   readonly partition: number;
   /** Whether the partition's later records will be handed over too. */
   readonly more: boolean;
+  /** Where those begin, if no parcel says so. */
+  readonly fromOffset?: number;
   readonly parcel?: Parcel<Content>;
 }
 
 interface Shelf<Content> {
   parcels: Parcel<Content>[];
   more: boolean;
-  /** Where the last parcel ended. */
+  /** Nothing before it is on its way. */
   reached: number;
   wake?: AbortController;
 }
@@ -26,22 +28,21 @@ interface Shelf<Content> {
 const MAX_BYTES = 64 * 1024 * 1024;
 /** What one transaction of a sink stores at most, unless a single parcel is larger. */
 const MAX_TAKEN_BYTES = 16 * 1024 * 1024;
-/** A rater that says nothing of any partition for this long is no longer waited for. */
-const PATIENCE_MS = 10_000;
+/** A rater that says nothing of a partition for this long is no longer waited for. */
+const PATIENCE_MS = 20_000;
 
 /** What a sink has been handed of one topic, and has not stored. */
 export class Inbox<Content> {
   readonly #shelves = new Map<number, Shelf<Content>>();
   #bytes = 0;
-  #notices = 0;
 
   constructor(private readonly clock: Clock) {}
 
-  receive({ partition, more, parcel }: Notice<Content>): void {
+  receive({ partition, more, fromOffset = 0, parcel }: Notice<Content>): void {
     const shelf = this.#shelves.get(partition) ?? { parcels: [], more, reached: 0 };
     this.#shelves.set(partition, shelf);
     shelf.more = more;
-    this.#notices += 1;
+    shelf.reached = Math.max(shelf.reached, fromOffset);
     if (parcel) {
       // The partition may hold other records than it did, which the sink finds out by reading it.
       if (parcel.fromOffset < shelf.reached) {
@@ -65,19 +66,19 @@ export class Inbox<Content> {
     while (shelf && !signal.aborted) {
       this.#remove(shelf, shelf.parcels.filter(({ nextOffset }) => nextOffset <= offset).length);
       if (shelf.parcels.length > 0) return this.#remove(shelf, countFollowing(shelf.parcels, offset));
-      if (!shelf.more) break;
+      if (!shelf.more || offset < shelf.reached) break;
       await this.#wait(shelf, signal);
     }
     return [];
   }
 
   async #wait(shelf: Shelf<Content>, signal: AbortSignal): Promise<void> {
-    const [wake, notices] = [new AbortController(), this.#notices];
+    const wake = new AbortController();
     shelf.wake = wake;
     signal.addEventListener("abort", () => wake.abort(), { signal: wake.signal });
     await this.clock.sleep(PATIENCE_MS, wake.signal);
+    if (!wake.signal.aborted) shelf.more = false;
     wake.abort();
-    if (notices === this.#notices && !signal.aborted) shelf.more = false;
   }
 
   /** The fullest shelf gives up its oldest: its sink is behind, or in another process. */

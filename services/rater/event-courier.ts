@@ -8,9 +8,9 @@ export class EventCourier {
 
   constructor(private readonly handOver: HandOver) {}
 
-  promise(lane: number): void {
+  promise(lane: number, fromOffset: number): void {
     this.#promised.add(lane);
-    this.handOver({ usage: { partition: lane, more: true } });
+    this.handOver({ usage: { partition: lane, more: true, fromOffset } });
   }
 
   /** The sink reads the lane itself until the next promise or delivery. */

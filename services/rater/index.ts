@@ -25,6 +25,7 @@ export async function startRater(runtime: Runtime, { handOver }: Handover = {}):
   const rater = new PartRater(runtime, cache);
   const publisher = new Publisher(runtime, handOver);
   const courier = handOver && new EventCourier(handOver);
+  const positions = new Map<number, number>();
   let checking: Promise<void> | undefined;
   /** Lanes that are assigned together share one look at the facts topic. */
   function checkForRestore(): Promise<void> {
@@ -40,6 +41,7 @@ export async function startRater(runtime: Runtime, { handOver }: Handover = {}):
       courier?.withdraw(lane);
       await checkForRestore();
       const { nextOffset, topicId } = await lockLane(db, lane);
+      positions.set(lane, nextOffset);
       return { offset: nextOffset, topicId };
     },
     async handle(batch, origin, next) {
@@ -55,7 +57,7 @@ export async function startRater(runtime: Runtime, { handOver }: Handover = {}):
     },
     started(lane) {
       cache.clear();
-      courier?.promise(lane);
+      courier?.promise(lane, positions.get(lane) as number);
       return markLaneStopped(db, lane, null);
     },
   });

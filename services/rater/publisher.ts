@@ -50,8 +50,9 @@ export class Publisher {
 
   /** Sends what others have written or a failure left behind, and deletes the rows that are no longer needed. */
   async sweep(lanes: readonly number[]): Promise<void> {
-    if (lanes.length === 0) return;
     await this.#noteAll();
+    this.#releaseAllBut(lanes);
+    if (lanes.length === 0) return;
     const behind = await unpublishedLanes(this.runtime.db, lanes);
     await Promise.all(behind.map(({ lane, last }) => this.#queues.get(lane) ?? this.#catchUp(lane, last)));
     await pruneOutbox(this.runtime.db, lanes);
@@ -62,6 +63,16 @@ export class Publisher {
     await this.#noteAll().catch((err: unknown) =>
       this.runtime.logger.warn({ err }, "Some facts may be published again"),
     );
+    this.#releaseAllBut([]);
+  }
+
+  /** Whoever publishes a lane next hands nothing to this process's sink. */
+  #releaseAllBut(lanes: readonly number[]): void {
+    for (const { lane, partition } of this.#states.values()) {
+      if (lanes.includes(lane) || this.#queues.has(lane)) continue;
+      this.#states.delete(lane);
+      this.handOver?.({ facts: { partition, more: false } });
+    }
   }
 
   async #catchUp(lane: number, last: number): Promise<void> {

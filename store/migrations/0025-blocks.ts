@@ -77,10 +77,10 @@ const AS_BLOCK = `"offset", "offset", event_time, true`;
 const REPLAYABLE = `id, customer, lane, "offset", event_time, arrived_at, type, source, quantity, properties, leases`;
 const LATEST_VERDICT = `not exists (select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`;
 
-/** Gives a documented view its rows from another, whose further columns it leaves out. */
-function showOnly(view: string, source: string): string {
+/** Gives a documented view its rows from another, with its own columns and any that are `added`. */
+function showOnly(view: string, source: string, added = ""): string {
   return `do $$ begin
-     execute format('create or replace view ${view} as select %s from ${source}',
+     execute format('create or replace view ${view} as select %s${added} from ${source}',
        (select string_agg(quote_ident(attname), ',' order by attnum) from pg_attribute where attrelid = '${view}'::regclass));
    end $$`;
 }
@@ -133,7 +133,7 @@ export const blocks: readonly string[] = [
    from raw_events e
    left join lanes l on l.lane = e.lane
    left join verdicts v on v.lane = e.lane and v."offset" = e."offset" and ${LATEST_VERDICT}`,
-  showOnly("usage_events", "stored_events"),
+  showOnly("usage_events", "stored_events", ", block_time"),
   `create or replace view replayable_events as
    select ${REPLAYABLE}, ${EVENT_BLOCK} from raw_events where properties is not null
    union all select ${REPLAYABLE}, ${AS_BLOCK} from recovered_events`,
@@ -177,7 +177,7 @@ export const blocks: readonly string[] = [
           c.revision, c.sign, c.replayed, c.processing_version, c.fact_count, f.context_id,
           f.block_sequence, f.block_last_sequence, f.block_time
    from facts f join fact_contexts c on c.id = f.context_id`,
-  showOnly("processed_usage_facts", "stored_facts"),
+  showOnly("processed_usage_facts", "stored_facts", ", block_time"),
 
   "alter table replay_fact_rows rename to replay_fact_blocks",
   "alter table replay_fact_blocks rename raw_event_id to event_id_text",

@@ -294,6 +294,17 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
       expect(await audit.sequenceBreaks(0, 5, 9)).toEqual([{ before: 3, sequence: 6 }]);
     }));
 
+  test("a verdict that is filed under another time than its record finds it, and one with no record does not", async () => {
+    const verdicts =
+      "(1, 0, 0, 'rejected', 'fatal', '', null, null, $1), (1, 7, 0, 'rejected', 'fatal', '', null, null, $1)";
+    await db.query(`insert into verdicts values ${verdicts}`, ["2025-06-02T00:00:00Z"]);
+    const lost = await inSnapshot((own) =>
+      all(own.audit({ from: us("06-01"), to: us("07-01") }, [6, 9]).eachLostRecord),
+    );
+    await db.query("delete from verdicts where code = 'fatal'");
+    expect(lost).toMatchObject([{ lane: 1, offset: 7, count: 1 }]);
+  });
+
   test("spoilt totals are found, and added up again from the facts", async () => {
     const { periodId, lineId } = first();
     const january = { customers: ["acme"], periodIds: [periodId] };

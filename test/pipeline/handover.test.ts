@@ -1,8 +1,10 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { parseEvent } from "../../domain/events/index.js";
 import { systemClock } from "../../infra/clock.js";
 import { Inbox, localHandover } from "../../services/handover/index.js";
-import { startRater } from "../../services/rater/index.js";
+import { Publisher, rateRecovered, startRater } from "../../services/rater/index.js";
 import { startEventSink, startFactSink } from "../../services/sink/index.js";
+import { readLane } from "../../store/lanes/index.js";
 import { reconcile } from "../../store/reconciliation/index.js";
 import { stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";
@@ -42,6 +44,15 @@ describe("an inbox", () => {
     const last = taken(inbox, 6);
     inbox.receive({ partition: 0, more: false });
     expect(await last).toEqual([]);
+  });
+
+  it("waits for nothing that lies before the rater's position, or that it has given out already", async () => {
+    const inbox = new Inbox({ ...systemClock, sleep: () => Promise.reject(new Error("It waits")) });
+    inbox.receive({ partition: 0, more: true, fromOffset: 100 });
+    expect(await taken(inbox, 99)).toEqual([]);
+    inbox.receive({ partition: 0, more: true, parcel: parcel(100, 110) });
+    expect([await taken(inbox, 100), await taken(inbox, 100)]).toEqual([[100], []]);
+    await expect(taken(inbox, 110)).rejects.toThrow("It waits");
   });
 
   it("stops waiting for a rater that has gone silent", async () => {
@@ -114,6 +125,22 @@ function handover(env) {
     ]);
   });
 }
+
+it("tells the fact sink to read the topic once the rater has lost a lane", async () => {
+  const meterline = await startMeterline({ catalog: CATALOG, roles: [] });
+  onTestFinished(meterline.stop);
+  const { runtime } = meterline;
+  const { topicId, baseOffset } = await readLane(runtime.db, 0);
+  const event = parseEvent({ id: "e", customer: "acme", type: "call" }, runtime.clock.nowUs());
+  const arrivals = [{ lane: 0, offset: 0, arrivedUs: runtime.clock.nowUs(), event }];
+  await rateRecovered(runtime, { lane: 0, arrivals, nextOffset: 1, origin: { topicId, baseOffset, offset: 0 } });
+  const notices = [];
+  const publisher = new Publisher(runtime, ({ facts }) => notices.push(facts));
+  await publisher.sweep([0]);
+  expect(notices.at(-1)).toMatchObject({ partition: 0, more: true, parcel: { fromOffset: 0, nextOffset: 1 } });
+  await publisher.sweep([]);
+  expect(notices.at(-1)).toEqual({ partition: 0, more: false });
+});
 
 describe("embedded", () => handover(() => undefined));
 describeOnStack("on Kafka and Postgres", () => handover(stackEnv));

@@ -87,12 +87,18 @@ export function lostBilled(
   );
 }
 
-/** The rows of a table whose record is not stored in the scope. No index finds a record by its offset alone. */
+/**
+ * The rows of a table whose record is not stored. No index finds a record by its offset alone, so those of the scope are
+ * read once, and all the others only if some are missing there: what the rater took for no event may be stored under its own time.
+ */
 function absent(horizon: Audited["horizon"], params: Parameters, table: string, scope: AuditScope): string {
+  const stored = (within: AuditScope): string =>
+    `select lane, "offset" from raw_events e where ${inBlocksOf(params, "e", within)}`;
   return `${table} where (lane, "offset") in (
-    select lane, "offset" from ${table} where ${beforeHorizon(params, horizon, "lane", `"offset"`)}
-    except select lane, "offset" from raw_events e where ${inBlocksOf(params, "e", scope)}
-    except select lane, "offset" from recovered_events)`;
+    with missing as (
+      select lane, "offset" from ${table} where ${beforeHorizon(params, horizon, "lane", `"offset"`)}
+      except ${stored(scope)} except select lane, "offset" from recovered_events)
+    select * from missing except ${stored({ customer: scope.customer })} and exists (select from missing))`;
 }
 
 export function eachRepeat(

@@ -35,12 +35,12 @@ export async function noteIds(tx: Sql, { lane, firstOffset, lastOffset, ids }: S
 
 /** The rows of a view of events that have one of the ids in an array, and meet a condition. `lane` is its column. */
 export function withIds(view: string, lane: string, ids: string, condition = "true"): string {
-  const hashes = `(select hashtext(id) as hash from unnest(${ids}) id) given`;
+  const wanted = `select unnest(array[${BUCKET}, ${LATEST}])::smallint as bucket, hash from (select hashtext(unnest(${ids}))) given(hash)`;
   const matching = `select * from ${view} where id = any(${ids}) and ${condition}`;
   return `(select e.* from (
-      select distinct lane as of_lane, first_offset, last_offset from event_ids
-      where bucket = any(array(select (${BUCKET})::smallint from ${hashes}) || (${LATEST})::smallint)
-        and hashes && array(select hash from ${hashes})
+      select distinct found.* from (select bucket, array_agg(hash) as hashes from (${wanted}) each group by 1) wanted, lateral (
+        select lane as of_lane, first_offset, last_offset from event_ids
+        where bucket = wanted.bucket and hashes && wanted.hashes offset 0) found
     ) holding, lateral (
       ${matching} and not recovered and ${lane} = of_lane and block_offset between first_offset and last_offset offset 0) e
     union all ${matching} and recovered)`;

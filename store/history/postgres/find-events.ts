@@ -9,7 +9,7 @@ import { withIds } from "./event-ids.js";
 import { monthStartUs } from "./utc-month.js";
 
 /** With more, to read their customers' events once costs less than to look each id up. */
-const MAX_LOOKUPS = 1000;
+const MAX_LOOKUPS = 200;
 
 type JudgedRow = Omit<JudgedEvent, "time" | "arrivedAt"> &
   Record<"timeUs" | "arrivedUs", number> & { customer: string };
