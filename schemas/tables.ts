@@ -673,6 +673,7 @@ export interface Tables {
     processing_version: number | null;
     fact_count: number | null;
     context_id: number | null;
+    block_time: Timestamp | null;
   };
   raw_events: {
     lane: number | null;
@@ -1261,6 +1262,7 @@ export interface Tables {
     reason: string | null;
     message: string | null;
     revision: number | null;
+    block_time: Timestamp | null;
   };
   verdicts: {
     lane: number;
