@@ -14,7 +14,6 @@ export async function race(bench: Bench, mode: BaselineOptions["mode"], title: s
       const workload = await fillTopic(bench, env.usageTopic);
       const contenders: [string, () => Promise<Measurement>][] = [
         ["Meterline", () => runMeterline(bench, env, workload, { mode })],
-        ["Kafka Streams, cold", () => runBaseline(bench, env.usageTopic, workload, { mode, warm: false })],
         ["Kafka Streams, warm", () => runBaseline(bench, env.usageTopic, workload, { mode, warm: true })],
       ];
       // The order rotates, so that no contender always meets the coldest broker.

@@ -1,7 +1,7 @@
-import { arrayOf } from "../../infra/db/rows.js";
 import { randomInt } from "node:crypto";
 import { type Account, newAccount } from "../../domain/accounts/index.js";
 import type { Sql } from "../../infra/db/database.js";
+import { arrayOf } from "../../infra/db/rows.js";
 import type { Needs } from "../needs.js";
 import { type AccountLimits, type AccountNeeds, createAccounts, loadAccounts } from "./account-rows.js";
 import { LIVE_BOOK } from "./period-rows.js";

@@ -29,7 +29,8 @@ const REMEDIES = {
   counterMissing: { replay: false, remedy: restore("the row of `lines`, `periods` or `accounts`") },
   rawEventMissing: {
     replay: false,
-    remedy: "Do not replay yet: a replay would bill without the record. Restore the row of `event_blocks` from a backup",
+    remedy:
+      "Do not replay yet: a replay would bill without the record. Restore the row of `event_blocks` from a backup",
   },
   factMissing: { replay: false, remedy: RESTORE_FACT },
   factAltered: { replay: false, remedy: RESTORE_FACT },

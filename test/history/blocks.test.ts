@@ -9,7 +9,7 @@ import { FactReader } from "../../infra/codecs/fact-reader.js";
 import { eventColumnsOf, historyBackEnd, refusedAmong } from "../../store/history/index.js";
 import { advanceCursor, nextFacts, readLane } from "../../store/lanes/index.js";
 import { fromOutboxRow, toOutboxRow } from "../../store/lanes/outbox-row.js";
-import { startMeterline, type Meterline } from "../support/meterline.js";
+import { type Meterline, startMeterline } from "../support/meterline.js";
 
 let meterline: Meterline;
 beforeAll(async () => {

@@ -1,6 +1,6 @@
-import { runByHand } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { type Contracts, startContracts } from "../contracts/contract-fixtures.js";
+import { runByHand } from "../history/by-hand.js";
 import { catalogOf, PER_UNIT } from "../invoicing/invoicing-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
 import { CONTRACT_DAMAGES } from "./contract-damages.js";

@@ -1,8 +1,8 @@
-import { runByHand } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Runtime } from "../../services/runtime/index.js";
 import { startRoles } from "../../services/serve/index.js";
 import { reconcile } from "../../store/reconciliation/index.js";
+import { runByHand } from "../history/by-hand.js";
 import { runCli } from "../support/cli.js";
 import { stackEnv, startMeterline } from "../support/meterline.js";
 import { describeOnStack } from "../support/stack.js";

@@ -1,7 +1,7 @@
-import { runByHand, tableOf } from "../history/by-hand.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { type Discrepancy, discrepancySchema } from "../../store/reconciliation/discrepancy.js";
 import { mendSums, reconcile } from "../../store/reconciliation/index.js";
+import { runByHand, tableOf } from "../history/by-hand.js";
 import { exact, sum } from "../model/exact.js";
 import { runCli } from "../support/cli.js";
 import { describeOnStack } from "../support/stack.js";
