@@ -46,7 +46,7 @@ export function SubscriptionsPanel({ customer }: { readonly customer: string }):
           <>
             {standing.length === 0 && <p class="placeholder">This customer has no subscription now.</p>}
             {standing.map((subscription) => (
-              <Standing key={subscription.id} subscription={subscription} plans={plans} />
+              <Standing key={subscription.id} subscription={subscription} all={all} plans={plans} />
             ))}
             {ended.length > 0 && (
               <details>
@@ -63,9 +63,11 @@ export function SubscriptionsPanel({ customer }: { readonly customer: string }):
 
 function Standing({
   subscription,
+  all,
   plans,
 }: {
   readonly subscription: Subscription;
+  readonly all: readonly Subscription[];
   readonly plans: Plans;
 }): JSX.Element {
   const { plan, status, addOn, start, end, timezone, pending, replayJobId, overrides, discounts, markupPercent } =
@@ -79,7 +81,7 @@ function Standing({
         </h3>
         <div class="actions">
           <ChangePlan subscription={subscription} plans={plans} />
-          <Amend subscription={subscription} />
+          <Amend subscription={subscription} all={all} />
           <Cancel subscription={subscription} />
         </div>
       </div>

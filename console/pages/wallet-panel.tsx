@@ -44,8 +44,9 @@ export function WalletPanel({
   readonly customer: string;
   readonly query: Query<Wallet>;
 }): JSX.Element {
+  const taken = query.data?.grants.map(({ id }) => id) ?? [];
   return (
-    <Panel title="Wallet" actions={<GrantCredit customer={customer} currency={query.data?.currency} />}>
+    <Panel title="Wallet" actions={<GrantCredit customer={customer} currency={query.data?.currency} taken={taken} />}>
       <Loaded query={query}>
         {({ grants }) => (
           <>

@@ -7,6 +7,7 @@ import { moment } from "../format/times.js";
 import type { Filters } from "../route.js";
 import { type Outcome, Task } from "../ui/task.js";
 import type { TaskInput } from "../ui/task-field.js";
+import { changeTime, checkAmendedDay } from "./change-time.js";
 import { InvoicePreview } from "./invoice-preview.js";
 import { hasOtherTerms, QUANTITY, TERMS, termsChanged, termsShown } from "./terms.js";
 
@@ -42,8 +43,12 @@ function steps(customer: string, send: Send, say: (changed: Changed) => string):
   };
 }
 
-function dayInput(name: string, label: string, zone: string): TaskInput {
-  return { name, label, type: "date", help: `Midnight in ${zone}. Now if left empty.` };
+function dayInput(name: string, label: string, zone: string, otherwise = "Now"): TaskInput {
+  return { name, label, type: "date", help: `Midnight in ${zone}. ${otherwise} if left empty.` };
+}
+
+function fromInput({ status, timezone }: Subscription): TaskInput {
+  return dayInput("at", "From", timezone, status === "scheduled" ? "Its scheduled start" : "Now");
 }
 
 function planInput(label: string, plans: Plans): TaskInput {
@@ -97,9 +102,14 @@ export function ChangePlan({
   readonly subscription: Subscription;
   readonly plans: Plans;
 }): JSX.Element {
-  const { id, customer, overrides, timezone } = subscription;
+  const { id, customer, overrides } = subscription;
   const send: Send = (client, { plan, at }, dryRun) =>
-    patch(client, subscription, { plan, at, dryRun, ...(overrides !== undefined && { overrides: null }) });
+    patch(client, subscription, {
+      plan,
+      at: changeTime(subscription, at),
+      dryRun,
+      ...(overrides !== undefined && { overrides: null }),
+    });
   return (
     <Task
       name={`plan-${id}`}
@@ -110,7 +120,7 @@ export function ChangePlan({
           "New plan",
           plans.filter(([name]) => name !== subscription.plan),
         ),
-        dayInput("at", "From", timezone),
+        fromInput(subscription),
       ]}
       confirm="Confirm"
       {...steps(customer, send, ({ plan, start }) => `The plan is ${plan} from ${moment(start)}.`)}
@@ -123,19 +133,26 @@ export function ChangePlan({
   );
 }
 
-export function Amend({ subscription }: { readonly subscription: Subscription }): JSX.Element {
-  const { id, customer, plan, addOn, timezone } = subscription;
+interface AmendProps {
+  readonly subscription: Subscription;
+  /** The customer's subscriptions. */
+  readonly all: readonly Subscription[];
+}
+
+export function Amend({ subscription, all }: AmendProps): JSX.Element {
+  const { id, customer, plan, addOn } = subscription;
   const send: Send = (client, values, dryRun) => {
     const changed = termsChanged(values, subscription);
     if (Object.keys(changed).length === 0) throw new Error("Change at least one of the terms.");
-    return patch(client, subscription, { ...changed, at: values.at, dryRun });
+    if (values.at) checkAmendedDay(subscription, all, values.at);
+    return patch(client, subscription, { ...changed, at: changeTime(subscription, values.at), dryRun });
   };
   return (
     <Task
       name={`amend-${id}`}
       label="Amend"
       title={`Amend the terms of ${plan}`}
-      inputs={[...(addOn ? [QUANTITY, ...TERMS.slice(0, 2)] : TERMS), dayInput("at", "From", timezone)]}
+      inputs={[...(addOn ? [QUANTITY, ...TERMS.slice(0, 2)] : TERMS), fromInput(subscription)]}
       initial={termsShown(subscription)}
       confirm="Confirm"
       {...steps(customer, send, ({ start }) => `The new terms hold from ${moment(start)}.`)}
@@ -156,7 +173,7 @@ const WHEN: TaskInput = {
 };
 
 export function Cancel({ subscription }: { readonly subscription: Subscription }): JSX.Element {
-  const { id, customer, plan, addOn, timezone } = subscription;
+  const { id, customer, plan, addOn, status, timezone } = subscription;
   const day: TaskInput = {
     name: "at",
     label: "Date",
@@ -179,6 +196,12 @@ export function Cancel({ subscription }: { readonly subscription: Subscription }
       {...steps(customer, send, ({ start, end }) => `The subscription ends on ${moment(end ?? start)}.`)}
     >
       <p>Changes that are scheduled for later are dropped{addOn ? "" : ", and add-ons end with it"}.</p>
+      {status === "scheduled" && (
+        <p class="notice warn">
+          If this is a change to a running subscription, that ends too. To withdraw only the change, use Change plan or
+          Amend.
+        </p>
+      )}
     </Task>
   );
 }

@@ -50,22 +50,29 @@ export function CreateCustomer(): JSX.Element {
   );
 }
 
+function detailsOf({ name, parent, billing: { legalName, taxId, address } }: Customer): Filters {
+  return { name: name || undefined, parent: parent ?? undefined, legalName, taxId, ...address };
+}
+
 export function EditCustomer({ customer }: { readonly customer: Customer }): JSX.Element {
-  const { legalName, taxId, address } = customer.billing;
+  const shown = detailsOf(customer);
   return (
     <Task
       name="edit"
       label="Edit"
       title="Edit the customer"
       inputs={DETAILS}
-      initial={{ name: customer.name ?? "", parent: customer.parent ?? "", legalName, taxId, ...address }}
+      initial={shown}
       confirm="Save"
-      act={async ({ name, parent = null, ...rest }) => {
+      act={async (values) => {
         const params = { path: { id: customer.id } };
+        const edited = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== shown[name]));
         await request(async (client) => {
-          // A PUT replaces the metadata too, which may have changed since the page was read.
-          const { metadata, enforcement, billing } = await client.get("/customers/{id}", { params });
-          const moved = parent === customer.parent ? {} : { parent };
+          // A PUT replaces every field, and others may have changed some since the page was read.
+          const latest = await client.get("/customers/{id}", { params });
+          const { metadata, enforcement, billing } = latest;
+          const { name, parent = null, ...rest } = { ...detailsOf(latest), ...edited };
+          const moved = parent === latest.parent ? {} : { parent };
           await client.put("/customers/{id}", {
             params,
             body: { name, metadata, enforcement, billing: billingOf(rest, billing) as never, ...moved },

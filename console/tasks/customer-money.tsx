@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { request } from "../api/request.js";
 import { money } from "../format/numbers.js";
 import { linkTo } from "../route.js";
@@ -15,7 +16,14 @@ function amountInput(currency: CustomerProps["currency"]): TaskInput {
   return { name: "amount", label: currency ? `Amount, ${currency}` : "Amount", type: "decimal", required: true };
 }
 
-export function GrantCredit({ customer, currency }: CustomerProps): JSX.Element {
+interface GrantProps extends CustomerProps {
+  /** The names of its grants. The API takes one that is given again for a repeat, and adds nothing. */
+  readonly taken: readonly string[];
+}
+
+export function GrantCredit({ customer, currency, taken }: GrantProps): JSX.Element {
+  // After a lost answer, the grant with this name may be the form's own.
+  const attempts = useRef(new Set<string>());
   return (
     <Task
       name="grant"
@@ -28,6 +36,10 @@ export function GrantCredit({ customer, currency }: CustomerProps): JSX.Element 
       ]}
       confirm="Grant"
       act={async ({ amount = "", name, expires, paid }, id) => {
+        const attempt = `${id} ${name}`;
+        if (name !== undefined && taken.includes(name) && !attempts.current.has(attempt))
+          throw new Error(`The customer already has a grant named ${name}. A further one needs another Name.`);
+        attempts.current.add(attempt);
         const body = {
           id: name ?? `credit-${id.slice(0, 8)}`,
           amount,

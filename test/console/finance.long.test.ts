@@ -252,6 +252,27 @@ function suite() {
     );
   });
 
+  it("does not let an edit undo a scheduled version that it lacks", async () => {
+    const { text } = await get("/catalog/text");
+    const day = monthStart(2).slice(0, 10);
+    const { version } = (await own.api.put(`/catalog?effective=${day}`, text.replace('"100"', '"120"'))).body;
+    async function applyNewMinimum() {
+      await edit(/^ {2}yen:$/m, "  yen:\n    minimum: 7");
+      await ready("Apply").click();
+      await dialog().getByLabel("Takes effect on").fill(day);
+      await press("Apply");
+    }
+    await visit("/catalog/edit");
+    await applyNewMinimum();
+    await expectText(own.page.getByRole("alert"), `This would undo version ${version}`);
+    await link(`Edit from version ${version}`).click();
+    await expect.poll(() => editor().inputValue()).toMatch(/"120"/);
+    await applyNewMinimum();
+    await own.page.getByText(`Version ${version + 1} is applied.`).waitFor();
+    const { changes } = await get(`/catalog/changes?from=${version}&to=${version + 1}`);
+    expect(changes).toMatchObject([{ change: "added", after: "7" }]);
+  });
+
   it("keeps a report on Back, and mends its differences by their buttons", async () => {
     const { db } = own.meterline.runtime;
     await db.query("update grants set used = 9 where id = 'pack'");

@@ -121,6 +121,52 @@ function suite() {
     await expectToFitPhone();
   });
 
+  it("saves only the details that were edited, so that another person's edit stays", async () => {
+    for (const id of ["soylent", "soylent-group"]) await own.api.put(`/customers/${id}`, { name: "Soylent" });
+    await own.api.put("/customers/soylent", { name: "Soylent", billing: { legalName: "Soylent Ltd" } });
+    await visit("/customers/soylent");
+    await button("Edit").click();
+    await fill({ City: "Leeds", "Legal name": "" });
+    const billing = { legalName: "Soylent Ltd", taxId: "GB123456789", address: { country: "GB" } };
+    await own.api.put("/customers/soylent", { name: "Soylent Foods", parent: "soylent-group", billing });
+    await press("Save");
+    await said(/saved/);
+    const saved = await get("/customers/soylent");
+    expect([saved.name, saved.parent]).toEqual(["Soylent Foods", "soylent-group"]);
+    expect(saved.billing).toEqual({ taxId: "GB123456789", address: { city: "Leeds", country: "GB" } });
+  });
+
+  it("amends and withdraws a scheduled upgrade, and leaves the running plan as it is", async () => {
+    const { id } = (await subscribe("cyberdyne")).body;
+    await own.api.call("PATCH", `/subscriptions/${id}`, { plan: "max", at: day(2) });
+    await visit("/customers/cyberdyne");
+    async function change(row, label, values) {
+      await own.page.locator(".entry", { hasText: row }).getByRole("button", { name: label }).click();
+      await fill(values);
+      await press("Preview");
+    }
+    async function confirm(total) {
+      await expectText(dialog().locator("tfoot"), `${total} USD`);
+      await press("Confirm");
+      await dialog().waitFor({ state: "detached" });
+      await expectTotals("cyberdyne", [total]);
+      await own.page.reload();
+    }
+    await change("pro Active", "Amend", { "Negotiated fee": "35", From: day(2) });
+    await expectText(dialog().getByRole("alert"), /^From must be before/);
+    await press("Close");
+    await change("max Scheduled", "Amend", { "Negotiated fee": "105", From: day(1) });
+    await expectText(dialog().getByRole("alert"), /^From must not be before .* when max begins/);
+    await fill({ From: "" });
+    await press("Preview");
+    // Four days at 70 a week and three at 105.
+    await confirm("85.00");
+    await change("max Scheduled", "Change plan", { "New plan": "pro" });
+    await confirm("70.00");
+    const standing = (await get("/customers/cyberdyne/subscriptions")).data.filter(({ status }) => status !== "ended");
+    expect(new Set(standing.map(({ plan }) => plan))).toEqual(new Set(["pro"]));
+  });
+
   it("grants credit and adds a charge once each, though an answer is lost", async () => {
     await subscribe("hooli");
     await own.meterline.send([call("hooli", "a", { quantity: 40 })]);
@@ -129,12 +175,18 @@ function suite() {
     await fill({ "Amount, USD": "-5" });
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /^Amount, USD/);
-    await fill({ "Amount, USD": "25" });
+    await fill({ "Amount, USD": "25", Name: "goodwill" });
     await own.page.route("**/grants", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /does not answer/);
+    await expectText(rows("Grants"), /goodwill/);
     await press("Grant");
     await said(/25\.00 USD is in the wallet/);
+    await button("Grant credit").click();
+    await fill({ "Amount, USD": "25", Name: "goodwill" });
+    await press("Grant");
+    await expectText(dialog().getByRole("alert"), /already has a grant named goodwill/);
+    await press("Close");
     await button("Add a charge").click();
     await fill({ Description: MARKUP, "Amount, USD": "12.50" });
     await press("Add the charge");

@@ -1,12 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Answer, ApiError } from "../../../sdk/client/index.js";
+import type { ApiError } from "../../../sdk/client/index.js";
 import { useCanWrite } from "../../api/access.js";
 import { request } from "../../api/request.js";
 import { useAction } from "../../api/use-action.js";
 import { useQuery } from "../../api/use-query.js";
 import { counted } from "../../format/numbers.js";
-import { time } from "../../format/times.js";
 import { linkTo, useRoute } from "../../route.js";
 import { ConfirmButton } from "../../ui/confirm-button.js";
 import { Loaded } from "../../ui/loaded.js";
@@ -18,6 +17,7 @@ import { keep, recall } from "../tab-store.js";
 import { ChangeList } from "./change-list.js";
 import { CodeEditor, type Fault, goToLine } from "./code-editor.js";
 import { EditConflict } from "./edit-conflict.js";
+import { checkUndoesNone, lackedBy, type Scheduled, ScheduledNotice } from "./scheduled-versions.js";
 import { TrialResult } from "./trial-result.js";
 import { useCheck } from "./use-check.js";
 
@@ -25,6 +25,8 @@ interface Draft {
   readonly text: string;
   /** The last version that was applied when the edit began. */
   readonly base: number;
+  /** What was scheduled then, and is not in the text. */
+  readonly lacks: readonly Scheduled[];
   readonly trial?: { readonly id: string; readonly isCurrent: boolean };
 }
 
@@ -55,23 +57,29 @@ export function CatalogEditor({ id }: { readonly id: string }): JSX.Element {
 function Opened({ version, onRestart }: { readonly version?: string; readonly onRestart: () => void }): JSX.Element {
   const query = useQuery("/catalog/text", { query: { version } });
   const name = `edit.${version ?? ""}`;
-  return <Loaded query={query}>{(start) => <Edit name={name} start={start} onRestart={onRestart} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {({ text, base, scheduled }) => (
+        <Edit name={name} start={{ text, base, lacks: lackedBy(version, scheduled) }} onRestart={onRestart} />
+      )}
+    </Loaded>
+  );
 }
 
 interface EditProps {
   /** What the tab keeps it as. */
   readonly name: string;
-  readonly start: Answer<"get", "/catalog/text">;
+  readonly start: Draft;
   readonly onRestart: () => void;
 }
 
 function Edit({ name, start, onRestart }: EditProps): JSX.Element {
-  const [draft, setDraft] = useState<Draft>(() => recall<Draft>(name) ?? { text: start.text, base: start.base });
+  const [draft, setDraft] = useState<Draft>(() => recall<Draft>(name) ?? start);
   const [isKept, setKept] = useState(true);
   const [refused, setRefused] = useState<{ text: string; faults: readonly Fault[] }>();
   const [area, day] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
   const [trying, applying] = [useAction(), useAction([EFFECTIVE])];
-  const { text, base, trial } = draft;
+  const { text, base, lacks, trial } = draft;
   const check = useCheck(text);
   const faults = refused?.text === text ? refused.faults : (check.data?.problems ?? []);
   const latest = check.data?.base ?? base;
@@ -108,7 +116,9 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
     setDraft((last) => ({ ...last, trial: { id: jobId, isCurrent: last.text === text } }));
   }
   async function apply(): Promise<void> {
-    const params = { query: { base, effective: day.current?.value || undefined } };
+    const effective = day.current?.value || undefined;
+    checkUndoesNone(lacks, effective);
+    const params = { query: { base, effective } };
     const { version } = await request((client) => client.put("/catalog", { ...rawBody(text), params })).catch(shown);
     keep(name, undefined);
     location.assign(linkTo(["catalog"], { version: `${version}`, applied: "yes" }));
@@ -121,10 +131,8 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
   );
   return (
     <>
-      {start.scheduled.map(({ version, effectiveAt }) => (
-        <p key={version} class="notice warn">
-          Version {version} is scheduled. From {time(effectiveAt)} its meters and prices replace these.
-        </p>
+      {lacks.map((scheduled) => (
+        <ScheduledNotice key={scheduled.version} of={scheduled} />
       ))}
       {!isKept && <p class="notice warn">This text is too large for the browser to keep. A reload loses it.</p>}
       {latest !== base && (
