@@ -1,4 +1,4 @@
-/** The keys of the requests whose outcome is unknown. */
+/** The keys of the requests that are not known to have succeeded. */
 const unsettled = new Map<string, string>();
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
@@ -6,7 +6,7 @@ export function randomId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(10)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Sends an `Idempotency-Key`, and the same one with the same request until the server has said how it went. */
+/** Sends an `Idempotency-Key`, and the same one with the same request until that has succeeded. */
 export async function sendOnce(sent: Request, options: RequestInit): Promise<Response> {
   const asked = JSON.stringify([sent.url, await sent.clone().text()]);
   const key = sent.headers.get("idempotency-key") ?? unsettled.get(asked) ?? randomId();
@@ -14,6 +14,7 @@ export async function sendOnce(sent: Request, options: RequestInit): Promise<Res
   sent.headers.set("idempotency-key", key);
   const response = await fetch(sent, options);
   await response.clone().arrayBuffer();
-  if (response.status < 500) unsettled.delete(asked);
+  // A refusal, such as a proxy's, says nothing of an earlier attempt whose answer was lost.
+  if (response.ok) unsettled.delete(asked);
   return response;
 }

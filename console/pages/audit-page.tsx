@@ -17,7 +17,7 @@ type Entry = Schemas["AuditEntry"];
 const INPUTS: readonly Input[] = [
   { name: "target", label: "Customer or other id" },
   { name: "actor", label: "Who", hint: "A key's name" },
-  { name: "action", label: "Action", hint: "grant, or grant.revoke" },
+  { name: "action", label: "Action", hint: "Such as grant" },
   { name: "first", label: "First day", type: "date" },
   { name: "last", label: "Last day", type: "date" },
 ];

@@ -4,6 +4,7 @@ import { pairs, sentence } from "../format/words.js";
 import { Fields } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { type Column, Table } from "../ui/table.js";
+import { PriceTable, type WrittenTable } from "./catalog/price-table.js";
 
 type Written = string | number;
 type Terms = Readonly<Record<string, unknown>>;
@@ -18,6 +19,7 @@ interface Price extends Terms {
 interface Charge extends Terms {
   readonly price?: Price;
   readonly prices?: readonly { where?: Terms; from?: Written; price: Price }[];
+  readonly table?: { readonly name: string; readonly column: string };
 }
 
 interface Plan {
@@ -35,6 +37,7 @@ export interface CatalogDocument {
   readonly currency?: string;
   readonly defaultPlan?: string;
   readonly meters?: Readonly<Record<string, Terms>>;
+  readonly priceTables?: Readonly<Record<string, WrittenTable>>;
   readonly plans?: Readonly<Record<string, Plan>>;
 }
 
@@ -47,7 +50,11 @@ const METERS: readonly Column<[string, Terms]>[] = [
 
 const CHARGES: readonly Column<[string, Charge]>[] = [
   { head: "Charge", kind: "text", cell: ([name]) => name },
-  { head: "Terms", kind: "text", cell: ([, { price: _price, prices: _prices, ...terms }]) => pairs(terms) },
+  {
+    head: "Terms",
+    kind: "text",
+    cell: ([, { price: _price, prices: _prices, table: _table, ...terms }]) => pairs(terms),
+  },
   { head: "Prices", kind: "text", cell: ([, charge]) => <Prices charge={charge} /> },
 ];
 
@@ -63,6 +70,9 @@ export function CatalogTerms({ catalog }: { readonly catalog: CatalogDocument })
           empty="This version has no meters."
         />
       </Panel>
+      {Object.entries(catalog.priceTables ?? {}).map(([name, table]) => (
+        <PriceTable key={name} name={name} table={{ currency: catalog.currency, ...table }} />
+      ))}
       {Object.entries(catalog.plans ?? {}).map(([name, plan]) => (
         <Panel
           key={name}
@@ -92,7 +102,7 @@ export function CatalogTerms({ catalog }: { readonly catalog: CatalogDocument })
   );
 }
 
-function Prices({ charge: { price, prices = [] } }: { readonly charge: Charge }): JSX.Element {
+function Prices({ charge: { price, prices = [], table } }: { readonly charge: Charge }): JSX.Element {
   return (
     <ul class="plain">
       {prices.map(({ where, from, price: own }) => {
@@ -103,9 +113,14 @@ function Prices({ charge: { price, prices = [] } }: { readonly charge: Charge })
           </li>
         );
       })}
+      {table && (
+        <li>
+          Table {table.name}, column {table.column}
+        </li>
+      )}
       {price && (
         <li>
-          {priceText(price)} {prices.length > 0 && <span class="muted">otherwise</span>}
+          {priceText(price)} {(prices.length > 0 || table) && <span class="muted">otherwise</span>}
         </li>
       )}
     </ul>

@@ -8,7 +8,6 @@ import { pairs } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { EditCustomer } from "../tasks/customer-details.js";
 import { AddCharge } from "../tasks/customer-money.js";
-import { PortalLink } from "../tasks/portal-link.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
@@ -31,7 +30,9 @@ export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
       <a class="button" href={linkTo(["reconciliation"], { customer: id })}>
         Reconcile
       </a>
-      <PortalLink customer={id} />
+      <a class="button" href={linkTo(["audit"], { target: `customer:${id}` })}>
+        Audit log
+      </a>
       <EditCustomer customer={query.data} />
     </>
   );
@@ -65,7 +66,10 @@ function Account({ customer }: { readonly customer: Customer }): JSX.Element {
           unit={bill?.currency}
           note={
             bill ? (
-              <a href={linkTo(["invoices", bill.id])}>Open the draft invoice</a>
+              <>
+                {bill.taxes.length > 0 && "Before tax. "}
+                <a href={linkTo(["invoices", bill.id])}>Open the draft invoice</a>
+              </>
             ) : (
               customer.parent !== null && "On its payer's invoice"
             )

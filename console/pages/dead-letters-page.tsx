@@ -31,6 +31,7 @@ export function DeadLettersPage({ filters }: { readonly filters: Filters }): JSX
     { name: "reason", label: "Reason", options: REASONS.filter((each) => statusOfReason(each) === status).sort() },
     ...DAYS,
   ];
+  const noMatch = `No dead letter matches.${customer ? " Each member of an account tree has its own." : ""}`;
   const kinds = (
     <nav class="segments" aria-label="Kinds of dead letter">
       {Object.entries(KINDS).map(([kind, { label }]) => (
@@ -60,7 +61,7 @@ export function DeadLettersPage({ filters }: { readonly filters: Filters }): JSX
           inputs={inputs}
           columns={COLUMNS}
           keyOf={placeOf}
-          empty={customer || reason || first || last ? "No dead letter matches." : `No record is ${status}.`}
+          empty={customer || reason || first || last ? noMatch : `No record is ${status}.`}
           opens={{ label: (event) => `Details of ${nameOf(event)}`, to: (event) => <DeadLetter event={event} /> }}
         />
       </Panel>

@@ -16,6 +16,7 @@ import { type Column, Table } from "../ui/table.js";
 import { InvoiceLink, titleOf } from "./invoice-link.js";
 import { LineFacts } from "./line-facts.js";
 import { PaymentsPanel } from "./payments-panel.js";
+import { unratedLink } from "./unrated-link.js";
 
 export function InvoicePage({ id }: { readonly id: string }): JSX.Element {
   const [isFinal, setFinal] = useState(false);
@@ -45,6 +46,9 @@ function Actions({ invoice }: { readonly invoice: Invoice }): JSX.Element {
         fileName={`${titleOf(invoice)}.pdf`}
         ask={(client) => client.get("/invoices/{id}/pdf", { params: { path: { id } }, parseAs: "stream" })}
       />
+      <a class="button" href={linkTo(["audit"], { target: `invoice:${id}` })}>
+        Audit log
+      </a>
       <button type="button" onClick={() => print()}>
         Print
       </button>
@@ -104,7 +108,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
       {unratedEvents > 0 && (
         <p class="notice warn screen-only">
           <span>This total leaves out {counted(unratedEvents, "event")} that no charge priced.</span>
-          <a href={linkTo(["events"], { customer, status: "unrated" })}>See unrated events</a>
+          <a href={unratedLink(invoice)}>See unrated events</a>
         </p>
       )}
       <p class="muted reference">Reference {invoice.id}. Dates in a line are the customer's own, and all others UTC.</p>

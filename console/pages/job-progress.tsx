@@ -11,6 +11,10 @@ function isActive({ status }: JobReport): boolean {
   return status === "queued" || status === "running" || status === "promoting";
 }
 
+export function hasDifference({ status }: JobReport): boolean {
+  return status === "ready" || status === "promoting" || status === "promoted";
+}
+
 /** It is asked for often while it works. */
 export function useJob(id: string): Query<JobReport> {
   const isResting = useRef(false);

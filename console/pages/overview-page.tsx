@@ -19,12 +19,12 @@ import { LastMonth } from "./finance/last-month.js";
 const SPANS_DAYS = [7, 30, 90, 365];
 const FRESH_MS = 2 * LIVE_MS;
 
-const REASONS: readonly Column<Overview["reasons"][number]>[] = [
+const reasonColumns = (first: string | undefined): Column<Overview["reasons"][number]>[] => [
   { head: "Verdict", cell: ({ status }) => <Badge status={status} /> },
   {
     head: "Reason",
     kind: "text",
-    cell: ({ status, reason }) => <a href={linkTo(["events"], { status, reason })}>{sentence(reason)}</a>,
+    cell: ({ status, reason }) => <a href={linkTo(["events"], { status, reason, first })}>{sentence(reason)}</a>,
   },
   { head: "Events", kind: "figure", cell: ({ count }) => figure(count) },
 ];
@@ -87,7 +87,7 @@ function Details({ overview }: { readonly overview: Overview }): JSX.Element {
           <Panel title="Not billed">
             <Table
               label="Events that are not billed"
-              columns={REASONS}
+              columns={reasonColumns(overview.days[0]?.slice(0, 10))}
               rows={overview.reasons}
               keyOf={({ status, reason }) => status + reason}
               empty="No event in this span is unrated, rejected or a duplicate."

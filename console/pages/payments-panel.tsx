@@ -25,9 +25,12 @@ const COLUMNS: readonly Column<Payment>[] = [
 
 export function PaymentsPanel({ invoice }: { readonly invoice: Invoice }): JSX.Element {
   const query = useQuery("/invoices/{id}/payments", { path: { id: invoice.id } }, LIVE_MS);
+  const record = query.data && (
+    <RecordPayment invoice={invoice} due={query.data.amountDue} taken={query.data.data.map(({ id }) => id)} />
+  );
   return (
     <div class="screen-only">
-      <Panel title="Payments" actions={query.data && <RecordPayment invoice={invoice} due={query.data.amountDue} />}>
+      <Panel title="Payments" actions={record}>
         <Loaded query={query}>
           {({ data, amountDue, paymentStatus, stripe }) => (
             <>

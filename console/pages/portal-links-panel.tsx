@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { request } from "../api/request.js";
 import { time } from "../format/times.js";
-import { linkTo } from "../route.js";
 import { Badge } from "../ui/badge.js";
 import { PagedTable } from "../ui/paged-table.js";
 import { Panel } from "../ui/panel.js";
@@ -27,16 +26,12 @@ const INPUTS: readonly TaskInput[] = [
 ];
 
 export function PortalLinksPanel({ customer: id }: { readonly customer: string }): JSX.Element {
-  const actions = (
-    <div class="actions">
-      <a class="button" href={linkTo(["audit"], { target: `customer:${id}` })}>
-        Audit log
-      </a>
-      <NewLink id={id} />
-    </div>
-  );
   return (
-    <Panel title="Portal links" note="Whoever has one sees this customer's usage and invoices." actions={actions}>
+    <Panel
+      title="Portal links"
+      note="Whoever has one sees the usage and invoices of this customer, and of the accounts below it."
+      actions={<NewLink id={id} />}
+    >
       <PagedTable
         label="Portal links"
         route="/customers/{id}/portal-links"
@@ -68,13 +63,13 @@ function NewLink({ id }: { readonly id: string }): JSX.Element {
       confirm="Make the link"
       act={async ({ expiresIn, dimensions = "" }) => {
         const body = { expiresIn, dimensions: dimensions.split(",").flatMap((name) => name.trim() || []) };
-        const { url } = await request((client) =>
+        const { url, expiresAt } = await request((client) =>
           client.post("/customers/{id}/portal-links", { params: { path: { id } }, body }),
         );
         const shown = (
           <>
             <p>
-              Copy it now, since it cannot be shown again.{" "}
+              Copy it now, since it cannot be shown again. It works until {time(expiresAt)} UTC.{" "}
               <a href={url} target="_blank" rel="noreferrer">
                 Open the portal
               </a>

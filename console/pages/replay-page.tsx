@@ -15,19 +15,9 @@ import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
 import { Refusal } from "../ui/refusal.js";
-import { type Column, Table } from "../ui/table.js";
-import { JobProgress, useJob } from "./job-progress.js";
+import { hasDifference, JobProgress, useJob } from "./job-progress.js";
 import { ReplayDiff } from "./replay-diff.js";
-import { Figures } from "./void-page.js";
-
-const LISTED_UNKNOWN = 100;
-
-const UNKNOWN: readonly Column<JobReport["unknownEvents"][number]>[] = [
-  { head: "Event", kind: "text", cell: ({ id }) => id },
-  { head: "Customer", kind: "text", cell: ({ customer }) => customer },
-  { head: "Type", kind: "text", cell: ({ type }) => type },
-  { head: "Source", kind: "text", cell: ({ source }) => source },
-];
+import { VoidDecision, Voided } from "./void-page.js";
 
 const MEANINGS: Readonly<Record<JobReport["status"], string>> = {
   queued: "Waiting for a worker with the replay role.",
@@ -37,6 +27,11 @@ const MEANINGS: Readonly<Record<JobReport["status"], string>> = {
   promoted: "The live bills have this revision.",
   cancelled: "It was cancelled, and can be resumed.",
   failed: "It stopped, and can be resumed.",
+};
+
+const WHEN_READY: Readonly<Partial<Record<JobReport["kind"], string>>> = {
+  trial: "A trial changes no bill. This is what its catalog would have billed.",
+  void: "No bill has changed yet. Read the difference, then void the events or discard it.",
 };
 
 export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
@@ -88,7 +83,7 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
       title={job ? `Revision ${job.revision}` : "Replay"}
       subtitle={job?.reason}
       parent={["Replays", linkTo(["replays"])]}
-      actions={actions}
+      actions={job?.kind === "void" && job.status === "ready" ? <VoidDecision job={job} /> : actions}
     >
       <Refusal of={action} />
       <Loaded query={query}>
@@ -100,10 +95,8 @@ export function ReplayPage({ id }: { readonly id: string }): JSX.Element {
               </p>
             )}
             <Progress job={loaded} />
-            <Voided job={loaded} />
-            {["ready", "promoting", "promoted"].includes(loaded.status) && (
-              <ReplayDiff key={loaded.status === "promoted"} id={id} />
-            )}
+            {loaded.kind === "void" && <Voided job={loaded} />}
+            {hasDifference(loaded) && <ReplayDiff key={loaded.status === "promoted"} id={id} />}
           </>
         )}
       </Loaded>
@@ -116,10 +109,7 @@ function Progress({ job }: { readonly job: JobReport }): JSX.Element {
   return (
     <Panel>
       <p class="state" role="status">
-        <Badge status={status} />{" "}
-        {job.kind === "trial" && status === "ready"
-          ? "A trial changes no bill. This is what its catalog would have billed."
-          : MEANINGS[status]}
+        <Badge status={status} /> {(status === "ready" && WHEN_READY[job.kind]) || MEANINGS[status]}
       </p>
       <JobProgress job={job} />
       <Fields
@@ -141,26 +131,5 @@ function Progress({ job }: { readonly job: JobReport }): JSX.Element {
         }}
       />
     </Panel>
-  );
-}
-
-/** What a void takes off, and which of the events that it names do not exist. */
-function Voided({ job }: { readonly job: JobReport }): JSX.Element {
-  const { unknownEvents, status } = job;
-  const isWhole = ["ready", "promoting", "promoted"].includes(status);
-  return (
-    <>
-      {job.kind === "void" && isWhole && <Figures job={job} />}
-      {unknownEvents.length > 0 && (
-        <Panel title="Not found" note={unknownEvents.length > LISTED_UNKNOWN && `The first ${LISTED_UNKNOWN}`}>
-          <Table
-            label="Events that were not found"
-            columns={UNKNOWN}
-            rows={unknownEvents.slice(0, LISTED_UNKNOWN)}
-            keyOf={(event) => JSON.stringify(event)}
-          />
-        </Panel>
-      )}
-    </>
   );
 }

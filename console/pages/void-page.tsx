@@ -16,6 +16,7 @@ import { Panel } from "../ui/panel.js";
 import { Stat } from "../ui/stat.js";
 import { type Column, Table } from "../ui/table.js";
 import { Task } from "../ui/task.js";
+import { hasDifference } from "./job-progress.js";
 
 const PROGRESS_MS = 1000;
 
@@ -45,7 +46,7 @@ export function VoidPage({ id }: { readonly id: string }): JSX.Element {
       title="Void events"
       subtitle={job?.reason}
       parent={["Events", linkTo(["events"])]}
-      actions={job?.kind === "void" && job.status === "ready" && <Decision job={job} />}
+      actions={job?.kind === "void" && job.status === "ready" && <VoidDecision job={job} />}
     >
       <Loaded query={query}>
         {(loaded) =>
@@ -60,7 +61,7 @@ export function VoidPage({ id }: { readonly id: string }): JSX.Element {
   );
 }
 
-function Decision({ job: { jobId, voided } }: { readonly job: JobReport }): JSX.Element {
+export function VoidDecision({ job: { jobId, voided } }: { readonly job: JobReport }): JSX.Element {
   const ask = (step: "promote" | "cancel"): Promise<object> =>
     request((client) => client.post(`/replay/{jobId}/${step}`, { params: { path: { jobId } } }));
   const events = counted(voided?.events ?? 0, "event");
@@ -96,8 +97,8 @@ function Decision({ job: { jobId, voided } }: { readonly job: JobReport }): JSX.
 }
 
 function Report({ job }: { readonly job: JobReport }): JSX.Element {
-  const { jobId, status, progress, filter, unknownEvents } = job;
-  const isKnown = ["ready", "promoting", "promoted"].includes(status);
+  const { jobId, status, progress, filter } = job;
+  const isKnown = hasDifference(job);
   const done = status === "promoting" ? progress.promoted : progress.compared;
   return (
     <>
@@ -135,17 +136,7 @@ function Report({ job }: { readonly job: JobReport }): JSX.Element {
           />
         )}
       </Panel>
-      {isKnown && <Figures job={job} />}
-      {unknownEvents.length > 0 && (
-        <Panel title="Not found" note="No event has this id with this customer, type and source.">
-          <Table
-            label="Not found"
-            columns={IDENTITY}
-            rows={unknownEvents}
-            keyOf={(identity) => JSON.stringify(identity)}
-          />
-        </Panel>
-      )}
+      <Voided job={job} />
       {isKnown && (
         <Panel title="Events that match">
           <PagedTable
@@ -162,7 +153,26 @@ function Report({ job }: { readonly job: JobReport }): JSX.Element {
   );
 }
 
-export function Figures({ job: { voided, namedEvents, unknownEvents } }: { readonly job: JobReport }): JSX.Element {
+/** What a void takes off, and which of the events that it names do not exist. */
+export function Voided({ job }: { readonly job: JobReport }): JSX.Element {
+  return (
+    <>
+      {hasDifference(job) && <Figures job={job} />}
+      {job.unknownEvents.length > 0 && (
+        <Panel title="Not found" note="No event has this id with this customer, type and source.">
+          <Table
+            label="Not found"
+            columns={IDENTITY}
+            rows={job.unknownEvents}
+            keyOf={(identity) => JSON.stringify(identity)}
+          />
+        </Panel>
+      )}
+    </>
+  );
+}
+
+function Figures({ job: { voided, namedEvents, unknownEvents } }: { readonly job: JobReport }): JSX.Element {
   const { events = 0, totals = [] } = voided ?? {};
   const spent = (namedEvents ?? 0) - events - unknownEvents.length;
   return (

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
 import { request } from "../api/request.js";
 import { money } from "../format/numbers.js";
 import { linkTo } from "../route.js";
 import { Task } from "../ui/task.js";
 import type { TaskInput } from "../ui/task-field.js";
+import { useClaim } from "./use-claim.js";
 
 interface CustomerProps {
   readonly customer: string;
@@ -17,13 +17,12 @@ function amountInput(currency: CustomerProps["currency"]): TaskInput {
 }
 
 interface GrantProps extends CustomerProps {
-  /** The names of its grants. The API takes one that is given again for a repeat, and adds nothing. */
+  /** The names of its grants. */
   readonly taken: readonly string[];
 }
 
 export function GrantCredit({ customer, currency, taken }: GrantProps): JSX.Element {
-  // After a lost answer, the grant with this name may be the form's own.
-  const attempts = useRef(new Set<string>());
+  const claim = useClaim(taken);
   return (
     <Task
       name="grant"
@@ -36,10 +35,8 @@ export function GrantCredit({ customer, currency, taken }: GrantProps): JSX.Elem
       ]}
       confirm="Grant"
       act={async ({ amount = "", name, expires, paid }, id) => {
-        const attempt = `${id} ${name}`;
-        if (name !== undefined && taken.includes(name) && !attempts.current.has(attempt))
+        if (name !== undefined && !claim(name, id))
           throw new Error(`The customer already has a grant named ${name}. A further one needs another Name.`);
-        attempts.current.add(attempt);
         const body = {
           id: name ?? `credit-${id.slice(0, 8)}`,
           amount,

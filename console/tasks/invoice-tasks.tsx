@@ -5,6 +5,7 @@ import { counted, money } from "../format/numbers.js";
 import { linkTo } from "../route.js";
 import { Task } from "../ui/task.js";
 import type { TaskInput } from "../ui/task-field.js";
+import { useClaim } from "./use-claim.js";
 
 interface InvoiceProps {
   readonly invoice: Invoice;
@@ -94,10 +95,14 @@ export function IssueCreditNote({ invoice: { id: invoiceId, number, currency } }
   );
 }
 
-export function RecordPayment({
-  invoice: { id: invoiceId, currency },
-  due,
-}: InvoiceProps & { readonly due: string }): JSX.Element {
+interface PaymentProps extends InvoiceProps {
+  readonly due: string;
+  /** The references of its payments. */
+  readonly taken: readonly string[];
+}
+
+export function RecordPayment({ invoice: { id: invoiceId, currency }, due, taken }: PaymentProps): JSX.Element {
+  const claim = useClaim(taken);
   return (
     <Task
       name="pay"
@@ -116,6 +121,8 @@ export function RecordPayment({
       initial={{ amount: Number(due) === 0 ? "" : due }}
       confirm="Record"
       act={async ({ amount = "", time, reference }, id) => {
+        if (reference !== undefined && !claim(reference, id))
+          throw new Error(`The invoice already has a payment ${reference}. A further one needs another Reference.`);
         const body = { id: reference ?? `payment-${id.slice(0, 8)}`, amount, time };
         const payment = await request((client) =>
           client.post("/invoices/{id}/payments", { params: { path: { id: invoiceId } }, body }),

@@ -53,11 +53,13 @@ export function Task(props: TaskProps): JSX.Element | null {
 }
 
 function TaskDialog(props: TaskProps & { readonly onClosed: () => void }): JSX.Element {
-  const { label, title = label, inputs = [], initial, preview, confirm, act, onClosed, children } = props;
+  const { label, title = label, inputs = [], preview, confirm, act, onClosed, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useRef<HTMLHeadingElement>(null);
   const headingId = useId();
   const [id] = useState(randomId);
+  // The page behind it goes on refreshing, and must not change a figure that the user has read.
+  const [initial] = useState(props.initial);
   const [typed, setTyped] = useState<Filters>({});
   const [step, setStep] = useState<{ name: "form" | "preview" | "done"; shown?: ComponentChildren }>({ name: "form" });
   const entered = { ...initial, ...typed };

@@ -8,7 +8,7 @@ export interface DemoCatalog {
 }
 
 /** With a plan that sells seats, and what invoices need. */
-export function withContracts(catalog: DemoCatalog): DemoCatalog & object {
+export function withContracts(catalog: DemoCatalog, webhook: JsonObject): DemoCatalog & object {
   const seats = { allowance: 5, price: { model: "unit", unitAmount: "18" } };
   const business = { fee: "400", feeTiming: "advance", charges: { seats, ...catalog.plans.team?.charges } };
   const address = { line1: "1 Example Street", city: "Portland", postalCode: "97201", region: "OR", country: "US" };
@@ -16,6 +16,7 @@ export function withContracts(catalog: DemoCatalog): DemoCatalog & object {
     seller: { name: "Example AI, Inc.", address },
     taxes: { sales: { name: "Sales tax", percent: "8" } },
     invoicing: { dueIn: "P14D" },
+    webhooks: [webhook],
   };
   return {
     ...catalog,

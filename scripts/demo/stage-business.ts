@@ -1,5 +1,5 @@
 import type { LegalInvoice } from "../../domain/invoicing/index.js";
-import { decimal, formatMoney } from "../../domain/values/index.js";
+import { decimal, formatMoney, type JsonObject } from "../../domain/values/index.js";
 import { type DemoCatalog, withContracts, withNewPrices } from "./demo-catalog.js";
 import type { DemoClient } from "./demo-client.js";
 import { monthStartMs } from "./demo-clock.js";
@@ -29,9 +29,10 @@ const iso = (timeMs: number): string => new Date(timeMs).toISOString();
 export async function stageBusiness(
   client: DemoClient,
   example: Example,
+  webhook: JsonObject,
   travel: (timeMs: number) => Promise<void>,
 ): Promise<void> {
-  const catalog = withContracts((await client.call<{ catalog: DemoCatalog }>("GET", "/catalog")).catalog);
+  const catalog = withContracts((await client.call<{ catalog: DemoCatalog }>("GET", "/catalog")).catalog, webhook);
   await client.call("PUT", "/catalog", catalog);
   await signCustomers(client);
   for (let month = FIRST_MONTH; month <= 0; month++) {

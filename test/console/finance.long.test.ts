@@ -16,6 +16,7 @@ const unit = (unitAmount) => ({ model: "unit", unitAmount });
 const catalog = () => ({
   currency: "USD",
   meters: { units: { event: "call", aggregation: "sum" } },
+  priceTables: { sizes: { by: "size", per: 1000, rows: { small: { units: "1.5" }, [ODD]: { units: 2500, bulk: 4 } } } },
   plans: {
     pro: { fee: "20", charges: { units: { price: unit("0.5") } } },
     [ODD]: { charges: { units: { price: unit("2") } } },
@@ -144,7 +145,8 @@ function suite() {
     await expectText(rows("Held drafts"), /stuck\s+The charge units has no price for \(size: null\)/);
     await expectSound();
     await link("1 event").click();
-    await expectText(rows("Events"), /s1/);
+    await expectText(rows("Dead letters"), /s1/);
+    expect(await own.page.getByLabel("First day").inputValue()).toBe(`${LAST}-01`);
   });
 
   it.each(["", "/earned", "/deferred", "/overdue", "/held", "/shadow"])(
@@ -252,25 +254,35 @@ function suite() {
     );
   });
 
-  it("does not let an edit undo a scheduled version that it lacks", async () => {
+  it("changes and withdraws a scheduled version, and lets no other edit undo it", async () => {
     const { text } = await get("/catalog/text");
     const day = monthStart(2).slice(0, 10);
     const { version } = (await own.api.put(`/catalog?effective=${day}`, text.replace('"100"', '"120"'))).body;
-    async function applyNewMinimum() {
-      await edit(/^ {2}yen:$/m, "  yen:\n    minimum: 7");
+    await own.api.put("/catalog", text.replace("P0D", "P1D"));
+    async function apply(from, to, on?) {
+      await edit(from, to);
       await ready("Apply").click();
-      await dialog().getByLabel("Takes effect on").fill(day);
+      if (on) await dialog().getByLabel("Takes effect on").fill(on);
       await press("Apply");
     }
+    const minimum = [/^ {2}yen:$/m, "  yen:\n    minimum: 7"] as const;
     await visit("/catalog/edit");
-    await applyNewMinimum();
+    await apply(...minimum, day);
     await expectText(own.page.getByRole("alert"), `This would undo version ${version}`);
     await link(`Edit from version ${version}`).click();
     await expect.poll(() => editor().inputValue()).toMatch(/"120"/);
-    await applyNewMinimum();
-    await own.page.getByText(`Version ${version + 1} is applied.`).waitFor();
-    const { changes } = await get(`/catalog/changes?from=${version}&to=${version + 1}`);
-    expect(changes).toMatchObject([{ change: "added", after: "7" }]);
+    await apply(...minimum);
+    await own.page.getByText(`Version ${version + 2} is applied.`).waitFor();
+    const changesTo = async (to) => (await get(`/catalog/changes?from=${version + 1}&to=${to}`)).changes;
+    expect((await changesTo(version + 2)).map(({ after }) => after).sort()).toEqual(["120", "7"]);
+    expect((await get("/catalog/text")).scheduled).toEqual([{ version: version + 2, effectiveAt: `${day}T00:00:00Z` }]);
+
+    await link("Edit from this version").click();
+    await apply(/.+/s, (await get("/catalog/text")).text);
+    await own.page.getByText(`Version ${version + 3} is applied.`).waitFor();
+    expect(await changesTo(version + 3)).toEqual([]);
+    expect((await get("/catalog/text")).scheduled).toMatchObject([{ version: version + 3 }]);
+    await expectRows("Prices in sizes", ["small 1.5", `${ODD} 2,500 4`]);
   });
 
   it("keeps a report on Back, and mends its differences by their buttons", async () => {
@@ -309,9 +321,9 @@ function suite() {
     await visit(`/replays/${jobId}`, reader);
     await own.page.getByText("Only 1 of the 2 events matched.").waitFor();
     await expectText(stat("Off the bills"), /10\.00 USD/);
-    await expectText(rows("Events that were not found"), /onerror/);
+    await expectText(rows("Not found"), /onerror/);
     await expectSound();
-    expect(await button(/Promote|Cancel/).count()).toBe(0);
+    expect(await button(/Promote|Cancel|Void|Discard/).count()).toBe(0);
     for (const [address, shown] of [
       ["/replays", "History"],
       ["/catalog", "Versions"],
@@ -325,6 +337,9 @@ function suite() {
           .count(),
       ).toBe(0);
     }
+    await visit(`/replays/${jobId}`);
+    await button("Void 1 event").click();
+    await expectText(dialog(), /takes 10\.00 USD off the bills, and cannot be undone/);
   });
 }
 

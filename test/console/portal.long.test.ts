@@ -195,7 +195,7 @@ function suite() {
       "portalLink.create",
     ]);
 
-    await panel("Portal links").getByRole("link", { name: "Audit log" }).click();
+    await own.page.getByRole("main").getByRole("link", { name: "Audit log" }).click();
     await own.page.getByLabel("Who").fill("maria");
     await own.page.keyboard.press("Enter");
     await expect.poll(() => rows("Changes").count()).toBe(2);

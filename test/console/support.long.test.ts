@@ -51,6 +51,17 @@ function suite() {
   const subscribe = (customer, more = {}) =>
     own.api.post(`/customers/${customer}/subscriptions`, { plan: "pro", start: day(-2), ...more });
 
+  /** Of the next POST there. */
+  async function onPost(url, handle) {
+    let isSpent = false;
+    await own.page.route(url, (route) => {
+      if (isSpent || route.request().method() !== "POST") return route.fallback();
+      isSpent = true;
+      return handle(route);
+    });
+  }
+  const loseAnswer = (url) => onPost(url, (route) => route.fetch().then(() => route.abort()));
+
   async function expectToFitPhone() {
     await own.page.setViewportSize({ width: 360, height: 700 });
     const cutOff = await own.page
@@ -176,7 +187,7 @@ function suite() {
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /^Amount, USD/);
     await fill({ "Amount, USD": "25", Name: "goodwill" });
-    await own.page.route("**/grants", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await loseAnswer("**/grants");
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /does not answer/);
     await expectText(rows("Grants"), /goodwill/);
@@ -193,6 +204,24 @@ function suite() {
     await said(/12\.50 USD is charged/);
     await expectTotals("hooli", ["97.50"]);
     expect((await get("/customers/hooli/wallet")).grants).toHaveLength(1);
+  });
+
+  it("adds an add-on once, though its answer is lost and a proxy refuses the next attempt", async () => {
+    await subscribe("vandelay");
+    await visit("/customers/vandelay");
+    await button("Add an add-on").click();
+    await fill({ Plan: "team" });
+    await press("Preview");
+    await dialog().getByText("Nothing has changed yet.").waitFor();
+    await loseAnswer("**/subscriptions");
+    await press("Confirm");
+    await expectText(dialog().getByRole("alert"), /does not answer/);
+    await onPost("**/subscriptions", (route) => route.fulfill({ status: 429 }));
+    await press("Confirm");
+    await expectText(dialog().getByRole("alert"), /429/);
+    await press("Confirm");
+    await said(/Subscribed to team/);
+    expect((await get("/customers/vandelay/subscriptions")).data).toHaveLength(2);
   });
 
   it("finalizes, credits and records a payment, finds the invoice by number, and resends its webhook", async () => {
@@ -220,10 +249,23 @@ function suite() {
     await rows("Invoices").getByRole("link").first().click();
     await button("Record a payment").click();
     expect(await dialog().getByLabel("Amount, USD").inputValue()).toBe("85.00");
-    await fill({ "Amount, USD": "60" });
+    await fill({ "Amount, USD": "30", Reference: "bank" });
     await press("Record");
-    await said(/25\.00 USD is due/);
-    expect(await get(`/invoices/${id}/payments`)).toMatchObject({ amountDue: "25.00", paymentStatus: "partlyPaid" });
+    await said(/55\.00 USD is due/);
+    await expectText(rows("Payments").first(), /bank/);
+    await button("Record a payment").click();
+    await fill({ "Amount, USD": "30", Reference: "bank" });
+    await press("Record");
+    await expectText(dialog().getByRole("alert"), /already has a payment bank/);
+    await press("Close");
+    await button("Record a payment").click();
+    await fill({ Reference: "rest" });
+    await loseAnswer("**/payments");
+    await press("Record");
+    await expectText(rows("Payments").first(), /rest/);
+    await press("Record");
+    await said(/55\.00 USD is recorded\. 0\.00 USD is due/);
+    expect(await get(`/invoices/${id}/payments`)).toMatchObject({ amountDue: "0.00", paymentStatus: "paid" });
     expect((await totals("stark")).sort()).toEqual(["-15.00", "100.00"]);
     await expectToFitPhone();
 
@@ -374,19 +416,6 @@ function suite() {
     await link("shop-39").waitFor();
     await button("Previous").click();
     await link("shop-09").waitFor();
-  });
-
-  it("makes one portal link, whose token reads that customer alone", async () => {
-    for (const id of ["oscorp", "rival"]) await own.api.put(`/customers/${id}`, {});
-    await visit("/customers/oscorp");
-    await button("Portal link").click();
-    await press("Make the link");
-    const url = await dialog().getByLabel("Link", { exact: true }).inputValue();
-    const key = new URLSearchParams(url.split("?")[1]).get("token");
-    expect((await own.api.get("/customers/oscorp/wallet", { key })).status).toBe(200);
-    expect((await own.api.get("/customers/rival/wallet", { key })).status).toBeGreaterThan(400);
-    expect((await get("/customers/oscorp/portal-links")).data).toHaveLength(1);
-    await expectToFitPhone();
   });
 
   it("adds up and exports all of a line's facts", async () => {

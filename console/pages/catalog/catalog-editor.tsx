@@ -6,6 +6,7 @@ import { request } from "../../api/request.js";
 import { useAction } from "../../api/use-action.js";
 import { useQuery } from "../../api/use-query.js";
 import { counted } from "../../format/numbers.js";
+import { moment } from "../../format/times.js";
 import { linkTo, useRoute } from "../../route.js";
 import { ConfirmButton } from "../../ui/confirm-button.js";
 import { Loaded } from "../../ui/loaded.js";
@@ -60,7 +61,12 @@ function Opened({ version, onRestart }: { readonly version?: string; readonly on
   return (
     <Loaded query={query}>
       {({ text, base, scheduled }) => (
-        <Edit name={name} start={{ text, base, lacks: lackedBy(version, scheduled) }} onRestart={onRestart} />
+        <Edit
+          name={name}
+          start={{ text, base, lacks: lackedBy(version, scheduled) }}
+          replaces={scheduled.find((each) => `${each.version}` === version)}
+          onRestart={onRestart}
+        />
       )}
     </Loaded>
   );
@@ -70,10 +76,12 @@ interface EditProps {
   /** What the tab keeps it as. */
   readonly name: string;
   readonly start: Draft;
+  /** The scheduled version that the edit began from. It takes that one's place and date. */
+  readonly replaces: Scheduled | undefined;
   readonly onRestart: () => void;
 }
 
-function Edit({ name, start, onRestart }: EditProps): JSX.Element {
+function Edit({ name, start, replaces, onRestart }: EditProps): JSX.Element {
   const [draft, setDraft] = useState<Draft>(() => recall<Draft>(name) ?? start);
   const [isKept, setKept] = useState(true);
   const [refused, setRefused] = useState<{ text: string; faults: readonly Fault[] }>();
@@ -86,7 +94,9 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
   const isTouched = text !== start.text || trial !== undefined;
   const isSound = check.isCurrent && faults.length === 0;
   const { difference, subscriptions = 0 } = check.data ?? {};
-  const canApply = isSound && latest === base && (difference?.count ?? 0) + subscriptions > 0;
+  // To withdraw a scheduled version is to make it the same as the one in effect.
+  const differs = replaces ? text !== start.text : (difference?.count ?? 0) + subscriptions > 0;
+  const canApply = isSound && latest === base && differs;
 
   useEffect(() => setKept(keep(name, isTouched ? draft : undefined)), [draft]);
 
@@ -116,7 +126,7 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
     setDraft((last) => ({ ...last, trial: { id: jobId, isCurrent: last.text === text } }));
   }
   async function apply(): Promise<void> {
-    const effective = day.current?.value || undefined;
+    const effective = replaces?.effectiveAt ?? (day.current?.value || undefined);
     checkUndoesNone(lacks, effective);
     const params = { query: { base, effective } };
     const { version } = await request((client) => client.put("/catalog", { ...rawBody(text), params })).catch(shown);
@@ -131,6 +141,12 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
   );
   return (
     <>
+      {replaces && (
+        <p class="notice info">
+          This is version {replaces.version}, which is scheduled for {moment(replaces.effectiveAt)}. Your edit takes its
+          place.
+        </p>
+      )}
       {lacks.map((scheduled) => (
         <ScheduledNotice key={scheduled.version} of={scheduled} />
       ))}
@@ -218,14 +234,22 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
             <ConfirmButton
               primary
               label="Apply"
-              question={`Apply ${counted(difference?.count ?? 0, "change")}?`}
+              question={
+                replaces
+                  ? `Replace version ${replaces.version}?`
+                  : `Apply ${counted(difference?.count ?? 0, "change")}?`
+              }
               onConfirm={() => applying.run(apply)}
             >
               <p>It becomes a new version of the catalog, for every customer.</p>
-              <label class="field">
-                {EFFECTIVE.label} <span class="muted">(UTC; empty is now)</span>
-                <input ref={day} type="date" />
-              </label>
+              {replaces ? (
+                <p>It takes effect on {moment(replaces.effectiveAt)}.</p>
+              ) : (
+                <label class="field">
+                  {EFFECTIVE.label} <span class="muted">(UTC; empty is now)</span>
+                  <input ref={day} type="date" />
+                </label>
+              )}
             </ConfirmButton>
           ) : (
             <button type="button" class="primary" aria-disabled="true">

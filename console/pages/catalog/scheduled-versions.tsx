@@ -11,9 +11,9 @@ export function lackedBy(version: string | undefined, scheduled: readonly Schedu
   return scheduled.slice(scheduled.findIndex((each) => `${each.version}` === version) + 1);
 }
 
-/** With no `day`, the edit takes effect now. */
-export function checkUndoesNone(lacked: readonly Scheduled[], day: string | undefined): void {
-  const atMs = Math.max(Date.now(), day ? Date.parse(day) : 0);
+/** With no `effective` day or instant, the edit takes effect now. */
+export function checkUndoesNone(lacked: readonly Scheduled[], effective: string | undefined): void {
+  const atMs = Math.max(Date.now(), effective ? Date.parse(effective) : 0);
   const undone = lacked.findLast(({ effectiveAt }) => Date.parse(effectiveAt) <= atMs);
   if (!undone) return;
   const { version, effectiveAt } = undone;

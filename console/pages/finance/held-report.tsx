@@ -9,6 +9,7 @@ import { CustomerLink } from "../../ui/customer-link.js";
 import { PagedTable } from "../../ui/paged-table.js";
 import { Panel } from "../../ui/panel.js";
 import type { Column } from "../../ui/table.js";
+import { unratedLink } from "../unrated-link.js";
 import { FinanceFrame } from "./finance-frame.js";
 
 type Held = Answer<"get", "/held-drafts">["data"][number];
@@ -23,12 +24,10 @@ const COLUMNS: readonly Column<Held>[] = [
   {
     head: "Unrated",
     kind: "figure",
-    cell: ({ customer, unratedEvents }) =>
-      unratedEvents > 0 && (
-        <a href={linkTo(["events"], { customer, status: "unrated" })}>{counted(unratedEvents, "event")}</a>
-      ),
+    cell: (draft) =>
+      draft.unratedEvents > 0 && <a href={unratedLink(draft)}>{counted(draft.unratedEvents, "event")}</a>,
   },
-  { head: "Total so far", kind: "figure", cell: ({ total, currency }) => `${figure(total)} ${currency}` },
+  { head: "Before tax", kind: "figure", cell: ({ total, currency }) => `${figure(total)} ${currency}` },
 ];
 
 /** A reason names a group in JSON, which it may have cut short. */

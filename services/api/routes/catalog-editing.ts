@@ -98,17 +98,18 @@ export function addCatalogEditingRoutes(app: App, runtime: Runtime): void {
     },
     async ({ query }) => {
       const [history, nowUs] = [await catalogs.load(db), clock.nowUs()];
-      const inEffect = history.inEffect(nowUs);
-      const document =
-        query.version === undefined
-          ? inEffect && standingDocument(history, inEffect)
-          : versionNumbered(history, query.version).catalog.document;
+      const scheduled = history.scheduled(nowUs);
+      const asked = query.version === undefined ? history.inEffect(nowUs) : versionNumbered(history, query.version);
+      // An edit of a scheduled version must not undo the settings that were applied since.
+      const stands = asked && (query.version === undefined || scheduled.includes(asked));
+      const document = stands ? standingDocument(history, asked) : asked?.catalog.document;
       return {
         text: document ? writeCatalog(document) : "",
         base: history.current?.version ?? 0,
-        scheduled: history
-          .scheduled(nowUs)
-          .map((entry) => ({ version: entry.version, effectiveAt: formatInstant(entry.effectiveUs as number) })),
+        scheduled: scheduled.map((entry) => ({
+          version: entry.version,
+          effectiveAt: formatInstant(entry.effectiveUs as number),
+        })),
       };
     },
   );
