@@ -51,6 +51,13 @@ export function pythonPackages(...requirements: string[]): Promise<string> {
   });
 }
 
+/** A folder whose `node_modules` has these packages, each as `name@version`, fetched on first use. */
+export function nodePackages(...packages: string[]): Promise<string> {
+  return cached(packages.join("+").replaceAll("/", "-"), async (dir) => {
+    await run("npm", ["install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", ...packages]);
+  });
+}
+
 /** A folder gets its final name only when whole, so an interrupted or concurrent download is harmless. */
 async function cached(name: string, fill: (dir: string) => Promise<void>): Promise<string> {
   const downloads = join(projectRoot, ".cache/downloads");

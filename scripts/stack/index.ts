@@ -1,8 +1,9 @@
-export { mavenJars, pythonPackages } from "./downloads.js";
+export { mavenJars, nodePackages, pythonPackages } from "./downloads.js";
 export { freePort } from "./free-port.js";
 export { liveStack } from "./live-stack.js";
 export { findProgram, missingLocalTools } from "./local-tools.js";
 export { projectRoot } from "./project-root.js";
+export { type LocalClickHouse, startClickHouse } from "./start-clickhouse.js";
 export { type KafkaOptions, type LocalKafka, startKafka } from "./start-kafka.js";
 export { type LocalPgBouncer, startPgBouncer } from "./start-pgbouncer.js";
 export { type LocalPostgres, type PostgresOptions, startPostgres } from "./start-postgres.js";

@@ -39,9 +39,13 @@ export async function postgresAnswers(url: string): Promise<boolean> {
   }
 }
 
-export async function registryAnswers(url: string): Promise<boolean> {
+export function registryAnswers(url: string): Promise<boolean> {
+  return urlAnswers(`${url}/subjects`);
+}
+
+export async function urlAnswers(url: string): Promise<boolean> {
   try {
-    const response = await fetch(`${url}/subjects`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     await response.arrayBuffer();
     return response.ok;
   } catch {

@@ -66,7 +66,9 @@ function byStart(rows: Rows, query: InvoiceQuery): Rows {
   const last = sql`${instant(startUs)}, ${isCycle}::boolean, ${id}::uuid`;
   if (query.order === "newest") {
     const earlier = query.cursor === undefined ? rows : rows.where(sql<boolean>`(${PLACE}) < (${last})`);
-    return earlier.orderBy(sql`start_at desc, kind = 'cycle' desc, periods.id desc`);
+    return earlier
+      .where(sql<boolean>`start_at > '-infinity'`)
+      .orderBy(sql`start_at desc, kind = 'cycle' desc, periods.id desc`);
   }
   if (query.customer === undefined) {
     return rows

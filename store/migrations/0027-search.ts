@@ -15,5 +15,6 @@ export const search: readonly string[] = [
      name_words(coalesce(profile->>'name', '') || ' ' || coalesce(profile->'billing'->>'legalName', ''))
    ) with (fastupdate = off) where profile <> '{}'`,
   "create index on accounts (created_at, customer)",
-  "create index on periods (start_at, (kind = 'cycle'), id) where book = 0",
+  // Only the list states the last condition. Without it the planner may read the whole index to find one id.
+  "create index on periods (start_at, (kind = 'cycle'), id) where book = 0 and start_at > '-infinity'",
 ];
