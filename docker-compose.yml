@@ -5,6 +5,7 @@ x-meterline: &meterline
     DATABASE_URL: postgres://postgres:${POSTGRES_PASSWORD:?choose a password of letters and digits}@timescaledb:5432/meterline
     KAFKA_BROKERS: kafka:19092
     SCHEMA_REGISTRY_URL: http://registry:8080/apis/ccompat/v6
+    CLICKHOUSE_URL: ${CLICKHOUSE_URL:-}
     METERLINE_API_KEY: ${METERLINE_API_KEY:?choose an admin key}
     METERLINE_ENV: ${METERLINE_ENV:-live}
     STRIPE_SECRET_KEY: ${STRIPE_SECRET_KEY:-}
@@ -97,6 +98,19 @@ services:
     volumes: ["timescaledb:/var/lib/postgresql/data"]
     restart: unless-stopped
 
+  # With CLICKHOUSE_URL and `--profile clickhouse`. See docs/clickhouse.md.
+  clickhouse:
+    profiles: [clickhouse]
+    image: clickhouse/clickhouse-server:26.7
+    environment:
+      CLICKHOUSE_USER: meterline
+      CLICKHOUSE_PASSWORD: ${POSTGRES_PASSWORD}
+    ulimits:
+      nofile: 262144
+    volumes: ["clickhouse:/var/lib/clickhouse"]
+    restart: unless-stopped
+
 volumes:
+  clickhouse:
   kafka:
   timescaledb:

@@ -4,6 +4,7 @@ import { addAudit } from "./commands/audit.js";
 import { addCatalog } from "./commands/catalog.js";
 import { addCompare } from "./commands/compare.js";
 import { addExplain } from "./commands/explain.js";
+import { addHistoryMigrate } from "./commands/history-migrate.js";
 import { addInvoice } from "./commands/invoice.js";
 import { addJournal } from "./commands/journal.js";
 import { addKeys } from "./commands/keys.js";
@@ -37,5 +38,6 @@ export function createProgram(): Command {
   addAudit(program);
   addLanes(program);
   addMigrate(program);
+  addHistoryMigrate(program.command("history").description("move and archive the stored events and facts"));
   return program;
 }

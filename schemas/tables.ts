@@ -158,6 +158,7 @@ export interface Tables {
     instance_id: Generated<string>;
     epoch: Generated<number>;
     halted: string | null;
+    history: Generated<string>;
   };
   epochs: {
     epoch: number;
@@ -526,6 +527,19 @@ export interface Tables {
     funding: string;
     since: Timestamp;
   };
+  moved_unrated: {
+    customer: string;
+    type: string;
+    code: string;
+    event_time: Timestamp;
+  };
+  moved_wallet_sums: {
+    customer: string;
+    grant_id: string;
+    line_id: string;
+    amount: string;
+    id: number;
+  };
   numbered_invoices: {
     id: string;
     number: number;
@@ -883,6 +897,7 @@ export interface Tables {
     price_from: Timestamp | null;
     catalog_version: number;
     currency: string;
+    shipment: string | null;
   };
   replay_verdicts: {
     book: number;
@@ -1245,6 +1260,12 @@ export interface Tables {
     key: string;
     slice_at: Timestamp | null;
   };
+  unrated_times: {
+    customer: string | null;
+    type: string | null;
+    code: string | null;
+    event_time: Timestamp | null;
+  };
   usage_events: {
     partition: number | null;
     offset: number | null;
@@ -1274,6 +1295,15 @@ export interface Tables {
     customer: string | null;
     type: string | null;
     event_time: Timestamp;
+    was_status: string | null;
+    was_code: string | null;
+  };
+  wallet_amounts: {
+    customer: string | null;
+    grant_id: string | null;
+    line_id: string | null;
+    amount: string | null;
+    id: number | null;
   };
   wallet_transactions: {
     id: GeneratedAlways<number>;

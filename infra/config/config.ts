@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { parseWith } from "../../domain/documents/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
+import type { ClickHouseSettings } from "../clickhouse/clickhouse.js";
 import type { KafkaOptions } from "../log/kafka/kafka-options.js";
+import { environmentNamed } from "./environment.js";
 import { kafkaOptions, kafkaVariables } from "./kafka-settings.js";
 
 /** Plain data, so that it can be handed to a worker thread. */
@@ -12,6 +14,7 @@ export interface Config {
     | { readonly mode: "deployed"; readonly databaseUrl: string; readonly kafka: KafkaOptions }
     /** With no `dataDir`, everything is in memory. */
     | { readonly mode: "embedded"; readonly dataDir: string | undefined };
+  readonly clickhouse?: ClickHouseSettings;
   readonly registryUrl: string | undefined;
   /** Of the topics that Meterline creates. */
   readonly partitions: number;
@@ -43,6 +46,13 @@ const variablesSchema = z
   .object({
     DATABASE_URL: z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://"),
     ...kafkaVariables.shape,
+    CLICKHOUSE_URL: z
+      .string()
+      .refine(
+        (url) => /^https?:\/\/[^/?#]+\/?$/.test(url) && URL.canParse(url),
+        "must be an http or https URL with no path, such as http://user:password@127.0.0.1:8123. The database is named after METERLINE_ENV",
+      ),
+    CLICKHOUSE_CLUSTER: z.string().regex(/^[\w-]+$/, "must be the name of a cluster"),
     SCHEMA_REGISTRY_URL: z.string(),
     STRIPE_SECRET_KEY: z.string().trim(),
     STRIPE_WEBHOOK_SECRET: z.string().trim(),
@@ -87,7 +97,7 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
     Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
     "invalidConfig",
   );
-  const { DATABASE_URL: databaseUrl, KAFKA_BROKERS: brokers } = variables;
+  const { DATABASE_URL: databaseUrl, KAFKA_BROKERS: brokers, CLICKHOUSE_URL: url } = variables;
   if ((databaseUrl === undefined) !== (brokers === undefined)) {
     const missing = databaseUrl === undefined ? "DATABASE_URL" : "KAFKA_BROKERS";
     const message = `${missing} is not set. Set both DATABASE_URL and KAFKA_BROKERS, or neither to run embedded.`;
@@ -101,6 +111,11 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
       databaseUrl === undefined || brokers === undefined
         ? { mode: "embedded", dataDir }
         : { mode: "deployed", databaseUrl, kafka: kafkaOptions(brokers, variables, environmentKey) },
+    // What is only in memory must leave nothing behind.
+    clickhouse:
+      url === undefined || (databaseUrl ?? dataDir) === undefined
+        ? undefined
+        : { url, database: environmentNamed(environmentKey).schema, cluster: variables.CLICKHOUSE_CLUSTER },
     registryUrl: variables.SCHEMA_REGISTRY_URL,
     partitions: variables.METERLINE_PARTITIONS ?? (brokers === undefined ? 1 : 4),
     dedupWindowDays: variables.METERLINE_DEDUP_WINDOW_DAYS,

@@ -29,6 +29,15 @@ export class Cursor<Row> {
       if (this.#isLast) await this.tx.query(`close ${this.name}`);
     }
   }
+
+  async *pages(size: number): AsyncGenerator<Row[]> {
+    for (;;) {
+      const page: Row[] = [];
+      await this.read((row) => page.length < size && page.push(row));
+      if (page.length === 0) return;
+      yield page;
+    }
+  }
 }
 
 export async function forEachRow<Row>(

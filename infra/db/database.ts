@@ -1,3 +1,5 @@
+import type { ClickHouse } from "../clickhouse/clickhouse.js";
+
 /**
  * Runs SQL in one environment's schema, on Postgres or PGlite. Columns come back as: `bigint` a number,
  * `numeric` a string, `timestamptz` epoch microseconds, `bytea` a Buffer, `json` and `jsonb` parsed.
@@ -11,6 +13,8 @@ export interface Sql {
   copy(target: string, rows: Buffer): Promise<void>;
   /** In a transaction that can do so: as `later`. Its parameters are text, numbers, bytes or null. */
   defer?(text: string, params: readonly unknown[]): void;
+  /** Where one is configured. Nothing that is done there is part of a transaction. */
+  readonly clickhouse?: ClickHouse;
 }
 
 /**

@@ -21,7 +21,7 @@ export interface PostgresOptions {
 const MAX_CONNECTIONS = 10;
 
 /** Connects on first use, so it can be opened while the server is down. It keeps nothing in a session. */
-export function openPostgres(options: PostgresOptions, logger: Logger): Required<Database> {
+export function openPostgres(options: PostgresOptions, logger: Logger): Database & Required<Pick<Database, "apart">> {
   const { url, schema, idleTransactionMs = 30_000, env = process.env } = options;
   const tls = new TlsSettings(url, env);
   const settings = new LocalSettings(schema, idleTransactionMs);

@@ -50,6 +50,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   notRatedYet: 503,
   logClosed: 503,
   logRefused: 503,
+  historyUnavailable: 503,
   logUnavailable: 503,
   overloaded: 503,
   registryRefused: 503,

@@ -1,4 +1,4 @@
-import { grouped, SECOND_US } from "../../domain/values/index.js";
+import { codeOf, grouped, SECOND_US } from "../../domain/values/index.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { laneCount } from "../../store/lanes/index.js";
 import type { Runtime } from "../runtime/index.js";
@@ -59,6 +59,7 @@ export class Batches {
       const { db, clock, logger } = this.runtime;
       // An outage is no customer's fault: this throws too, and the whole task is tried again.
       await laneCount(db);
+      if (codeOf(error) === "historyUnavailable") throw error;
       if (batch.length > 1) {
         const half = batch.length >> 1;
         return (await this.run(batch.slice(0, half), work)) + (await this.run(batch.slice(half), work));

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../domain/values/index.js";
+import { withClickHouse } from "../../infra/clickhouse/with-clickhouse.js";
 import { type Clock, systemClock } from "../../infra/clock.js";
 import { openRegistry } from "../../infra/codecs/registry.js";
 import type { Config } from "../../infra/config/config.js";
@@ -9,6 +10,7 @@ import { migrate } from "../../infra/db/migrate.js";
 import type { Log } from "../../infra/log/log.js";
 import { CatalogCache } from "../../store/catalog/index.js";
 import { upgradeCycles } from "../../store/cycles/index.js";
+import { chooseHistory, clickHouseSchema } from "../../store/history/index.js";
 import { ensureLanes, prepareTopic, prepareTopics } from "../../store/lanes/index.js";
 import { installLedger, publishLedger } from "../../store/ledger/index.js";
 import { MIGRATIONS } from "../../store/migrations/index.js";
@@ -24,12 +26,19 @@ export interface Runtime extends Facilities {
 export async function openRuntime(config: Config, logger: Logger, clock: Clock = systemClock): Promise<Runtime> {
   const environment = environmentNamed(config.environmentKey);
   const registry = config.registryUrl === undefined ? undefined : openRegistry(config.registryUrl);
-  const { db, log } = await openStorage(config, environment, logger);
+  const { db: books, log } = await openStorage(config, environment, logger);
+  const db = await reachingHistory(books, config, logger);
   async function close(): Promise<void> {
     await log.close();
     await db.close();
   }
   return { config, environment, db, log, registry, catalogs: new CatalogCache(), clock, logger, close };
+}
+
+async function reachingHistory(db: Database, { clickhouse }: Config, logger: Logger): Promise<Database> {
+  if (clickhouse === undefined) return db;
+  const { openClickHouse } = await import("../../infra/clickhouse/open-clickhouse.js");
+  return withClickHouse(db, openClickHouse(clickhouse, clickHouseSchema(clickhouse.cluster), logger));
 }
 
 /** Each mode loads only its own drivers. */
@@ -57,6 +66,7 @@ export async function prepareEnvironment(runtime: Runtime): Promise<string[]> {
   const migrated = await migrate(db, MIGRATIONS);
   await prepareTopics(runtime);
   await ensureLanes(db, await log.describe(environment.usageTopic));
+  await chooseHistory(runtime);
   // Embedded, the log is in the database, and is backed up with it.
   if (config.storage.mode === "deployed") {
     await prepareTopic(runtime, environment.ledgerTopic, 1);

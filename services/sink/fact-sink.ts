@@ -5,7 +5,7 @@ import { toFactLine } from "../../infra/codecs/fact-line.js";
 import { FactReader } from "../../infra/codecs/fact-reader.js";
 import type { PackedFacts } from "../../infra/codecs/packed-facts.js";
 import type { LogBatch, StoredPosition, TopicDescription } from "../../infra/log/log.js";
-import { type FactRun, type FactWriter, historyBackEnd, readOrigin } from "../../store/history/index.js";
+import { type FactRun, type FactWriter, historyBackEnd, moveRest, readOrigin } from "../../store/history/index.js";
 import { advanceCursor, lockCursor, readOutboxRows, readUnstored, resetCursor } from "../../store/lanes/index.js";
 import { haltIfAhead } from "../../store/recovery/index.js";
 import type { Handover } from "../handover/index.js";
@@ -17,6 +17,7 @@ const MAX_BATCH_FACTS = 10_000;
 /** Decoded facts are large, so only this many are alive at once. */
 const DECODE_SLICE = 250;
 const STALL_INTERVAL_MS = 4000;
+const MOVE_INTERVAL_MS = 2000;
 
 /**
  * Copies the facts topic into history. A cursor per lane drops repeats, and the outbox fills any gap, so whatever
@@ -43,6 +44,7 @@ export async function startFactSink(runtime: Runtime, { inboxes }: Handover = {}
   });
   return together(
     consumer,
+    repeat(runtime, "move history to ClickHouse", MOVE_INTERVAL_MS, () => moveRest(runtime.db)),
     repeat(runtime, "store stalled facts", STALL_INTERVAL_MS, () => sink.fillStalled()),
   );
 }

@@ -26,9 +26,8 @@ export async function replayEarlyEvents(
     .select(["p.customer", sql.raw<number>(LATEST_EVENT_US).as("us")])
     .where(sql<boolean>`l.book = 0 and p.book = 0 and p.closed_at is null and p.end_at > ${instant(fromUs)}`);
   const unrated = builder(tx)
-    .selectFrom("verdicts")
+    .selectFrom("unrated_times")
     .select(["customer", sql<number>`(extract(epoch from event_time) * 1e6)::bigint`.as("us")])
-    .where("status", "=", sql.lit("unrated"))
     .where("event_time", ">=", instant(fromUs))
     .$narrowType<{ customer: string }>();
   // A cycle with no usage yet has its plan's credit from the version too.

@@ -40,6 +40,6 @@ function appliedGauges({ versions }: CatalogHistory): Gauge[] {
 /** A rated event has no verdict, but then some version has a meter for its type. */
 async function mayHaveEvents(tx: Sql, { versions }: CatalogHistory, type: string): Promise<boolean> {
   if (versions.some(({ catalog }) => catalog.metersByEvent.has(type))) return true;
-  const unrated = builder(tx).selectFrom("verdicts").where("status", "=", sql.lit("unrated")).where("type", "=", type);
-  return (await unrated.select("lane").limit(1).executeTakeFirst()) !== undefined;
+  const unrated = builder(tx).selectFrom("unrated_times").where("type", "=", type);
+  return (await unrated.select("code").limit(1).executeTakeFirst()) !== undefined;
 }

@@ -111,12 +111,11 @@ export async function storeSubscriptions(
 /** The time of each customer's latest event that was unrated for want of a plan, or of a charge in it. */
 export async function latestPlanlessUs(tx: Sql, customers: readonly string[]): Promise<Map<string, number>> {
   const rows = await builder(tx)
-    .selectFrom("verdicts")
+    .selectFrom("unrated_times")
     .select((eb) => ["customer", eb.fn.max("event_time").as("latest")])
-    .where("status", "=", sql.lit("unrated"))
     .where("code", "=", anyOf(["noPlan", "noCatalog", "noCharge"]))
     .where("customer", "=", anyOf(customers))
     .groupBy("customer")
     .execute();
-  return new Map(rows.map(({ customer, latest }) => [customer as string, latest]));
+  return new Map(rows.map(({ customer, latest }) => [customer as string, latest as number]));
 }

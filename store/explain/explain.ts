@@ -5,7 +5,6 @@ import type { Fact } from "../../domain/facts/index.js";
 import { decimal, formatDecimal, formatInstant, isUuid, parseInstant } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
-import { selectRows } from "../../infra/db/rows.js";
 import { historyIn, type Placed, type PublishedPlace, type ReplayedPlace } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { carriedLevels, carriedSchema } from "./carried-levels.js";
@@ -111,22 +110,15 @@ async function withEvidence(
       rawEvent: null,
     };
   });
-  const given = selectRows([...facts.entries()], {
-    place: ["int", ([index]) => index],
-    line_id: ["uuid", ([, fact]) => (fact.published ? fact.lineId : null)],
-    lane: ["int", ([, fact]) => fact.lane],
-    sequence: ["bigint", ([, fact]) => fact.sequence],
-  });
-  // `offset 0` makes the join a lookup by index for each fact, whatever the statistics say.
-  const movements = await tx.query<{ place: number; id: number; grantId: string; amount: string; timeUs: number }>(
-    `select place, t.* from (${given.sql}) f, lateral (
-       select id, grant_id as "grantId", amount, created_at as "timeUs" from wallet_transactions
-       where line_id = f.line_id and sequence = f.sequence and lane = f.lane offset 0) t order by t.id`,
-    given.params,
+  const paying = facts.flatMap(({ published, externalCustomerId: customer, lineId, lane, sequence }) =>
+    published && lineId !== null ? { customer, lineId, lane, sequence } : [],
   );
-  for (const { place, id, grantId, amount, timeUs } of movements) {
+  const byPlace = new Map(
+    facts.filter(({ published }) => published).map((fact) => [`${fact.lane} ${fact.sequence}`, fact]),
+  );
+  for (const { lane, sequence, id, grantId, amount, timeUs } of await historyIn(tx).wallet.ofFacts(paying)) {
     const change = -decimal(amount);
-    facts[place]?.walletTransactions.push({
+    byPlace.get(`${lane} ${sequence}`)?.walletTransactions.push({
       id: String(id),
       kind: change < 0n ? "debit" : "refund",
       grantId,

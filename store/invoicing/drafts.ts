@@ -33,9 +33,8 @@ import {
   probe,
   readInvoiced,
 } from "../contracts/index.js";
-import { loadTotals, streamedEvents } from "../history/index.js";
+import { historyIn, loadTotals, streamedEvents } from "../history/index.js";
 import type { Needs } from "../needs.js";
-import { countUnrated } from "../pipeline/index.js";
 
 /** With more, a draft takes the draws as they were made, and only the close reads the events. */
 const MAX_DRAFT_READINGS = 50_000;
@@ -84,9 +83,10 @@ async function draft(catalogs: CatalogHistory, tx: Sql, refs: readonly Ref[], op
   );
   const totals = await loadTotals(tx, [...accounts.keys()], [...ids, ...correctedIn(given)]);
   const spans = [...wanted.values()].flat().flatMap(({ id, account, startUs, endUs, retired }) => {
-    return retired ? [] : [{ id, customer: account.customer, startUs, endUs }];
+    return retired ? [] : [{ id, customer: account.customer, fromUs: startUs, toUs: endUs }];
   });
-  const unrated = await countUnrated(tx, spans);
+  const counts = await historyIn(tx).verdicts.countUnrated(spans);
+  const unrated = new Map(spans.map(({ id }, index) => [id, counts[index]]));
 
   const drafts: Drafts = { invoices: new Map(), settlements: new Map() };
   for await (const [account, drafting] of draftingsOf(catalogs, tx, wanted, options)) {

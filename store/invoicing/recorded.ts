@@ -98,7 +98,7 @@ async function readPaid(sql: Sql, by: "customer" | "line_id", values: readonly s
   const rows = await sql.query<Omit<Paid, "amount"> & { amount: string }>(
     `select t.* from unnest($1::${by === "customer" ? "text" : "uuid"}[]) given(value), lateral (
        select customer, line_id as "lineId", grant_id as "grantId", sum(amount) as amount, max(id) as last
-       from wallet_transactions where ${by} = given.value group by 1, 2, 3 having sum(amount) <> 0) t order by last`,
+       from wallet_amounts where ${by} = given.value group by 1, 2, 3 having sum(amount) <> 0) t order by last`,
     [values],
   );
   return rows.map((row) => ({ ...row, amount: decimal(row.amount) }));

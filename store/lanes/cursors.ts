@@ -6,9 +6,18 @@ import { HALT_COLUMNS, type HaltColumns, unlessHalted } from "../recovery/index.
 
 /**
  * `eventSink` and `factSink` are next offsets, in a partition of the usage and the facts topic. `published` and
- * `stored` are the last sequence of a lane that is on the facts topic, and in the fact table.
+ * `stored` are the last sequence of a lane that is on the facts topic, and in history. Those that start with
+ * `copied` are how far ClickHouse has acknowledged a lane's events, facts and verdicts, and the number of other inserts.
  */
-export type CursorName = "eventSink" | "factSink" | "published" | "stored";
+export type CursorName =
+  | "eventSink"
+  | "factSink"
+  | "published"
+  | "stored"
+  | "copiedEvents"
+  | "copiedFacts"
+  | "copiedVerdicts"
+  | "copiedOthers";
 
 export interface Cursor {
   readonly position: number;

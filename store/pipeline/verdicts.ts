@@ -3,7 +3,7 @@ import { Rejection, type Verdict } from "../../domain/events/index.js";
 import { type Arrival, timeOf } from "../../domain/pipeline/index.js";
 import { formatInstant } from "../../domain/values/index.js";
 import { later, type Sql } from "../../infra/db/database.js";
-import { insertRows, selectRows } from "../../infra/db/rows.js";
+import { insertRows } from "../../infra/db/rows.js";
 
 export interface Judged {
   readonly arrival: Arrival;
@@ -31,29 +31,3 @@ export async function saveVerdicts(tx: Sql, revision: number, judged: readonly J
 export const SET_ASIDE_EVENTS = sql`from verdicts v
   where v.customer = a.customer and v.status = 'unrated' and v.code = 'setAside' and not exists (
     select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`;
-
-export interface CustomerSpan {
-  readonly id: string;
-  readonly customer: string;
-  readonly startUs: number;
-  readonly endUs: number;
-}
-
-/** By span id: how many of its events are unrated. Those that were voided on purpose are not counted. */
-export async function countUnrated(db: Sql, spans: readonly CustomerSpan[]): Promise<Map<string, number>> {
-  const given = selectRows(spans, {
-    id: ["text", (span) => span.id],
-    customer: ["text", (span) => span.customer],
-    start_at: ["timestamptz", (span) => formatInstant(span.startUs)],
-    end_at: ["timestamptz", (span) => formatInstant(span.endUs)],
-  });
-  const rows = await db.query<{ id: string; count: number }>(
-    `select s.id, count(*) from (${given.sql}) s
-     join verdicts v on v.customer = s.customer and v.event_time >= s.start_at and v.event_time < s.end_at
-     where v.status = 'unrated' and v.code <> 'voided' and not exists (
-       select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)
-     group by s.id`,
-    given.params,
-  );
-  return new Map(rows.map(({ id, count }) => [id, count]));
-}

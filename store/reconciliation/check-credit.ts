@@ -52,7 +52,7 @@ export async function readWallets(page: Page, { settled }: Contracts): Promise<W
   const holders = [...new Set(rows.map(({ customer }) => customer))].filter((customer) => page.accounts.has(customer));
   const lines = grouped(await historyIn(tx).facts.linesOf(holders), ({ lineId }) => lineId);
   const sums = await builder(tx)
-    .selectFrom("wallet_transactions")
+    .selectFrom("wallet_amounts")
     .select(({ fn }) => ["customer", "grant_id", "line_id", fn.sum<string>("amount").as("amount")])
     .where("customer", "=", anyOf(holders))
     .groupBy(["customer", "grant_id", "line_id"])
@@ -60,7 +60,7 @@ export async function readWallets(page: Page, { settled }: Contracts): Promise<W
   const spent = grouped(sums, (sum) => `${sum.customer}\0${sum.grant_id}`);
   const paidBy = ({ customer, id }: Pick<GrantRow, "customer" | "id">): GrantRow["paid"] =>
     (spent.get(`${customer}\0${id}`) ?? []).flatMap(({ line_id, amount }) =>
-      (lines.get(line_id) ?? []).map(({ periodStartUs }) => [periodStartUs, amount] as const),
+      (lines.get(line_id as string) ?? []).map(({ periodStartUs }) => [periodStartUs, amount] as const),
     );
   const givenBy = ({ customer, id }: Pick<GrantRow, "customer" | "id">): SettledRow[] =>
     (settled.get(customer) ?? []).filter(({ kind, subject }) => kind === "grant" && subject === id);

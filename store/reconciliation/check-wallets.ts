@@ -6,7 +6,7 @@ import type { Findings } from "./discrepancy.js";
 /** By line id. A transaction is written with its fact's outbox row, so it is never behind the counters. */
 export async function sumTransactions({ tx, customers }: Page): Promise<Map<string, string>> {
   const rows = await tx.query<{ line_id: string; amount: string }>(
-    "select line_id, sum(amount) as amount from wallet_transactions where customer = any($1::text[]) group by line_id",
+    "select line_id, sum(amount) as amount from wallet_amounts where customer = any($1::text[]) group by line_id",
     [customers],
   );
   return new Map(rows.map((row) => [row.line_id, row.amount]));
@@ -23,7 +23,7 @@ export async function checkGrants({ tx, customers, periods }: Page, findings: Fi
   }>(
     `select customer, id, period_id as "periodId", used, coalesce(moved, 0) as moved
      from (select * from grants where customer = any($1::text[])) g
-     full join (select customer, grant_id as id, sum(amount) as moved from wallet_transactions
+     full join (select customer, grant_id as id, sum(amount) as moved from wallet_amounts
                 where customer = any($1::text[]) group by 1, 2) t using (customer, id)
      where coalesce(used, 0) <> coalesce(moved, 0) order by 1, 2`,
     [customers],

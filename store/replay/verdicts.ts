@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { contentChecksum, identityKey, RATED } from "../../domain/events/index.js";
-import type { ReplayedRecord, Standing, ValidArrival, VerdictChange } from "../../domain/replay/index.js";
+import type { ReplayedRecord, ValidArrival, VerdictChange } from "../../domain/replay/index.js";
 import { DAY_US, formatInstant, grouped } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { insertRows } from "../../infra/db/rows.js";
-import type { RecordPlace } from "../history/index.js";
+import { historyIn, type RecordPlace, type VerdictRow } from "../history/index.js";
 import { SET_ASIDE_EVENTS } from "../pipeline/index.js";
 
 /** Gives records their live verdicts. */
@@ -13,12 +13,7 @@ export type Standings = (arrivals: readonly ValidArrival[]) => ReplayedRecord[];
 
 /** For these records, which the rater must have passed. */
 export async function standingsOf(db: Sql, places: readonly RecordPlace[]): Promise<Standings> {
-  const rows = await db.query<Standing & RecordPlace>(
-    `select lane, "offset", status, code
-     from unnest($1::text::int[], $2::text::bigint[]) as g(lane, "offset") join verdicts using (lane, "offset") order by revision`,
-    [`{${places.map(({ lane }) => lane)}}`, `{${places.map(({ offset }) => offset)}}`],
-  );
-  return standingsAmong(rows);
+  return standingsAmong(await historyIn(db).verdicts.at(places));
 }
 
 /** For a lane's records in `[fromOffset, untilOffset)`. */
@@ -28,15 +23,11 @@ export async function standingsBetween(
   fromOffset: number,
   untilOffset: number,
 ): Promise<Standings> {
-  const rows = await db.query<Standing & RecordPlace>(
-    `select lane, "offset", status, code from verdicts where lane = $1 and "offset" >= $2 and "offset" < $3 order by revision`,
-    [lane, fromOffset, untilOffset],
-  );
-  return standingsAmong(rows);
+  return standingsAmong(await historyIn(db).verdicts.between(lane, fromOffset, untilOffset));
 }
 
 /** The rows are in order of revision. */
-function standingsAmong(rows: readonly (Standing & RecordPlace)[]): Standings {
+function standingsAmong(rows: readonly VerdictRow[]): Standings {
   const byOffset = grouped(rows, ({ offset }) => offset);
   return (arrivals) =>
     arrivals.map(({ lane, offset, arrivedUs, event, key }) => {
@@ -91,12 +82,26 @@ export async function publishVerdicts(tx: Sql, book: number, customers: readonly
       "v.customer",
       "v.type",
       "v.event_time",
+      "v.was_status",
+      "v.was_code",
     ])
     .where("v.book", "=", book)
     .where("v.customer", "=", anyOf(customers));
   await builder(tx)
     .insertInto("verdicts")
-    .columns(["lane", "offset", "revision", "status", "code", "message", "customer", "type", "event_time"])
+    .columns([
+      "lane",
+      "offset",
+      "revision",
+      "status",
+      "code",
+      "message",
+      "customer",
+      "type",
+      "event_time",
+      "was_status",
+      "was_code",
+    ])
     .expression(changes)
     .execute();
   await builder(tx)

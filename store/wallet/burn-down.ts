@@ -1,6 +1,7 @@
 import { Buckets } from "../../domain/series/index.js";
-import { DAY_US, decimal, formatDecimal, formatInstant, sumOf } from "../../domain/values/index.js";
+import { DAY_US, formatDecimal, formatInstant, sumOf } from "../../domain/values/index.js";
 import { balanceOf, grantEntries } from "../../domain/wallet/index.js";
+import { historyIn } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { timezoneAt } from "../series/index.js";
 import { startedGrants } from "./wallet-transactions.js";
@@ -26,16 +27,15 @@ export function readBurnDown(
       const buckets = new Buckets(timezoneAt(account, await runtime.catalogs.load(tx), nowUs), "day");
       const span = { fromUs: buckets.at(nowUs - DAYS * DAY_US).toUs, toUs: buckets.at(nowUs).toUs };
       const starts = buckets.edgesIn(span).slice(0, -1);
-      const draws = await tx.query<{ day: number; amount: string }>(
-        `select width_bucket(created_at, $3::timestamptz[]) - 1 as day, sum(amount) as amount from wallet_transactions
-         where customer = $1 and grant_id = any($2::text[]) and created_at >= ($3::timestamptz[])[1] group by 1`,
-        [account.customer, grants.map(({ id }) => id), starts.map(formatInstant)],
+      const draws = await historyIn(tx).wallet.byDay(
+        { customer: account.customer, grantIds: grants.map(({ id }) => id) },
+        starts,
       );
       const entries = grantEntries(grants, nowUs);
       let balance = balanceOf(await standingGrants(runtime, tx, account), currency ?? "", nowUs);
       const inDrafts = balanceOf(account.grants, currency ?? "", nowUs) - balance;
       const days = [...starts.entries()].reverse().map(([index, startUs]) => {
-        const drawn = decimal(draws.find(({ day }) => day === index)?.amount ?? "0");
+        const drawn = draws[index] ?? 0n;
         const used = index === starts.length - 1 ? drawn + inDrafts : drawn;
         const day = { start: formatInstant(startUs), used: formatDecimal(used), balance: formatDecimal(balance) };
         const own = entries.filter(({ key: [us] }) => startUs <= us && us < (starts[index + 1] ?? Infinity));

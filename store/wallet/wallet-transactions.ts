@@ -9,10 +9,10 @@ import {
   grantEntries,
   hasStarted,
 } from "../../domain/wallet/index.js";
-import { anyOf, builder, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
 import { loadGrants } from "../accounts/index.js";
+import { historyIn, type WalletRow } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { loadWallet, type WalletQuery } from "./wallets.js";
 
@@ -46,15 +46,8 @@ export function listWalletTransactions(
       const wallet = await loadWallet(runtime, tx, query, nowUs);
       const currency = wallet.currency ?? "";
       const grants = await startedGrants(tx, wallet.account, currency, nowUs);
-      const movements = await builder(tx)
-        .selectFrom("wallet_transactions")
-        .selectAll()
-        .where("customer", "=", customer)
-        .where("id", order ? "<" : ">", start[0])
-        .where("grant_id", "=", anyOf(grants.map(({ id }) => id)))
-        .orderBy("id", order ? "desc" : "asc")
-        .limit(limit + 1)
-        .execute();
+      const own = { customer, grantIds: grants.map(({ id }) => id) };
+      const movements = await historyIn(tx).wallet.list(own, start[0], order !== undefined, limit + 1);
       const entries = grantEntries(grants, nowUs).filter(({ key }) => direction * compareKeys(key, start[1]) > 0);
       if (order) entries.reverse();
 
@@ -63,7 +56,7 @@ export function listWalletTransactions(
         const [entry, movement] = [entries[0], movements[0]];
         if (
           entry &&
-          (movement === undefined || (order ? entry.key[0] > movement.created_at : entry.key[0] <= movement.created_at))
+          (movement === undefined || (order ? entry.key[0] > movement.timeUs : entry.key[0] <= movement.timeUs))
         ) {
           place = [place[0], entry.key];
           merged.push({ transaction: ofEntry(entry, currency), place });
@@ -94,15 +87,15 @@ function ofEntry({ key: [timeUs, grantId, kind], amount }: GrantEntry, currency:
   return { id: `${kind}:${grantId}`, kind, time, amount: formatDecimal(amount), currency, grantId, factId: null };
 }
 
-function ofMovement(row: Row<"wallet_transactions">, currency: string): WalletTransaction {
+function ofMovement(row: WalletRow, currency: string): WalletTransaction {
   const amount = -decimal(row.amount);
   return {
     id: String(row.id),
     kind: amount < 0n ? "debit" : "refund",
-    time: formatInstant(row.created_at),
+    time: formatInstant(row.timeUs),
     amount: formatDecimal(amount),
     currency,
-    grantId: row.grant_id,
+    grantId: row.grantId,
     factId: `${row.epoch}-${row.lane}-${row.sequence}`,
   };
 }

@@ -2,11 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Fact } from "../../domain/facts/index.js";
 import type { Invoice } from "../../domain/invoicing/index.js";
 import { createFactCodec } from "../../infra/codecs/fact-codec.js";
+import { historyIn } from "../../store/history/index.js";
 import { computeBooks } from "../model/compute-books.js";
 import { type Deployment, persist } from "./deployment.js";
 import type { Load, Run } from "./load.js";
 import type { Stories } from "./stories.js";
 import { CATALOG, CUSTOMERS, customerAt, eventAt, GRANTS } from "./workload.js";
+
+const PAGE = 20_000;
 
 export interface Audit {
   readonly totals: Record<string, number>;
@@ -17,21 +20,12 @@ export interface Audit {
 
 /** Compares the settled books with the acknowledged events. */
 export async function audit(deployment: Deployment, run: Run, load: Load, stories: Stories): Promise<Audit> {
-  const { db, log, environment } = deployment.runtime;
-  const [invoices, [facts], [raw], unpublished] = await Promise.all([
+  const { log, environment } = deployment.runtime;
+  const [invoices, { facts, raw }, unpublished] = await Promise.all([
     auditInvoices(deployment, run),
-    db.query<{ facts: number; events: number }>(
-      `select count(*) as facts, count(distinct substr(raw_event_id, 2)::int) as events
-       from processed_usage_facts where kind = 'usage' and raw_event_id not like 'stray-%'
-         and external_customer_id not like 'story-%'`,
-    ),
-    db.query<{ rows: number; offsets: number; rated: number }>(
-      `select count(*) as rows, count(distinct "offset" * 1024 + partition) as offsets,
-              count(*) filter (where status = 'rated' and customer not like 'story-%') as rated from usage_events`,
-    ),
+    countStored(deployment),
     countUnpublished(deployment),
   ]);
-  if (!facts || !raw) throw new Error("An aggregate gave no row");
   const { partitions } = await persist(() => log.describe(environment.usageTopic));
   const onTopic = partitions.reduce((sum, { end }) => sum + end, -load.offsetsWithoutRecord);
   const differences = [...invoices.differences, ...(await stories.differences())];
@@ -60,6 +54,37 @@ export async function audit(deployment: Deployment, run: Run, load: Load, storie
     },
     differences,
   };
+}
+
+/** Through the port, which every back end has. */
+async function countStored({ runtime: { db } }: Deployment) {
+  const history = historyIn(db);
+  const [facts, raw] = [
+    { facts: 0, events: 0 },
+    { rows: 0, offsets: 0, rated: 0 },
+  ];
+  const billed = new Set<number>();
+  for (const { lane, last } of await db.query<{ lane: number; last: number }>(
+    "select lane, last_sequence as last from lanes",
+  )) {
+    for (let after = 0; after < last; after += PAGE) {
+      for (const { kind, rawEventId, externalCustomerId } of await history.facts.ofLane(lane, after, after + PAGE)) {
+        if (kind !== "usage" || rawEventId?.startsWith("stray-") || externalCustomerId.startsWith("story-")) continue;
+        facts.facts += 1;
+        if (rawEventId !== null) billed.add(Number(rawEventId.slice(1)));
+      }
+    }
+  }
+  facts.events = billed.size;
+  for (let after = { lane: 0, offset: -1 }; ; ) {
+    const events = await history.events.list({}, after, PAGE);
+    const last = events.at(-1);
+    if (last === undefined) return { facts, raw };
+    raw.rows += events.length;
+    raw.offsets += new Set(events.map(({ partition, offset }) => `${partition} ${offset}`)).size;
+    raw.rated += events.filter(({ status, customer }) => status === "rated" && !customer?.startsWith("story-")).length;
+    after = { lane: last.partition, offset: last.offset };
+  }
 }
 
 /** Each final invoice that was ever shown must read the same now, and the numbers must run from 1. */

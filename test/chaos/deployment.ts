@@ -9,7 +9,7 @@ import { readCatalog } from "../../domain/catalog/index.js";
 import { readConfig } from "../../infra/config/config.js";
 import { ALL_ROLES } from "../../infra/config/roles.js";
 import { createLogger } from "../../infra/logger.js";
-import { freePort, startKafka, startPostgres, startRegistry } from "../../scripts/stack/index.js";
+import { freePort, startClickHouse, startKafka, startPostgres, startRegistry } from "../../scripts/stack/index.js";
 import { openRuntime, prepareEnvironment } from "../../services/runtime/index.js";
 import { applyCatalog } from "../../store/catalog/index.js";
 import { startDatabaseProxy } from "./database-proxy.js";
@@ -42,7 +42,7 @@ export async function until(holds: () => Promise<unknown>): Promise<void> {
 }
 
 /** Three brokers, Postgres, a registry, and a process for each role with a second rater. All are its own, on loopback. */
-export async function startDeployment(onStop: (stop: () => Promise<unknown>) => void) {
+export async function startDeployment(onStop: (stop: () => Promise<unknown>) => void, onClickHouse = false) {
   async function own<Server extends { stop(): Promise<unknown> }>(starting: Promise<Server>): Promise<Server> {
     const server = await starting;
     onStop(() => server.stop());
@@ -65,7 +65,9 @@ export async function startDeployment(onStop: (stop: () => Promise<unknown>) => 
     own(startPostgres({ config: { shared_buffers: "512MB", max_wal_size: "512MB" } })),
   ]);
   const registry = await own(startRegistry());
+  const clickhouse = onClickHouse ? await own(startClickHouse()) : undefined;
   const env = {
+    CLICKHOUSE_URL: clickhouse?.url ?? "",
     KAFKA_BROKERS: kafka.brokers.join(),
     KAFKA_REPLICATION_FACTOR: "3",
     KAFKA_SESSION_TIMEOUT_MS: String(TIMEOUT_MS),
@@ -132,5 +134,5 @@ export async function startDeployment(onStop: (stop: () => Promise<unknown>) => 
       (await running.catch((error) => (error.code === EXIT.attention ? error : Promise.reject(error)))).stdout,
     );
   }
-  return { kafka, postgres, registry, runtime, processes, logDir, server, shown, call, meterline };
+  return { kafka, postgres, registry, clickhouse, runtime, processes, logDir, server, shown, call, meterline };
 }

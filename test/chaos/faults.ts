@@ -15,7 +15,7 @@ export interface Fault {
   inject(random: number): Promise<boolean | undefined>;
 }
 
-export function faultsOf({ kafka, postgres, registry, processes, runtime }: Deployment): Fault[] {
+export function faultsOf({ kafka, postgres, registry, clickhouse, processes, runtime }: Deployment): Fault[] {
   const pick = <Item>(items: readonly Item[], random: number): Item => items[random % items.length] as Item;
   const onRole = (
     name: string,
@@ -111,6 +111,16 @@ export function faultsOf({ kafka, postgres, registry, processes, runtime }: Depl
     },
     { name: "add partitions", targets: ["kafka"], inject: addPartitions },
     { name: "crash Postgres", targets: ["postgres"], inject: () => down(postgres.crash, 500, postgres.restart) },
+    ...(clickhouse ? [0, TIMEOUT_MS, 3 * TIMEOUT_MS] : []).map((forMs) => ({
+      name: `kill -9 ClickHouse for ${forMs} ms`,
+      targets: ["clickhouse"],
+      inject: () =>
+        down(
+          () => clickhouse?.kill(),
+          forMs,
+          () => clickhouse?.restart(),
+        ),
+    })),
     { name: "registry outage", targets: ["registry"], inject: () => down(registry.kill, TIMEOUT_MS, registry.restart) },
   ];
 }

@@ -25,8 +25,6 @@ export interface Subject {
   readonly backEnd: HistoryBackEnd;
   /** A new environment with two lanes. */
   readonly env: Record<string, string>;
-  /** Adds 1 to the cost of every kept sum. */
-  spoilTotals(db: Database): Promise<void>;
 }
 
 const CATALOG = {
@@ -66,7 +64,7 @@ const rest = <Row>(reader: Reader<Row>) => all<Row>((visit) => reader.read(visit
 const offsets = (rows: readonly { offset: number | null }[]) => rows.map(({ offset }) => offset);
 
 /** The rater keeps the books, and the suite stands in for the sinks. Its tests run in order. */
-export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
+export function historyContract({ backEnd, env }: Subject): void {
   let meterline: Meterline;
   let db: Database;
   let history: History;
@@ -309,11 +307,14 @@ export function historyContract({ backEnd, env, spoilTotals }: Subject): void {
     const { periodId, lineId } = first();
     const january = { customers: ["acme"], periodIds: [periodId] };
     const differing = () => inSnapshot((own) => all(own.audit({}, HORIZON).eachDifferingDay));
-    await spoilTotals(db);
+    async function spoilTotals() {
+      for (const table of ["fact_totals", "daily_totals"]) await db.query(`update ${table} set cost = cost + 1`);
+    }
+    await spoilTotals();
     expect(await differing()).toHaveLength(4);
     await db.transaction((tx) => backEnd.in(tx).totals.mend([{ customer: "acme", periodId, lineId }], {}));
     expect([await costs(january), await differing()]).toEqual(["16.000000002", []]);
-    await spoilTotals(db);
+    await spoilTotals();
     expect(await costs(january)).toBe("17.000000002");
     await db.transaction((tx) => backEnd.in(tx).totals.rebuild(january));
     expect(await costs(january)).toBe("16.000000002");

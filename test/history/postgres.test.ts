@@ -3,12 +3,4 @@ import { postgresHistory } from "../../store/history/postgres/postgres-history.j
 import { stackEnv } from "../support/meterline.js";
 import { historyContract } from "./history-contract.js";
 
-describe("history in Postgres", () =>
-  historyContract({
-    backEnd: postgresHistory,
-    env: stackEnv(),
-    async spoilTotals(db) {
-      await db.query("update fact_totals set cost = cost + 1");
-      await db.query("update daily_totals set cost = cost + 1");
-    },
-  }));
+describe("history in Postgres", () => historyContract({ backEnd: postgresHistory, env: stackEnv() }));

@@ -13,14 +13,12 @@ const NAMED = new RegExp(String.raw`\b(${TABLES}|${VIEWS})\b|${FACTS}|\b(from|jo
 /** Comments, and names in a message's backticks. */
 const PROSE = /\/\*[\s\S]*?\*\/|^\s*\/\/.*|`\w+`/gm;
 
-test("only the Postgres back end and the migrations name the tables of history", () => {
+test("only the back ends and the migrations name the tables of history", () => {
   const naming = ["domain", "infra", "store", "services", "sdk", "cli"]
     .flatMap((folder) => readdirSync(join(projectRoot, folder), { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((path) => path.endsWith(".ts") && !path.startsWith("store/migrations/"))
     .filter((path) => NAMED.test(readFileSync(join(projectRoot, path), "utf8").replace(PROSE, "")));
   expect(naming).toContain("store/history/postgres/fact-run.ts");
   // The ledger's opening entries are a step of a migration.
-  expect(naming.filter((path) => !path.startsWith("store/history/postgres/"))).toEqual([
-    "store/ledger/opening-entries.ts",
-  ]);
+  expect(naming.filter((path) => !path.startsWith("store/history/"))).toEqual(["store/ledger/opening-entries.ts"]);
 });

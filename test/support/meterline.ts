@@ -24,6 +24,7 @@ export function stackEnv(more: Record<string, string> = {}) {
     METERLINE_ENV: uniqueEnv(),
     METERLINE_API_KEY: ADMIN_KEY,
     METERLINE_PARTITIONS: "2",
+    CLICKHOUSE_URL: process.env.METERLINE_TEST_CLICKHOUSE_URL ?? "",
     ...more,
   };
 }
@@ -48,7 +49,11 @@ export async function startMeterline({ env, catalog, roles = WORKER_ROLES, now }
   if (now) setTime(now);
   // The tests' webhook receivers are on loopback.
   const variables = { METERLINE_ALLOW_PRIVATE_WEBHOOKS: "1", ...(env ?? { METERLINE_API_KEY: ADMIN_KEY }) };
-  const config = readConfig(variables, undefined);
+  const own = readConfig(variables, undefined);
+  // So any test can be run on ClickHouse.
+  const url = process.env.METERLINE_TEST_CLICKHOUSE_URL;
+  const database = own.storage.mode === "deployed" ? `meterline_${own.environmentKey}` : uniqueEnv();
+  const config = { ...own, clickhouse: own.clickhouse ?? (url ? { url, database, cluster: undefined } : undefined) };
   const runtime = await openRuntime(config, createLogger(config.logLevel ?? "warn"), clock);
   await prepareEnvironment(runtime);
   const apply = (source: string | object) =>

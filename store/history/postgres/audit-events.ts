@@ -123,7 +123,7 @@ export function eachRepeat(
 }
 
 /** The column `period` of `InPeriod`. */
-function periodOf(customer: string, time: string): string {
+export function periodOf(customer: string, time: string): string {
   const micros = (column: string): string => `(extract(epoch from ${column}) * 1e6)::bigint`;
   return `(select json_build_object('id', p.id, 'startUs', ${micros("start_at")}, 'endUs', ${micros("end_at")}) from periods p
            where book = 0 and p.customer = ${customer} and start_at <= ${time} and ${time} < end_at and not retired

@@ -5,7 +5,7 @@ import { type Audited, beforeHorizon, inBlocksOf, inScope, windowOf } from "./au
 import { type KeptRow, keptOf, SUMMED } from "./fact-rows.js";
 import { Parameters } from "./parameters.js";
 
-type ContextRow = Omit<Context, "kept" | "sums"> & KeptRow & { summedIn: number | null };
+type ContextRow = Omit<Context, "kept" | "sums"> & KeptRow & { key: string; summedIn: number | null };
 type SumsRow = KeptRow & {
   id: number;
   settled: boolean;
@@ -34,9 +34,13 @@ export function customerSizes({ tx, scope }: Audited): Promise<Reader<{ customer
   );
 }
 
-export async function sumFacts({ tx, horizon, scope }: Audited, customers: readonly string[]): Promise<Context[]> {
+/** Each context in the scope, with the one that stands for it. None has its `sums` yet. */
+export async function readContexts(
+  { tx, scope }: Audited,
+  customers: readonly string[],
+): Promise<{ rows: ContextRow[]; contexts: Map<number, Context> }> {
   const rows = await tx.query<ContextRow>(
-    `select c.id, c.lane, c.kind, c.customer, period_id as "periodId", period_start as "periodStartUs",
+    `select c.id, c.key, c.lane, c.kind, c.customer, period_id as "periodId", period_start as "periodStartUs",
             period_end as "periodEndUs", line_id as "lineId", charge, meter, event_code as "eventCode",
             line_kind as "lineKind", "group", c.currency, c.revision, replayed, sign, summed_in as "summedIn",
             facts, ${Object.keys(SUMMED)}
@@ -51,6 +55,12 @@ export async function sumFacts({ tx, horizon, scope }: Audited, customers: reado
   const contexts = new Map<number, Context>();
   for (const row of rows)
     contexts.set(row.id, contexts.get(row.summedIn ?? 0) ?? { ...row, kept: keptOf(row), sums: [] });
+  return { rows, contexts };
+}
+
+export async function sumFacts(audited: Audited, customers: readonly string[]): Promise<Context[]> {
+  const { tx, horizon, scope } = audited;
+  const { rows, contexts } = await readContexts(audited, customers);
   if (contexts.size === 0) return [];
 
   const params = new Parameters();

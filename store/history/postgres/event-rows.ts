@@ -1,19 +1,17 @@
-import { DAY_US, formatInstant, grouped } from "../../../domain/values/index.js";
-import { later, type Sql } from "../../../infra/db/database.js";
-import { insertRows } from "../../../infra/db/rows.js";
+import { grouped } from "../../../domain/values/index.js";
+import type { Sql } from "../../../infra/db/database.js";
 import type { EventColumns } from "../event-columns.js";
 import type { Batch } from "../writers.js";
 import { EVENT_BLOCK_COLUMNS, EventBlocks } from "./event-blocks.js";
+import { EventDays } from "./event-days.js";
 import { noteIds, type StoredIds } from "./event-ids.js";
-import { EventOffsets } from "./event-offsets.js";
 import type { MonthPartitions } from "./month-partitions.js";
 
 /** Records of one lane, as blocks to copy and a count for each day. */
 export class EventRows implements Batch {
   readonly #blocks: Buffer | undefined;
   readonly #ids: StoredIds;
-  readonly #countByDay = new Map<number, number>();
-  readonly #offsets = new EventOffsets();
+  readonly #days = new EventDays();
 
   constructor(
     private readonly partitions: MonthPartitions,
@@ -26,10 +24,7 @@ export class EventRows implements Batch {
     for (const { offsets, timesUs, ids: own } of parts) {
       offsets.forEach((offset, index) => {
         if (offset < fromOffset) return;
-        const timeUs = timesUs[index] as number;
-        const day = Math.floor(timeUs / DAY_US);
-        this.#offsets.add(timeUs, offset);
-        this.#countByDay.set(day, (this.#countByDay.get(day) ?? 0) + 1);
+        this.#days.add(timesUs[index] as number, offset);
         if (own[index] !== undefined) ids.push(own[index]);
         firstOffset = Math.min(firstOffset, offset);
         lastOffset = offset;
@@ -50,24 +45,13 @@ export class EventRows implements Batch {
   }
 
   prepare(): Promise<void> {
-    return this.partitions.cover(this.#countByDay.keys());
+    return this.partitions.cover(this.#days.days);
   }
 
   async store(tx: Sql): Promise<void> {
     if (this.#blocks === undefined) return;
     await tx.copy(`event_blocks (${EVENT_BLOCK_COLUMNS})`, this.#blocks);
     await noteIds(tx, this.#ids);
-    await this.#offsets.store(tx, this.lane);
-    await insertRows(
-      later(tx),
-      "daily_events",
-      [...this.#countByDay],
-      {
-        day: ["timestamptz", ([day]) => formatInstant(day * DAY_US)],
-        lane: ["int", () => this.lane],
-        records: ["bigint", ([, count]) => count],
-      },
-      "on conflict (day, lane) do update set records = daily_events.records + excluded.records",
-    );
+    await this.#days.store(tx, this.lane);
   }
 }

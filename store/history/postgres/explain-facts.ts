@@ -12,33 +12,49 @@ import { Parameters } from "./parameters.js";
 
 const CONTEXTS_PER_READ = 200;
 
-interface Context extends CustomerSpan {
+export interface Context extends CustomerSpan {
   readonly id: number;
+  readonly key: string;
   readonly lane: number;
   readonly replayed: boolean;
 }
 
 /** What a replay's fact `f` lacks of a published one. It moves no wallet, and is billed where its correction `c` is. */
-const AS_PUBLISHED = `'replay-' || f.revision || '-' || f.line_id || '-' || f.sequence as fact_id,
+export const AS_PUBLISHED = `'replay-' || f.revision || '-' || f.line_id || '-' || f.sequence as fact_id,
   e.epoch, e.instance_id, e.id as environment_id, coalesce(c.invoice_id, f.period_id) as invoice_id,
   coalesce(c.billed_period_start, f.period_start) as billed_period_start,
   coalesce(c.billing_mode, 'postpaid') as billing_mode, coalesce(c.processing_version, ${PROCESSING_VERSION}) as processing_version,
   '0' as wallet_debit_amount, f.total_cost as accrued_amount, '0' as credit_amount, null as fact_count`;
 
+/** The end of a `from` that has a replay's facts `f` of the line `$1` in the revision `$2`. */
+export const WITH_CORRECTION = `cross join environment e left join (
+  select * from fact_contexts where line_id = $1 and revision <= $2 order by revision desc, id limit 1) c on true`;
+
 const STRETCH = sequenceBlock("sequence");
+
+/** Where the events and the facts themselves are read. */
+export interface ExplainedRows {
+  readonly at: typeof at;
+  readonly ofContexts: typeof factsOf;
+  readonly ofReplayedLine: typeof factsOfLine;
+}
+
+export const OWN_ROWS: ExplainedRows = { at, ofContexts: factsOf, ofReplayedLine: factsOfLine };
 
 /** It reads only as many contexts as hold `limit` facts. */
 export async function published(
   tx: Sql,
+  stored: ExplainedRows,
   selection: Selection,
   after: PublishedPlace,
   limit: number,
 ): Promise<Placed<PublishedPlace>[]> {
   const rows: FactRow[] = [];
-  const labels = (await at(tx, selection.events ?? [])).map((event) => labelsOf(event?.properties ?? {}));
+  const labels = (await stored.at(tx, selection.events ?? [])).map((event) => labelsOf(event?.properties ?? {}));
   for (let from: number | undefined = after[0]; from !== undefined && rows.length < limit; ) {
     const contexts = await contextsFrom(tx, selection, labels, from);
-    if (contexts.length > 0) rows.push(...(await factsOf(tx, contexts, selection, after, limit - rows.length)));
+    if (contexts.length > 0)
+      rows.push(...(await stored.ofContexts(tx, contexts, selection, after, limit - rows.length)));
     const last = contexts[CONTEXTS_PER_READ - 1];
     from = last && last.id + 1;
   }
@@ -66,7 +82,7 @@ function contextsFrom(tx: Sql, selection: Selection, labels: readonly Group[], f
       where not exists (select from jsonb_each("group") g where own.labels -> g.key <> g.value))`);
   }
   const query = (indexed: string): string =>
-    `select id, replayed, lane, customer, period_start as "fromUs", period_end as "toUs" from fact_contexts
+    `select id, key, replayed, lane, customer, period_start as "fromUs", period_end as "toUs" from fact_contexts
      where ${indexed} and id >= ${params.add(from, "bigint")} and (${conditions.join(" and ")}) is true
      order by id limit ${CONTEXTS_PER_READ}`;
   // Only the narrowest condition is left for an index. After an equality, that has the contexts in order.
@@ -135,6 +151,7 @@ function offsetsIn({ replayed, lane, customer }: Context, { events }: Selection)
 
 export async function replayed(
   tx: Sql,
+  stored: ExplainedRows,
   selection: Selection,
   after: ReplayedPlace,
   limit: number,
@@ -157,19 +174,20 @@ export async function replayed(
     for (const { line_id: line, revision } of lines) {
       if (rows.length === limit) break;
       place = [line, revision, line === after[0] && revision === after[1] ? after[2] : 0];
-      const factParams = new Parameters([...place, limit - rows.length]);
-      const found = await tx.query<FactRow>(
-        `select f.*, ${AS_PUBLISHED} from stored_replay_facts f cross join environment e left join (
-           select * from fact_contexts where line_id = $1 and revision <= $2 order by revision desc, id limit 1
-         ) c on true
-         where f.line_id = $1 and f.revision = $2 and ${sequenceAfter("$3::bigint")} and ${ofEvents(factParams, selection)}
-         order by f.block_sequence, f.sequence limit $4`,
-        factParams.values,
-      );
-      rows.push(...found);
+      rows.push(...(await stored.ofReplayedLine(tx, place, selection, limit - rows.length)));
     }
   }
   return rows.map((row) => ({ fact: factOf(row), place: [row.line_id, row.revision, row.sequence] as ReplayedPlace }));
+}
+
+function factsOfLine(tx: Sql, after: ReplayedPlace, selection: Selection, limit: number): Promise<FactRow[]> {
+  const params = new Parameters([...after, limit]);
+  return tx.query<FactRow>(
+    `select f.*, ${AS_PUBLISHED} from stored_replay_facts f ${WITH_CORRECTION}
+     where f.line_id = $1 and f.revision = $2 and ${sequenceAfter("$3::bigint")} and ${ofEvents(params, selection)}
+     order by f.block_sequence, f.sequence limit $4`,
+    params.values,
+  );
 }
 
 /** A condition on `fact_contexts` or `replay_lines`. */

@@ -18,9 +18,11 @@ interface NewContext {
 export interface ContextRow {
   readonly id: number;
   readonly sumsId: number;
+  /** Unlike the ids, it is the same when a batch is stored again. */
+  readonly key: string;
 }
 
-type StoredRow = ContextRow & Pick<Fact, "source"> & { readonly key: string };
+type StoredRow = ContextRow & Pick<Fact, "source">;
 
 const OUTPUT = `id, coalesce(summed_in, id) as "sumsId", source, replace(key::text, '-', '') as key`;
 
@@ -74,7 +76,8 @@ export type DailyKey = [
 ];
 
 /** What the sink needs of a context for each of its facts. */
-export interface KnownContext extends Pick<Fact, "sign"> {
+export interface KnownContext extends Pick<Fact, "sign" | "epoch"> {
+  readonly customer: string;
   /** A digest of the members that its facts share. */
   readonly key: string;
   /** Its `DailyKey`, as JSON. */
@@ -102,7 +105,7 @@ export class FactContexts {
       chargeId ?? "",
       eventCode !== null,
     ]);
-    return { key, sign, daily, row: shared };
+    return { key, sign, epoch: shared.epoch, customer: shared.externalCustomerId, daily, row: shared };
   }
 
   /**
@@ -138,8 +141,8 @@ export class FactContexts {
       }),
     );
     for (const { key, family } of unknown) {
-      const { id, sumsId } = (stored.get(key) ?? stored.get(family)) as StoredRow;
-      rows.set(key, { id, sumsId });
+      const row = (stored.get(key) ?? stored.get(family)) as StoredRow;
+      rows.set(key, { id: row.id, sumsId: row.sumsId, key: row.key });
     }
     return rows;
   }

@@ -22,12 +22,16 @@ const INSTANTS = ["eventTime", "periodStart", "periodEnd", "billedPeriodStart", 
 const DECIMALS = /(Quantity|Cost|Amount|Consumed|Overflow)$/;
 const COLUMNS = Object.keys(FACT_FIELDS).map((field) => ({
   field,
-  column: field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+  column: columnOf(field),
   format(value: unknown): unknown {
     if (INSTANTS.includes(field)) return formatInstant(value as number);
     return DECIMALS.test(field) ? formatDecimal(decimal(value as string)) : value;
   },
 }));
+
+export function columnOf(field: string): string {
+  return field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+}
 
 /** The fact as it was published. */
 export function factOf(row: FactRow): Fact {

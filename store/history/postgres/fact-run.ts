@@ -1,19 +1,22 @@
 import { DAY_US, type Decimal, formatDecimal, formatInstant, grouped, sumOf } from "../../../domain/values/index.js";
 import { FactCursor, type PackedFacts, type SharedPart } from "../../../infra/codecs/packed-facts.js";
-import { CopyWriter } from "../../../infra/db/copy-writer.js";
 import { later, type Sql } from "../../../infra/db/database.js";
 import { type Columns, insertRows } from "../../../infra/db/rows.js";
 import { KEPT_FIGURES } from "../audit.js";
 import type { FactRun } from "../writers.js";
 import { DAILY_FIGURES, DAILY_KEY } from "./audit-days.js";
-import { FACT_BLOCK_COLUMNS, FactBlock } from "./fact-block.js";
 import type { ContextRow, DailyKey, FactContexts, KnownContext } from "./fact-contexts.js";
 import { FigureSums, type KeptFigure } from "./figure-sums.js";
 import { addingTo } from "./mend-totals.js";
-import type { MonthPartitions } from "./month-partitions.js";
 
-const COLUMNS = `context_id, ${FACT_BLOCK_COLUMNS}`;
-const COLUMN_COUNT = COLUMNS.split(",").length;
+/** Where the facts themselves go. */
+export interface FactRows {
+  /** A context at a time, and in order of sequence. */
+  add(context: KnownContext, cursor: FactCursor): void;
+  /** Outside any transaction. Days are counted from 1970. */
+  prepare(days: readonly number[]): Promise<void>;
+  store(tx: Sql, rowOf: (context: KnownContext) => ContextRow): Promise<void>;
+}
 
 /** Sums over facts of one sign. */
 interface Summed {
@@ -24,18 +27,16 @@ interface Summed {
 /** One context's facts. Each has three numbers in `facts`: its part, its place there, and its sequence. */
 interface OfContext extends Summed {
   readonly facts: number[];
-  /** Where its row's id goes in the COPY. */
-  readonly places: number[];
 }
 
 interface OfDay extends Summed {
   readonly day: number;
 }
 
-/** Facts of one lane that follow a sequence with no gap, as blocks to copy and the sums that invoices and charts read. */
+/** Facts of one lane that follow a sequence with no gap, as rows and as the sums that invoices and charts read. */
 export class FactRunRows implements FactRun {
   lastSequence: number;
-  readonly #rows: CopyWriter;
+  readonly #rows: FactRows;
   readonly #byContext = new Map<string, OfContext>();
   /** By the contexts' sign and `daily`, then by day. */
   readonly #byDay = new Map<string, Map<number, OfDay>>();
@@ -43,7 +44,7 @@ export class FactRunRows implements FactRun {
   #ids: ReadonlyMap<string, ContextRow> = new Map();
 
   constructor(
-    private readonly partitions: MonthPartitions,
+    rowsFor: (facts: number) => FactRows,
     private readonly known: FactContexts,
     readonly lane: number,
     parts: readonly PackedFacts[],
@@ -51,7 +52,7 @@ export class FactRunRows implements FactRun {
   ) {
     this.lastSequence = afterSequence;
     const cursors = parts.map((part, index) => this.#take(part, index));
-    this.#rows = new CopyWriter((this.lastSequence - afterSequence) * 120);
+    this.#rows = rowsFor(this.lastSequence - afterSequence);
     for (const own of this.#byContext.values()) this.#write(own, cursors);
   }
 
@@ -64,7 +65,7 @@ export class FactRunRows implements FactRun {
   }
 
   prepare(): Promise<void> {
-    return this.partitions.cover(this.#days.map(({ day }) => day));
+    return this.#rows.prepare(this.#days.map(({ day }) => day));
   }
 
   committed(): void {
@@ -73,12 +74,10 @@ export class FactRunRows implements FactRun {
 
   async store(tx: Sql): Promise<void> {
     this.#ids = await this.known.rowsOf(tx, this.#contexts);
-    const rowOf = ({ context }: OfContext): ContextRow => this.#ids.get(context.key) as ContextRow;
-    for (const own of this.#byContext.values())
-      for (const place of own.places) this.#rows.fillBigint(place, rowOf(own).id);
-    await tx.copy(`fact_blocks (${COLUMNS})`, this.#rows.finish());
+    const rowOf = ({ key }: KnownContext): ContextRow => this.#ids.get(key) as ContextRow;
+    await this.#rows.store(tx, rowOf);
 
-    const families = [...grouped(this.#byContext.values(), (own) => rowOf(own).sumsId)];
+    const families = [...grouped(this.#byContext.values(), (own) => rowOf(own.context).sumsId)];
     const ofFamily: Columns<(typeof families)[number]> = {
       context_id: ["bigint", ([id]) => id],
       ...sumColumns(KEPT_FIGURES),
@@ -128,35 +127,24 @@ export class FactRunRows implements FactRun {
   }
 
   #ofContext(context: KnownContext): OfContext {
-    const own = this.#byContext.get(context.key) ?? { context, sums: new FigureSums(), facts: [], places: [] };
+    const own = this.#byContext.get(context.key) ?? { context, sums: new FigureSums(), facts: [] };
     this.#byContext.set(context.key, own);
     return own;
   }
 
-  #write({ context, sums, facts, places }: OfContext, cursors: readonly FactCursor[]): void {
+  #write({ context, sums, facts }: OfContext, cursors: readonly FactCursor[]): void {
     const name = `${context.sign}${context.daily}`;
     const days = this.#byDay.get(name) ?? new Map<number, OfDay>();
     this.#byDay.set(name, days);
-    const finish = (block: FactBlock): void => {
-      places.push(this.#rows.row(COLUMN_COUNT).reserveBigint());
-      block.write(this.#rows);
-    };
-    let block = new FactBlock();
     for (let at = 0; at < facts.length; at += 3) {
       const cursor = cursors[facts[at] as number] as FactCursor;
       cursor.seek(facts[at + 1] as number, facts[at + 2] as number);
-      const { sequence, offset, timeUs } = cursor;
-      if (at > 0 && !block.fits(sequence, offset, timeUs)) {
-        finish(block);
-        block = new FactBlock();
-      }
-      block.add(sequence, offset, timeUs, cursor.eventId, cursor.figures);
-      const day = Math.floor(timeUs / DAY_US);
+      this.#rows.add(context, cursor);
+      const day = Math.floor(cursor.timeUs / DAY_US);
       if (!days.has(day)) days.set(day, { day, context, sums: new FigureSums() });
       sums.add(cursor);
       days.get(day)?.sums.add(cursor);
     }
-    finish(block);
   }
 }
 

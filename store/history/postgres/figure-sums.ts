@@ -5,7 +5,7 @@ import { KEPT_FIGURES } from "../audit.js";
 
 export type KeptFigure = (typeof KEPT_FIGURES)[number];
 
-const NAMES = {
+export const FIGURE_NAMES = {
   quantity: "transformedQuantity",
   covered: "quotaConsumed",
   billable: "billableOverflow",
@@ -13,7 +13,7 @@ const NAMES = {
   wallet: "walletDebitAmount",
   credit: "creditAmount",
 } as const;
-const PLACES = KEPT_FIGURES.map((name) => placeOf(NAMES[name]));
+const PLACES = KEPT_FIGURES.map((name) => placeOf(FIGURE_NAMES[name]));
 const [MINUS, POINT, ZERO] = [45, 46, 48];
 /** With at most this many digits on each side of the point, each side is added as a number. */
 const DIGITS = 9;

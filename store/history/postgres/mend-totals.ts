@@ -1,7 +1,7 @@
 import type { Interval } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
 import type { LinePlace, OfPeriods } from "../totals.js";
-import { DAILY_FIGURES, DAILY_KEY, DIFFERING_DAYS, daysOf } from "./audit-days.js";
+import { DAILY_FIGURES, DAILY_KEY, daysInBlocks, differingDays, type FoundDays } from "./audit-days.js";
 import { SUMMED } from "./fact-rows.js";
 import { OF_PERIODS } from "./read-totals.js";
 
@@ -39,12 +39,15 @@ export async function mend(tx: Sql, lines: readonly LinePlace[], days: Partial<I
       [customer, periodId, lineId],
     );
   }
-  if (days === undefined) return;
+  if (days !== undefined) await mendDays(tx, daysInBlocks({ from: days.fromUs, to: days.toUs }));
+}
+
+export async function mendDays(tx: Sql, found: FoundDays): Promise<void> {
   await tx.query(
     `insert into daily_totals (${DAILY_KEY}, ${DAILY_FIGURES})
-     select ${DAILY_KEY}, ${DAILY_FIGURES.map((name) => `${name} - kept_${name}`)} from (${DIFFERING_DAYS}) differing
+     select ${DAILY_KEY}, ${DAILY_FIGURES.map((name) => `${name} - kept_${name}`)} from (${differingDays(found)}) differing
      on conflict (${DAILY_KEY}) ${addingTo("daily_totals", DAILY_FIGURES)}`,
-    daysOf({ from: days.fromUs, to: days.toUs }),
+    found.params,
   );
 }
 

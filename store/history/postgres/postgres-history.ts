@@ -7,6 +7,7 @@ import * as auditFacts from "./audit-facts.js";
 import * as billableEvents from "./billable-events.js";
 import { EventRows } from "./event-rows.js";
 import * as explainFacts from "./explain-facts.js";
+import { FactBlocks } from "./fact-blocks.js";
 import { FactContexts } from "./fact-contexts.js";
 import { FactRunRows } from "./fact-run.js";
 import * as findEvents from "./find-events.js";
@@ -16,8 +17,10 @@ import { MonthPartitions } from "./month-partitions.js";
 import * as readEvents from "./read-events.js";
 import * as readFacts from "./read-facts.js";
 import * as readTotals from "./read-totals.js";
+import { countUnrated, verdictsAt, verdictsBetween } from "./read-verdicts.js";
 import * as recoveredEvents from "./recovered-events.js";
 import * as replayedFacts from "./replayed-facts.js";
+import * as walletRows from "./wallet-rows.js";
 
 /** History in the database of the books, so that one transaction covers both. */
 export const postgresHistory: HistoryBackEnd = {
@@ -51,8 +54,8 @@ export const postgresHistory: HistoryBackEnd = {
       replayedDays: readFacts.replayedDays.bind(null, tx),
       costByDay: readFacts.costByDay.bind(null, tx),
       billedInGap: readFacts.billedInGap.bind(null, tx),
-      published: explainFacts.published.bind(null, tx),
-      replayed: explainFacts.replayed.bind(null, tx),
+      published: explainFacts.published.bind(null, tx, explainFacts.OWN_ROWS),
+      replayed: explainFacts.replayed.bind(null, tx, explainFacts.OWN_ROWS),
       replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
     },
@@ -63,6 +66,16 @@ export const postgresHistory: HistoryBackEnd = {
       stalePeriods: readTotals.stalePeriods.bind(null, tx),
       rebuild: mendTotals.rebuild.bind(null, tx),
       mend: mendTotals.mend.bind(null, tx),
+    },
+    verdicts: {
+      at: verdictsAt.bind(null, tx),
+      between: verdictsBetween.bind(null, tx),
+      countUnrated: countUnrated.bind(null, tx),
+    },
+    wallet: {
+      list: walletRows.list.bind(null, tx),
+      ofFacts: walletRows.ofFacts.bind(null, tx),
+      byDay: walletRows.byDay.bind(null, tx),
     },
     audit: (scope, horizon) => auditOf({ tx, scope, horizon }),
   }),
@@ -78,7 +91,8 @@ export const postgresHistory: HistoryBackEnd = {
   factWriter(needs) {
     const [partitions, contexts] = [new MonthPartitions(needs, "fact_blocks"), new FactContexts()];
     return {
-      run: (lane, parts, afterSequence) => new FactRunRows(partitions, contexts, lane, parts, afterSequence),
+      run: (lane, parts, afterSequence) =>
+        new FactRunRows((facts) => new FactBlocks(partitions, facts), contexts, lane, parts, afterSequence),
       forget() {
         partitions.forget();
         contexts.forget();
@@ -99,6 +113,6 @@ function auditOf(audited: Audited): Audit {
     eachLostRecord: auditEvents.eachLostRecord.bind(null, audited),
     lostBilled: auditEvents.lostBilled.bind(null, audited),
     eachRepeat: auditEvents.eachRepeat.bind(null, audited),
-    eachDifferingDay: auditDays.eachDifferingDay.bind(null, audited),
+    eachDifferingDay: (visit) => auditDays.eachDifferingDay(audited.tx, auditDays.daysInBlocks(audited.scope), visit),
   };
 }

@@ -53,7 +53,16 @@ export async function sumOfLine(sql: Sql, lineId: string): Promise<Valuation> {
   return { quantity, covered, billable, counted: decimal(row?.counted ?? "0"), cost, credit };
 }
 
-export function replayedDays(sql: Sql, customer: string, periodId: string, revision: number): Promise<RatedDayText[]> {
+/** Which of the facts in Postgres count. Beside ClickHouse, published ones are at most a copy. */
+type Counted = "all" | "replayed";
+
+export function replayedDays(
+  sql: Sql,
+  customer: string,
+  periodId: string,
+  revision: number,
+  counted: Counted = "all",
+): Promise<RatedDayText[]> {
   const daysIn = (facts: string, sign: number, condition: string): string =>
     `select line_id as "lineId", date_trunc('day', event_time, 'UTC') as "dayUs", meter_id as meter, charge_id as charge,
             coalesce(plan_id, '') as plan, catalog_version as "catalogVersion", ${sign} as sign,
@@ -61,20 +70,25 @@ export function replayedDays(sql: Sql, customer: string, periodId: string, revis
      from ${facts} where external_customer_id = $1 and period_id = $2 and ${condition} group by 1, 2, 3, 4, 5, 6`;
   return sql.query<RatedDayText>(
     `${daysIn("replay_facts", 1, "revision = $3")}
-     union all ${daysIn("processed_usage_facts", -1, "revision < $3 and event_code is not null")}`,
+     union all ${daysIn("processed_usage_facts", -1, `revision < $3 and event_code is not null and ${counted === "all"}`)}`,
     [customer, periodId, revision],
   );
+}
+
+export function selectPeriods(periods: readonly RevisedPeriod[]): ReturnType<typeof selectRows> {
+  return selectRows(periods, {
+    id: ["uuid", ({ id }) => id],
+    customer: ["text", ({ customer }) => customer],
+    revision: ["int", ({ revision }) => revision],
+  });
 }
 
 export async function costByDay(
   sql: Sql,
   periods: readonly RevisedPeriod[],
+  counted: Counted = "all",
 ): Promise<(UsageDay & { periodId: string })[]> {
-  const given = selectRows(periods, {
-    id: ["uuid", ({ id }) => id],
-    customer: ["text", ({ customer }) => customer],
-    revision: ["int", ({ revision }) => revision],
-  });
+  const given = selectPeriods(periods);
   // Each lateral read is a lookup by index, whatever the statistics say.
   const daysIn = (facts: string, condition: string): string =>
     `select date_trunc('day', event_time, 'UTC') as day, sum(total_cost) as cost from ${facts} where ${condition} group by 1`;
@@ -83,6 +97,7 @@ export async function costByDay(
        select c.meter, day, c.sign * cost as cost
        from fact_contexts c, lateral (${daysIn("facts", "context_id = c.id")}) f
        where c.customer = p.customer and c.period_id = p.id and c.revision >= p.revision and c.event_code is not null
+         and ${counted === "all"}
        union all
        select l.meter, day, cost
        from replay_lines l, lateral (${daysIn("replay_fact_rows", "line_id = l.line_id and revision = l.revision")}) f

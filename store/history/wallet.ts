@@ -1,0 +1,31 @@
+import type { Decimal } from "../../domain/values/index.js";
+
+/** What facts have drawn on grants. The view `wallet_amounts` has the sums by grant and line. */
+export interface WalletHistory {
+  /** Those of some of a customer's grants past an id: rising, or with `isBack` falling. */
+  list(of: OfGrants, pastId: number, isBack: boolean, limit: number): Promise<WalletRow[]>;
+  /** In order of id. */
+  ofFacts(facts: readonly PayingFact[]): Promise<WalletRow[]>;
+  /** What was drawn from each of these times to the next, or to the end. */
+  byDay(of: OfGrants, startsUs: readonly number[]): Promise<Decimal[]>;
+}
+
+export interface OfGrants {
+  readonly customer: string;
+  readonly grantIds: readonly string[];
+}
+
+export interface PayingFact {
+  readonly customer: string;
+  readonly lineId: string;
+  readonly lane: number;
+  readonly sequence: number;
+}
+
+export interface WalletRow extends PayingFact {
+  readonly id: number;
+  readonly epoch: number;
+  readonly grantId: string;
+  readonly amount: string;
+  readonly timeUs: number;
+}
