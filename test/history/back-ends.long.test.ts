@@ -77,7 +77,8 @@ describeOnStack("history in ClickHouse, beside history in Postgres", () => {
     try {
       await api.append([call(150, { quantity: 16 }), call(1, { customer: "paid", quantity: 7, time: NOW })]);
       await eventually(async () => expect((await api.get("/customers/paid/wallet")).body.balance).toBe("3"));
-      const reserve = (estimate: number) => api.post("/reservations", { customer: "paid", buckets: [{ meter: "calls", estimate }] });
+      const reserve = (estimate: number) =>
+        api.post("/reservations", { customer: "paid", buckets: [{ meter: "calls", estimate }] });
       expect((await reserve(4)).body.outcome).toBe("denied");
       expect((await reserve(3)).body.outcome).toBe("allowed");
       expect(await api.get("/events")).toMatchObject({ status: 503, body: { code: "historyUnavailable" } });

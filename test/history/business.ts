@@ -52,7 +52,7 @@ export async function pages(api: MeterlineApi, path: string) {
   for (let cursor = ""; ; ) {
     const { status, body } = await api.get(`${path}${path.includes("?") ? "&" : "?"}limit=17${cursor}`);
     expect(status, JSON.stringify(body)).toBe(200);
-    rows.push(...(body.data));
+    rows.push(...body.data);
     if (!body.next) return rows;
     cursor = `&cursor=${body.next}`;
   }
