@@ -23,10 +23,10 @@ export function creditNotePostings({ invoices, sections, items }: Books, window:
   }
 
   const latest = new Map<string | undefined, { id: string; atUs: number }>();
-  const own = invoices.flatMap(({ id, kind, currency, plan, issuedUs: atUs, total, against }): Posting[] => {
+  const own = invoices.flatMap(({ id, kind, currency, issuedUs: atUs, total, against }): Posting[] => {
     if (kind !== "creditNote" || atUs === undefined) return [];
     if (atUs > (latest.get(against)?.atUs ?? 0)) latest.set(against, { id, atUs });
-    const heading: Heading = { currency, invoice: id, cause: "invoice", part: noteOn({ id, plan }) };
+    const heading: Heading = { currency, invoice: id, cause: "invoice", part: noteOn(id, byId) };
     return [
       { ...heading, atUs, debit: "deferred", credit: "revenue", amount: takenBack.get(id) ?? 0n },
       ...unearnedFee(heading, total, atUs, against),
@@ -38,12 +38,7 @@ export function creditNotePostings({ invoices, sections, items }: Books, window:
     lines.flatMap(({ kind: lineKind, customer, period, amount }): Posting[] => {
       if (kind !== "cycle" || lineKind !== "creditNote" || (customer !== undefined) !== isSection) return [];
       const { id, atUs } = latest.get(period.id) ?? { id: period.id, atUs: period.fromUs };
-      const heading: Heading = {
-        currency,
-        invoice: id,
-        cause: "earned",
-        part: noteOn({ id, plan: byId.get(id)?.plan ?? null }),
-      };
+      const heading: Heading = { currency, invoice: id, cause: "earned", part: noteOn(id, byId) };
       return [
         { ...heading, atUs, debit: "unbilled", credit: "revenue", amount },
         ...unearnedFee(heading, amount, atUs, period.id),

@@ -31,15 +31,18 @@ export function postingsOf(books: Books, window: Interval, nowUs: number): Posti
     ...earningPostings(books, sources.values(), covered, partOf),
     ...boughtCreditPostings(books, sources, covered, { window, nowUs, partOf }),
     ...lapsePostings(books),
-    ...books.invoices.flatMap(issued),
+    ...books.invoices.flatMap((invoice) => issued(invoice, invoices)),
     ...creditNotePostings(books, window),
     ...books.payments.flatMap((payment) => settled(payment, invoices.get(payment.invoiceId))),
   ].filter(({ atUs, amount }) => amount !== 0n && dayAt(atUs) <= nowUs);
 }
 
-function issued({ id, kind, currency, plan, issuedUs: atUs, total, tax }: BookedInvoice): Posting[] {
+function issued(
+  { id, kind, currency, issuedUs: atUs, total, tax }: BookedInvoice,
+  invoices: ReadonlyMap<string, BookedInvoice>,
+): Posting[] {
   if (atUs === undefined) return [];
-  const heading: Heading = { currency, invoice: id, cause: "invoice", part: noteOn({ id, plan }) };
+  const heading: Heading = { currency, invoice: id, cause: "invoice", part: noteOn(id, invoices) };
   return [
     { ...heading, atUs, debit: "receivable", credit: BILLS[kind], amount: total },
     { ...heading, atUs, debit: "receivable", credit: "taxPayable", amount: tax },

@@ -46,7 +46,9 @@ export function partOn(kind: RevenuePart["kind"], on: Partial<RevenuePart> | und
   };
 }
 
-export function noteOn({ id, plan }: Pick<BookedInvoice, "id" | "plan">): RevenuePart {
+/** A credit note has no plan of its own, and belongs to that of the invoice that it is against. */
+export function noteOn(id: string, invoices: ReadonlyMap<string, BookedInvoice>): RevenuePart {
+  const plan = invoices.get(invoices.get(id)?.against ?? id)?.plan;
   return partOn("creditNote", { plan, shownOn: id });
 }
 

@@ -75,6 +75,15 @@ describeOnStack("finance's reports", () => {
     expect((await books.get("/revenue?first=2020-01")).body.detail).toMatch(/at most 24 months/);
   });
 
+  it("count a credit note under the plan of the invoice that it is against", async () => {
+    const books = await open("04-16", { customer: "ahead", plan: "team", start: "2026-04-16", end: "2026-05-16" });
+    const { id } = await books.finalize("ahead", "04-16");
+    await ok(books, `/invoices/${id}/credit-notes`, { id: "outage", amount: "6", reason: "Outage" });
+    books.setTime("2026-06-01T00:00:00Z");
+    const eachHalf = ["team creditNote -3.00 USD", "team fee 15.00 USD"];
+    expect((await revenueOf(books, "2026-04", "2026-05")).map(partsOf)).toEqual([eachHalf, eachHalf]);
+  });
+
   it("give what is deferred, overdue and held, and a shadow bill's differences", async () => {
     const books = await open(
       "04-16",
