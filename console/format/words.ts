@@ -16,6 +16,17 @@ function inline(value: unknown): string {
   return typeof value === "object" && value !== null ? `(${pairs(value)})` : String(value);
 }
 
+/** Why a draft is held. The API names a group in JSON, which it may have cut short. */
+export function heldReason(reason: string): string {
+  return reason.replace(/\{".*\}/, (json) => {
+    try {
+      return inline(JSON.parse(json));
+    } catch {
+      return json;
+    }
+  });
+}
+
 /** The grant that a plan renews each period has an id that says nothing to a reader. */
 export function grantName(id: string): string {
   return id.startsWith("plan:") ? "Plan credit" : id;

@@ -26,7 +26,7 @@ const SECTIONS: Readonly<Record<string, string>> = { customer: "customers", invo
 
 const COLUMNS: readonly Column<Entry>[] = [
   { head: "Time", cell: (entry) => time(entry.time) },
-  { head: "Who", kind: "text", cell: ({ actor }) => actor },
+  { head: "Who", kind: "text", cell: ({ actor }) => <span class="whole">{actor}</span> },
   { head: "Action", cell: ({ action }) => action },
   { head: "Target", kind: "text", cell: ({ target }) => <Target target={target} /> },
   { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },

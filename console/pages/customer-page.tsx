@@ -4,7 +4,7 @@ import type { ChargeUsage, Customer } from "../api/answers.js";
 import { LIVE_MS, useQuery } from "../api/use-query.js";
 import { amount, counted, figure, quantity } from "../format/numbers.js";
 import { period } from "../format/times.js";
-import { pairs } from "../format/words.js";
+import { heldReason, pairs } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { EditCustomer } from "../tasks/customer-details.js";
 import { AddCharge } from "../tasks/customer-money.js";
@@ -96,7 +96,9 @@ function Account({ customer }: { readonly customer: Customer }): JSX.Element {
           note={current && (current.subscriptionId ? "By subscription" : "The default plan")}
         />
       </dl>
-      {bill?.held && <p class="notice warn">The running bill will not be finalized by itself. {bill.held}</p>}
+      {bill?.held && (
+        <p class="notice warn">The running bill will not be finalized by itself. {heldReason(bill.held)}</p>
+      )}
       {drafts.error && (
         <p class="notice bad" role="alert">
           The running bill cannot be read. {drafts.error.message}

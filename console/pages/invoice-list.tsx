@@ -9,6 +9,7 @@ import { Badge } from "../ui/badge.js";
 import { CustomerLink } from "../ui/customer-link.js";
 import { PagedTable } from "../ui/paged-table.js";
 import type { Column } from "../ui/table.js";
+import { isOverdue } from "./is-overdue.js";
 
 const COLUMNS: readonly Column<Invoice>[] = [
   { head: "Period", cell: (invoice) => <a href={linkTo(["invoices", invoice.id])}>{invoicePeriod(invoice)}</a> },
@@ -24,9 +25,10 @@ const COLUMNS: readonly Column<Invoice>[] = [
 ];
 
 /** The one word that says most about it. */
-export function standingOf({ status, creditNote, held, paymentStatus }: Invoice): string {
+function standingOf({ status, creditNote, held, paymentStatus, dueAt }: Invoice): string {
   if (status === "draft") return held ? "held" : status;
-  return creditNote ? "creditNote" : paymentStatus;
+  if (creditNote) return "creditNote";
+  return isOverdue(paymentStatus, dueAt) ? "overdue" : paymentStatus;
 }
 
 interface InvoiceListProps {

@@ -4,6 +4,7 @@ import type { Invoice, InvoiceLine } from "../api/answers.js";
 import { LIVE_MS, useQuery } from "../api/use-query.js";
 import { counted, figure, fine, quantity } from "../format/numbers.js";
 import { date, invoicePeriod } from "../format/times.js";
+import { heldReason } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { Finalize, IssueCreditNote } from "../tasks/invoice-tasks.js";
 import { Badge } from "../ui/badge.js";
@@ -104,7 +105,7 @@ function Sheet({ invoice }: { readonly invoice: Invoice }): JSX.Element {
         }}
         total={[taxes.length > 0 ? "Before tax" : "Total", `${figure(total)} ${currency}`]}
       />
-      {held && <p class="notice warn screen-only">This draft will not be finalized by itself. {held}</p>}
+      {held && <p class="notice warn screen-only">This draft will not be finalized by itself. {heldReason(held)}</p>}
       {unratedEvents > 0 && (
         <p class="notice warn screen-only">
           <span>This total leaves out {counted(unratedEvents, "event")} that no charge priced.</span>

@@ -11,6 +11,7 @@ import { Loaded } from "../ui/loaded.js";
 import { Panel } from "../ui/panel.js";
 import { type Column, Table } from "../ui/table.js";
 import { InvoiceLink } from "./invoice-link.js";
+import { isOverdue } from "./is-overdue.js";
 
 const COLUMNS: readonly Column<Payment>[] = [
   { head: "Time", cell: ({ time }) => moment(time) },
@@ -37,7 +38,12 @@ export function PaymentsPanel({ invoice }: { readonly invoice: Invoice }): JSX.E
               <Fields
                 of={{
                   "Amount due": <strong>{money(amountDue, invoice.currency)}</strong>,
-                  Payment: <Badge status={paymentStatus} />,
+                  Payment: (
+                    <>
+                      <Badge status={paymentStatus} />{" "}
+                      {isOverdue(paymentStatus, invoice.dueAt) && <Badge status="overdue" />}
+                    </>
+                  ),
                   Stripe: stripe && [sentence(stripe.status), stripe.stripeId, stripe.error].filter(Boolean).join(", "),
                 }}
               />

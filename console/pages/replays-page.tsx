@@ -31,7 +31,7 @@ const COLUMNS: readonly Column<JobReport>[] = [
   { head: "Customer", kind: "text", cell: ({ customer }) => customer },
   { head: "Reason", kind: "text", cell: ({ reason }) => reason },
   { head: "Started", cell: ({ createdAt }) => time(createdAt) },
-  { head: "Events", kind: "figure", cell: ({ progress }) => figure(progress.events) },
+  { head: "Events read", kind: "figure", cell: ({ progress }) => figure(progress.events) },
 ];
 
 export function ReplaysPage(): JSX.Element {

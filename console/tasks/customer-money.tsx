@@ -35,6 +35,8 @@ export function GrantCredit({ customer, currency, taken }: GrantProps): JSX.Elem
       ]}
       confirm="Grant"
       act={async ({ amount = "", name, expires, paid }, id) => {
+        // The API takes such a grant, as part of a customer's history.
+        if (Date.parse(expires ?? "") <= Date.now()) throw new Error("Expires must be a day after today.");
         if (name !== undefined && !claim(name, id))
           throw new Error(`The customer already has a grant named ${name}. A further one needs another Name.`);
         const body = {

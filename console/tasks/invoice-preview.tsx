@@ -28,18 +28,20 @@ export function InvoicePreview({ invoices, drafts }: InvoicePreviewProps): JSX.E
       {invoices.map((invoice) => {
         const { id, kind, lines, total, totalWithTax, taxes, currency } = invoice;
         const now = drafts.find((draft) => draft.id === id)?.total;
+        const change =
+          now === undefined ? "It comes to" : now === total ? "It stays at" : `It goes from ${figure(now)} to`;
         return (
           <section key={id} class="entry">
             <div>
               <h3>
                 {invoiceKind(kind)}, {invoicePeriod(invoice)}
               </h3>
-              <p class="muted">
-                {now !== undefined &&
-                  (now === total
-                    ? "Its total stays the same. "
-                    : `Before the change it is ${figure(now)} ${currency}. `)}
-                {taxes.length > 0 && `With tax it will be ${figure(totalWithTax)} ${currency}.`}
+              <p>
+                {change}{" "}
+                <strong>
+                  {figure(total)} {currency}
+                </strong>
+                {taxes.length > 0 && ` before tax, which is ${figure(totalWithTax)} with it`}.
               </p>
             </div>
             <Table

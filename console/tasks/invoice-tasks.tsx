@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Invoice } from "../api/answers.js";
 import { request } from "../api/request.js";
 import { counted, money } from "../format/numbers.js";
+import { heldReason } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { Task } from "../ui/task.js";
 import type { TaskInput } from "../ui/task-field.js";
@@ -36,7 +37,7 @@ export function Finalize({ invoice }: InvoiceProps): JSX.Element {
         It stands at <strong>{money(totalWithTax, currency)}</strong>. It gets the next number, and never changes again.
         Later corrections go on a later invoice.
       </p>
-      {held && <p class="notice warn">{held}</p>}
+      {held && <p class="notice warn">{heldReason(held)}</p>}
       {unratedEvents > 0 && (
         <p class="notice warn">It leaves out {counted(unratedEvents, "event")} that no charge priced.</p>
       )}
@@ -44,7 +45,7 @@ export function Finalize({ invoice }: InvoiceProps): JSX.Element {
   );
 }
 
-export function IssueCreditNote({ invoice: { id: invoiceId, number, currency } }: InvoiceProps): JSX.Element {
+export function IssueCreditNote({ invoice: { id: invoiceId, number, currency, total } }: InvoiceProps): JSX.Element {
   const reason: TaskInput = {
     name: "reason",
     label: "Reason",
@@ -90,6 +91,10 @@ export function IssueCreditNote({ invoice: { id: invoiceId, number, currency } }
         };
       }}
     >
+      <p>
+        The invoice came to <strong>{money(total, currency)}</strong> before tax. What is left is that, less its earlier
+        credit notes and corrections.
+      </p>
       <p>A credit note is final at once, and cannot be undone.</p>
     </Task>
   );

@@ -26,7 +26,7 @@ export function Loaded<Answer>({
             {data !== undefined && <strong>These figures may be out of date. </strong>}
             {inWords(error, inputs)}
           </span>
-          {error.code !== "notFound" && (
+          {error.code !== "notFound" && error.problem?.status !== 400 && (
             <button type="button" onClick={reload}>
               Try again
             </button>

@@ -6,6 +6,7 @@ import { useAction } from "../api/use-action.js";
 import { reloadQueries } from "../api/use-query.js";
 import { type Filters, useViewState } from "../route.js";
 import { announce } from "./announcement.js";
+import { Fields } from "./fields.js";
 import { Refusal } from "./refusal.js";
 import { TaskField, type TaskInput } from "./task-field.js";
 
@@ -65,6 +66,8 @@ function TaskDialog(props: TaskProps & { readonly onClosed: () => void }): JSX.E
   const entered = { ...initial, ...typed };
   const fields = typeof inputs === "function" ? inputs(entered) : inputs;
   const textOf = ({ name, choices }: TaskInput): string => entered[name] ?? choices?.[0]?.[0] ?? "";
+  const shownOf = (input: TaskInput): string =>
+    input.choices?.find(([value]) => value === textOf(input))?.[1] ?? textOf(input);
   const action = useAction(fields);
   const isBeforePreview = preview !== undefined && step.name === "form";
 
@@ -114,6 +117,9 @@ function TaskDialog(props: TaskProps & { readonly onClosed: () => void }): JSX.E
           if (step.name !== "done") void action.run(advance);
         }}
       >
+        {step.name === "preview" && (
+          <Fields of={Object.fromEntries(fields.map((input) => [input.label, shownOf(input)]))} />
+        )}
         {step.name === "form" ? children : step.shown}
         {step.name === "form" && fields.length > 0 && (
           <div class="task-fields">

@@ -141,6 +141,11 @@ function suite() {
     await expectText(stat("1 to 30 days"), /50\.00\s+1 invoice/);
     await expectText(rows("Overdue invoices"), /Invoice 1\s+acme.*80\.00\s+50\.00 USD/s);
     await expectSound();
+    await link("Invoice 1").click();
+    await own.page.getByText("Partly paid Overdue").waitFor();
+    await visit("/invoices?number=1", reader);
+    await expectText(rows("Invoices"), /Overdue/);
+    await visit("/finance", reader);
     await link("Held").click();
     await expectText(rows("Held drafts"), /stuck\s+The charge units has no price for \(size: null\)/);
     await expectSound();

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { figure, fine, money, quantity, signed } from "../../console/format/numbers.js";
 import { inWords } from "../../console/format/problems.js";
 import { period, spanOfDays } from "../../console/format/times.js";
+import { heldReason } from "../../console/format/words.js";
 
 const INPUTS = [
   { name: "first", field: "from", label: "First day" },
@@ -20,6 +21,8 @@ it.each([
   [inWords(new Error("from must be before to"), INPUTS), "First day must be before Last day"],
   [inWords(new Error("Nothing to void from here"), INPUTS), "Nothing to void from here"],
   [inWords({ problem: { problems: [{ path: "to", message: "is required" }] } }, INPUTS), "Last day is required"],
+  [heldReason('No price for {"size":"xl"}: add one'), "No price for (size: xl): add one"],
+  [heldReason('No price for {"size":"x…}'), 'No price for {"size":"x…}'],
   [money("1.005", "USD"), "1.01 USD"],
   [money("-1234.5", "JPY"), "−1,235 JPY"],
   [money("2", "KWD"), "2.000 KWD"],

@@ -116,6 +116,8 @@ function suite() {
       await fill(values);
       await press("Preview");
       await expectText(dialog().locator("tfoot"), `${total} USD`);
+      await expectText(dialog(), `${before.length > 0 ? `It goes from ${before[0]}` : "It comes"} to ${total} USD.`);
+      expect(await dialog().getByRole("term").allInnerTexts()).toEqual(expect.arrayContaining(Object.keys(values)));
       expect(await totals("initech")).toEqual(before);
       await press(confirm);
       await dialog().waitFor({ state: "detached" });
@@ -186,7 +188,10 @@ function suite() {
     await fill({ "Amount, USD": "-5" });
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /^Amount, USD/);
-    await fill({ "Amount, USD": "25", Name: "goodwill" });
+    await fill({ "Amount, USD": "25", Name: "goodwill", Expires: day(0) });
+    await press("Grant");
+    await expectText(dialog().getByRole("alert"), /^Expires must be a day after today/);
+    await fill({ Expires: day(40) });
     await loseAnswer("**/grants");
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /does not answer/);
@@ -234,6 +239,7 @@ function suite() {
     await press("Finalize");
     await said(/Invoice 1 is final, at 100\.00 USD/);
     await button("Issue a credit note").click();
+    await expectText(dialog(), /came to 100\.00 USD before tax/);
     await fill({ Reason: "Outage", "Amount, USD": "101" });
     await press("Issue");
     await dialog().getByRole("alert").waitFor();
@@ -244,6 +250,7 @@ function suite() {
     await own.page.getByLabel("Number").fill("one");
     await button("Search").click();
     await expectText(own.page.getByRole("alert"), /^Number must be a whole number/);
+    expect(await button("Try again").count()).toBe(0);
     await own.page.getByLabel("Number").fill("1");
     await button("Search").click();
     await rows("Invoices").getByRole("link").first().click();
@@ -416,6 +423,19 @@ function suite() {
     await link("shop-39").waitFor();
     await button("Previous").click();
     await link("shop-09").waitFor();
+  });
+
+  it("keeps a long form's buttons and its refusal in sight on a phone", async () => {
+    await own.page.setViewportSize({ width: 360, height: 600 });
+    await visit("/events?first=2026-01-01&last=2026-01-02");
+    await button("Void by filter").click();
+    await dialog().getByLabel("Customer id").press("Enter");
+    await expectText(dialog().getByRole("alert"), /^Give a Customer id/);
+    const refusal = await dialog().getByRole("alert").boundingBox();
+    const confirm = await button("Preview").boundingBox();
+    expect(refusal.y + refusal.height).toBeLessThan(confirm.y);
+    await dialog().getByLabel("Find them by").focus();
+    expect((await button("Preview").boundingBox()).y + confirm.height).toBeLessThan(600);
   });
 
   it("adds up and exports all of a line's facts", async () => {

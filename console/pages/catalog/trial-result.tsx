@@ -33,12 +33,12 @@ function Outcome({ id, customers }: { readonly id: string; readonly customers: n
     <Loaded query={query}>
       {({ totals }) => (
         <>
-          {totals.length === 0 && <p class="placeholder">Every customer would have been billed the same.</p>}
-          <BillChanges id={id} totals={totals} />
           <p class="muted">
             {counted(customers, "customer")} tried, before tax and commitments. The difference includes any earlier
             price change since that cycle. <a href={linkTo(["replays", id])}>See each changed line</a>
           </p>
+          {totals.length === 0 && <p class="placeholder">Every customer would have been billed the same.</p>}
+          <BillChanges id={id} totals={totals} />
         </>
       )}
     </Loaded>

@@ -3,7 +3,7 @@ import type { Answer } from "../../../sdk/client/index.js";
 import { useQuery } from "../../api/use-query.js";
 import { counted, figure } from "../../format/numbers.js";
 import { period } from "../../format/times.js";
-import { pairs } from "../../format/words.js";
+import { heldReason } from "../../format/words.js";
 import { linkTo } from "../../route.js";
 import { CustomerLink } from "../../ui/customer-link.js";
 import { PagedTable } from "../../ui/paged-table.js";
@@ -20,7 +20,7 @@ const COLUMNS: readonly Column<Held>[] = [
     cell: ({ id, periodStart, periodEnd }) => <a href={linkTo(["invoices", id])}>{period(periodStart, periodEnd)}</a>,
   },
   { head: "Customer", kind: "text", cell: ({ customer }) => <CustomerLink id={customer} /> },
-  { head: "Why", kind: "text", cell: ({ reason }) => reason.replace(/\{".*\}/, groupText) },
+  { head: "Why", kind: "text", cell: ({ reason }) => heldReason(reason) },
   {
     head: "Unrated",
     kind: "figure",
@@ -29,15 +29,6 @@ const COLUMNS: readonly Column<Held>[] = [
   },
   { head: "Before tax", kind: "figure", cell: ({ total, currency }) => `${figure(total)} ${currency}` },
 ];
-
-/** A reason names a group in JSON, which it may have cut short. */
-function groupText(json: string): string {
-  try {
-    return `(${pairs(JSON.parse(json))})`;
-  } catch {
-    return json;
-  }
-}
 
 export function HeldReport(): JSX.Element {
   const count = useQuery("/held-drafts", { query: { limit: 1 } }).data?.count;
