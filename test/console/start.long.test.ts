@@ -35,6 +35,7 @@ it("runs the example, stays up with something for every page, and stops on Ctrl-
   expect(await listed("/overdue-invoices")).toEqual(new Set(["acme", "elm-studio"]));
   expect(await listed("/held-drafts")).toEqual(new Set(["birchwood-legal"]));
   await expect.poll(async () => (await api.get("/webhooks/deliveries?status=delivered")).body.data).not.toEqual([]);
+  expect((await api.get("/customers/fjord-labs")).body).toMatchObject({ name: "Fjord Labs", parent: "fjord-group" });
   expect((await api.get("/catalog/changes")).body.count).toBe(3);
   expect((await api.get("/customers/cobalt-games/wallet")).body.grants).toMatchObject([{ id: "welcome" }]);
   await expect.poll(async () => (await overview()).events.read).toBeGreaterThan(events.read);
