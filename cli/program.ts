@@ -4,6 +4,7 @@ import { addAudit } from "./commands/audit.js";
 import { addCatalog } from "./commands/catalog.js";
 import { addCompare } from "./commands/compare.js";
 import { addExplain } from "./commands/explain.js";
+import { addHistory } from "./commands/history.js";
 import { addInvoice } from "./commands/invoice.js";
 import { addJournal } from "./commands/journal.js";
 import { addKeys } from "./commands/keys.js";
@@ -36,6 +37,7 @@ export function createProgram(): Command {
   addKeys(program);
   addAudit(program);
   addLanes(program);
+  addHistory(program);
   addMigrate(program);
   return program;
 }

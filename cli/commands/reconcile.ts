@@ -60,6 +60,8 @@ function reportText(report: Schemas["Reconciliation"]): string {
     lines.push(`Left out: lane ${lane} from offset ${fromOffset}, still on its way.`);
   if (leftOut.periodCount > 0)
     lines.push(`Left out: the raw events of ${plural(leftOut.periodCount, "changing period")}.`);
+  if (leftOut.archivedPeriodCount > 0)
+    lines.push(`Left out: the events and facts of ${plural(leftOut.archivedPeriodCount, "archived period")}.`);
   if (report.gaps.length > 0)
     lines.push(`Lost from Kafka, and in no count: ${plural(report.gaps.length, "gap")} of records.`);
   if (repeats.count > 0) lines.push(`Repeated outside the dedup window: ${plural(repeats.count, "event")}.`);

@@ -1,6 +1,6 @@
 import { type CatalogVersion, termsText } from "../catalog/index.js";
 import { Rejection, type UsageEvent } from "../events/index.js";
-import { type Meter, propertyOf, readMeter } from "../metering/index.js";
+import { type Meter, type MeterSpec, propertyOf, readMeter } from "../metering/index.js";
 import { byKey, type Decimal, derivedId, grouped, textOf } from "../values/index.js";
 
 /** One way of reading levels from events. It is the same whatever plan or version bills them. */
@@ -25,11 +25,17 @@ export type Gauges = ReadonlyMap<string, readonly Gauge[]>;
 
 /** Where the meter names no resource, each group of the charge has a level of its own. */
 export function gaugeOf(meter: Meter, groupBy: readonly string[]): Gauge {
-  const { event, where = {}, value, default: fallback, round, eventMinimum, resource } = meter.spec;
-  const names = resource === undefined ? groupBy.toSorted() : [resource];
-  const conditions = Object.entries(where).sort(byKey);
-  const key = derivedId("gauge", termsText({ event, conditions, value, fallback, round, eventMinimum, names }));
-  return { key, meter, names };
+  return { key: gaugeKey(meter.spec, groupBy), meter, names: namesOf(meter.spec, groupBy) };
+}
+
+export function gaugeKey(spec: MeterSpec, groupBy: readonly string[]): string {
+  const { event, where = {}, value, default: fallback, round, eventMinimum } = spec;
+  const [conditions, names] = [Object.entries(where).sort(byKey), namesOf(spec, groupBy)];
+  return derivedId("gauge", termsText({ event, conditions, value, fallback, round, eventMinimum, names }));
+}
+
+function namesOf({ resource }: MeterSpec, groupBy: readonly string[]): string[] {
+  return resource === undefined ? groupBy.toSorted() : [resource];
 }
 
 const gaugesByVersions = new WeakMap<readonly CatalogVersion[], Gauges>();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseWith } from "../../domain/documents/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import type { KafkaOptions } from "../log/kafka/kafka-options.js";
+import { type ArchiveSettings, archiveSettings, archiveVariables } from "./archive-settings.js";
 import { kafkaOptions, kafkaVariables } from "./kafka-settings.js";
 
 /** Plain data, so that it can be handed to a worker thread. */
@@ -16,6 +17,7 @@ export interface Config {
   /** Of the topics that Meterline creates. */
   readonly partitions: number;
   readonly dedupWindowDays: number | undefined;
+  readonly archive?: ArchiveSettings;
   /** How long after its deadline a silent lease is written off. By default it never is. */
   readonly leaseWriteOffMs?: number;
   readonly idleTransactionMs: number;
@@ -64,6 +66,7 @@ const variablesSchema = z
       .transform((entries): Record<string, string> => Object.fromEntries(entries)),
     METERLINE_PARTITIONS: count.max(1024),
     METERLINE_DEDUP_WINDOW_DAYS: count,
+    ...archiveVariables.shape,
     METERLINE_LEASE_WRITE_OFF_MS: count,
     METERLINE_IDLE_TRANSACTION_MS: count,
     METERLINE_ALLOW_PRIVATE_WEBHOOKS: z.stringbool(),
@@ -104,6 +107,7 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
     registryUrl: variables.SCHEMA_REGISTRY_URL,
     partitions: variables.METERLINE_PARTITIONS ?? (brokers === undefined ? 1 : 4),
     dedupWindowDays: variables.METERLINE_DEDUP_WINDOW_DAYS,
+    archive: archiveSettings(variables),
     leaseWriteOffMs: variables.METERLINE_LEASE_WRITE_OFF_MS,
     idleTransactionMs: variables.METERLINE_IDLE_TRANSACTION_MS ?? 30_000,
     adminKey: variables.METERLINE_API_KEY,

@@ -1,7 +1,8 @@
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, fsyncSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { PGlite, type PGliteOptions } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { syncPath } from "../sync-path.js";
 
 /** What is used of Emscripten's NODEFS. A stream on a directory has no descriptor of the host's. */
 interface HostFiles {
@@ -52,16 +53,4 @@ export function syncFirstFiles(dataDir: string): void {
     if ((error as NodeJS.ErrnoException).code !== "EACCES") throw error;
   }
   writeFileSync(marker, "");
-}
-
-function syncPath(path: string): void {
-  const isWindows = process.platform === "win32";
-  // Windows cannot sync a directory, nor a file that is open only for reading.
-  if (isWindows && statSync(path).isDirectory()) return;
-  const fd = openSync(path, isWindows ? "r+" : "r");
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
 }

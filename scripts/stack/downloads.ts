@@ -58,6 +58,15 @@ export function nodePackages(...packages: string[]): Promise<string> {
   });
 }
 
+/** A folder whose `bin` has a program of conda-forge, as `name=version`, that runs from any path. Fetched on first use. */
+export function condaPackage(requirement: string): Promise<string> {
+  return cached(requirement, async (dir) => {
+    const channel = ["--override-channels", "--channel", "conda-forge"];
+    await rm(dir, { recursive: true });
+    await run("micromamba", ["create", "--yes", "--quiet", "--prefix", dir, ...channel, requirement]);
+  });
+}
+
 /** A folder gets its final name only when whole, so an interrupted or concurrent download is harmless. */
 async function cached(name: string, fill: (dir: string) => Promise<void>): Promise<string> {
   const downloads = join(projectRoot, ".cache/downloads");

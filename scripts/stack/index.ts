@@ -8,5 +8,6 @@ export { type KafkaOptions, type LocalKafka, startKafka } from "./start-kafka.js
 export { type LocalPgBouncer, startPgBouncer } from "./start-pgbouncer.js";
 export { type LocalPostgres, type PostgresOptions, startPostgres } from "./start-postgres.js";
 export { type LocalRegistry, startRegistry } from "./start-registry.js";
+export { type LocalS3, startS3 } from "./start-s3.js";
 export { type Stack, type StackAddresses, StackUnavailableError, startStack } from "./start-stack.js";
 export { stopSignal } from "./stop-signal.js";

@@ -32,6 +32,8 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "POST /reconciliation/mend": "books.mend",
   "POST /lanes/recover": "books.recoverLanes",
   "POST /lanes/new-epoch": "books.restore",
+  "POST /history/archive": "books.archive",
+  "POST /history/thaw": "books.thaw",
   "POST /customers/:id/portal-links": "portalLink.create",
   "POST /customers/:id/portal-links/:link/revoke": "portalLink.revoke",
   "PUT /customers/:id/spend-alert": "spendAlert.put",

@@ -12,6 +12,7 @@ import { nameCustomers } from "./name-customers.js";
 import { recordActs } from "./record-acts.js";
 import { routeDatabases } from "./route-databases.js";
 import { OPERATIONS_ROUTES, ROUTES } from "./routes/index.js";
+import { thawArchived } from "./thaw-archived.js";
 
 export { type LocalApi, openLocalApi } from "./local-api.js";
 export { openApiDocument } from "./openapi-document.js";
@@ -36,6 +37,7 @@ export async function startApi(runtime: Runtime, { host, port, operationsOnly }:
   const app = await createApp(runtime.logger, { ...keys, admitToken: (token) => admitToken(portal, token) });
   recordActs(app, runtime, (request) => callerOf(runtime, request));
   guardPortal(app, portal);
+  thawArchived(app, runtime);
   nameCustomers(app, runtime.db);
   awaitLedger(app, runtime);
   async function stop(): Promise<void> {

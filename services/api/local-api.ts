@@ -6,6 +6,7 @@ import { createApp } from "./app.js";
 import { nameCustomers } from "./name-customers.js";
 import { recordActs } from "./record-acts.js";
 import { ROUTES } from "./routes/index.js";
+import { thawArchived } from "./thaw-archived.js";
 
 export interface LocalApi {
   /** Rejects with the very error that a route threw: its caller has no server's log to look in. */
@@ -25,6 +26,7 @@ export async function openLocalApi(runtime: Runtime): Promise<LocalApi> {
   });
   nameCustomers(app, runtime.db);
   recordActs(app, runtime, async () => localActor());
+  thawArchived(app, runtime);
   for (const add of ROUTES) await add(app, { ...runtime, db: acting(runtime.db) });
   return {
     async fetch(request: Request): Promise<Response> {

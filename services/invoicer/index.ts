@@ -1,6 +1,7 @@
 import { checkDueTopUps } from "../../store/wallet/index.js";
 import { startCollecting } from "../payments/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
+import { startArchiving } from "./archiver.js";
 import { Closer } from "./closer.js";
 import { Finalizer } from "./finalizer.js";
 import { fireAlerts } from "./fire-alerts.js";
@@ -36,6 +37,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
     startCollecting(runtime),
+    startArchiving(runtime),
     repeat(runtime, "prune", PRUNE_INTERVAL_MS, () => prune(runtime)),
   );
   return {

@@ -1,4 +1,5 @@
 import { SECOND_US } from "../../domain/values/index.js";
+import { thawing } from "../../store/archive/index.js";
 import { findOverThreshold, invoiceThreshold } from "../../store/invoicing/index.js";
 import type { Runtime } from "../runtime/index.js";
 import { Batches } from "./batches.js";
@@ -35,7 +36,7 @@ export class ThresholdWatch {
         continue;
       }
       await this.#batches.run([over], async () => {
-        if (await invoiceThreshold(this.runtime, over))
+        if (await thawing(this.runtime, () => invoiceThreshold(this.runtime, over)))
           looks.set(over.id, { stamp: over.stamp, atUs, tookUs: clock.nowUs() - atUs });
       });
     }

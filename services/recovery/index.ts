@@ -1,3 +1,4 @@
+import { restoreArchive, thawing } from "../../store/archive/index.js";
 import {
   entriesAfter,
   markRedone,
@@ -52,11 +53,12 @@ async function redo(runtime: Runtime, span: RedoSpan, options: RecoveryOptions):
   catalogs.forget();
   await db.transaction((tx) => restoreTimeless(tx, redone));
   await upgradeBackup(runtime);
+  await restoreArchive(runtime);
   await requireUsage(runtime, redone, options.acceptLoss);
   return withStoring(runtime, async () => {
     for (let done = redone; done < last; ) {
       for (const entry of await entriesAfter(db, done)) {
-        await redoEntry(runtime, entry);
+        await thawing(runtime, () => redoEntry(runtime, entry));
         done = entry.sequence;
         await markRedone(db, done);
         options.onProgress?.(done - restored, last - restored);

@@ -1,4 +1,5 @@
 import { MeterlineError } from "../../domain/values/index.js";
+import { thawing } from "../../store/archive/index.js";
 import { nextJob, setStatus, sweepIdleJobs } from "../../store/replay/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
 import { Interrupted, JobRun } from "./job-run.js";
@@ -9,7 +10,7 @@ export { redoPromotion } from "./redo-promotion.js";
 const POLL_INTERVAL_MS = 100;
 const SWEEP_INTERVAL_MS = 3_600_000;
 /** Trying again cannot mend these. Any other failure, such as an outage, is retried from the job's last step. */
-const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost"];
+const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost", "archiveUnreadable"];
 
 /** Runs replay jobs, oldest first. */
 export async function startReplay(runtime: Runtime): Promise<Role> {
@@ -29,7 +30,7 @@ export async function startReplay(runtime: Runtime): Promise<Role> {
 
 async function runOrFail(run: JobRun): Promise<void> {
   try {
-    await runJob(run);
+    await thawing(run.runtime, () => runJob(run));
   } catch (error) {
     if (!(error instanceof MeterlineError && REFUSALS.includes(error.code))) throw error;
     await run.step((tx) => setStatus(tx, run.job.id, "failed", run.runtime.clock.nowUs(), error.message));

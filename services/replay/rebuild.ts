@@ -15,7 +15,7 @@ import {
 import type { Sql } from "../../infra/db/database.js";
 import { saveState } from "../../store/accounts/index.js";
 import { replayedLevels } from "../../store/gauges/index.js";
-import { historyIn, type Stretch } from "../../store/history/index.js";
+import { archivedAmong, historyIn, requireThawed, type Stretch } from "../../store/history/index.js";
 import { claimUniques } from "../../store/pipeline/index.js";
 import {
   contend,
@@ -108,6 +108,8 @@ export async function rebuildPage(run: JobRun, tx: Sql, shadows: Shadows, target
     }
   }
   if (stretches.length === 0) return true;
+  const rebuilt = [...shadows].flatMap(([customer, { spans }]) => spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })));
+  requireThawed(await archivedAmong(tx, rebuilt));
   const limit = Math.min(run.batchSize.records, MAX_PAGE_RECORDS);
   const arrivals = await historyIn(tx).events.ofStretches(stretches, limit);
   await rebuild(run, tx, shadows, arrivals);

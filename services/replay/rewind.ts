@@ -1,8 +1,9 @@
 import { AccountFault } from "../../domain/pipeline/index.js";
 import { isVoid } from "../../domain/replay/index.js";
 import type { Sql } from "../../infra/db/database.js";
+import { thawing } from "../../store/archive/index.js";
 import { type Gathered, Gatherer, usageDecoderOf } from "../../store/events/index.js";
-import { historyIn, horizonOf, readProgress } from "../../store/history/index.js";
+import { archivedForJob, historyIn, horizonOf, readProgress, requireThawed } from "../../store/history/index.js";
 import {
   addRewinds,
   advanceRewind,
@@ -20,6 +21,7 @@ import { rebuildSlices, SLICE_RECORDS } from "./rebuild.js";
 export async function planRewind({ job: { book, request } }: JobRun, tx: Sql): Promise<void> {
   // The topic holds everyone's records, so a job for named customers reads theirs from the raw table.
   if (request.customer !== undefined || isVoid(request)) return;
+  requireThawed(await archivedForJob(tx, book));
   const lanes = await readProgress(tx);
   const horizon = horizonOf(lanes);
   const least = await historyIn(tx).events.leastOffsets(book);
@@ -95,7 +97,7 @@ async function consume(run: JobRun): Promise<void> {
       const gathered = await gatherer.gather(batch, next);
       while (!isInterrupted && !finished.has(batch.partition)) {
         try {
-          return await apply(gathered);
+          return await thawing(run.runtime, () => apply(gathered));
         } catch (error) {
           if (error instanceof Interrupted) isInterrupted = true;
           else if (!(error instanceof AccountFault)) throw error;

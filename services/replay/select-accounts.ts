@@ -15,7 +15,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { loadSubscriptions } from "../../store/accounts/index.js";
 import { changedSince } from "../../store/cycles/index.js";
-import { historyIn } from "../../store/history/index.js";
+import { archivedAmong, historyIn, requireThawed } from "../../store/history/index.js";
 import { laneCount } from "../../store/lanes/index.js";
 import { refuseRebuildOverGap } from "../../store/recovery/index.js";
 import {
@@ -102,10 +102,9 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
     });
     return basis ? [{ customer, homeLane: partitionFor(customer, lanes), baseRevision: revision, basis }] : [];
   });
-  await refuseRebuildOverGap(
-    tx,
-    shadows.flatMap(({ customer, basis }) => basis.spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs }))),
-  );
+  const spans = shadows.flatMap(({ customer, basis }) => basis.spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })));
+  requireThawed(await archivedAmong(tx, spans));
+  await refuseRebuildOverGap(tx, spans);
   return shadows;
 }
 

@@ -3,6 +3,7 @@ import type { Needs } from "../needs.js";
 import type { Audit, AuditScope } from "./audit.js";
 import type { EventHistory, LaneOffsets } from "./events.js";
 import type { FactHistory } from "./facts.js";
+import type { RowHistory } from "./rows.js";
 import type { TotalHistory } from "./totals.js";
 import type { EventWriter, FactWriter } from "./writers.js";
 
@@ -10,6 +11,7 @@ import type { EventWriter, FactWriter } from "./writers.js";
 export interface History {
   readonly events: EventHistory;
   readonly facts: FactHistory;
+  readonly rows: RowHistory;
   readonly totals: TotalHistory;
   /** One at a time, in a snapshot. */
   audit(scope: AuditScope, horizon: LaneOffsets): Audit;

@@ -1,3 +1,5 @@
+export * from "./archived.js";
+export { readPeriodDays } from "./archived-periods.js";
 export * from "./audit.js";
 export * from "./back-end.js";
 export * from "./event-columns.js";
@@ -5,9 +7,11 @@ export * from "./events.js";
 export * from "./fact-sums.js";
 export * from "./fact-totals.js";
 export * from "./facts.js";
+export { firstWholeDayUs } from "./guard-archived.js";
 export * from "./list-events.js";
 export * from "./period-events.js";
 export * from "./progress.js";
 export * from "./read-facts.js";
+export * from "./rows.js";
 export * from "./totals.js";
 export * from "./writers.js";

@@ -23,3 +23,12 @@ export function readProgress(sql: Sql): Promise<LaneProgress[]> {
 export function horizonOf(lanes: readonly LaneProgress[]): Positions {
   return Object.fromEntries(lanes.map(({ lane, rated, stored }) => [lane, Math.min(rated, stored)]));
 }
+
+/** By lane: the last fact that is stored. */
+export async function readStoredSequences(sql: Sql): Promise<number[]> {
+  const lanes = await sql.query<{ stored: number }>(
+    `select coalesce(position, 0) as stored from lanes l
+     left join cursors c on c.name = 'stored' and c.lane = l.lane order by l.lane`,
+  );
+  return lanes.map(({ stored }) => stored);
+}

@@ -3,6 +3,7 @@ import { invariant, MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import type { Database, Sql } from "../../infra/db/database.js";
 import { readOutbox } from "../lanes/index.js";
+import { archivedUntil, refuseArchived } from "./archived.js";
 import { historyIn } from "./back-end.js";
 
 export interface FactQuery {
@@ -27,7 +28,10 @@ export function readFacts(db: Database, { lane, after, limit }: FactQuery): Prom
       const unstored = Math.max(after, head.stored);
       if (unstored < end) data.push(...(await readOutbox(tx, lane, unstored, limit + 1)).slice(0, end - unstored));
       const whole = data.every(({ sequence }, index) => sequence === after + index + 1);
-      invariant(whole && (data.length > 0 || after >= end), `lane ${lane} has its facts after ${after}: run reconcile`);
+      const isSound = whole && (data.length > 0 || after >= end);
+      if (!isSound && (await archivedUntil(tx)) !== undefined)
+        refuseArchived(`The facts of lane ${lane} after ${after}`, `Read them there, or run "meterline history thaw" first`);
+      invariant(isSound, `lane ${lane} has its facts after ${after}: run reconcile`);
       const reached = after + data.length;
       return { data, next: reached < head.last ? String(reached) : null, epoch: head.epoch };
     },

@@ -5,6 +5,7 @@ import { formatInstant, grouped, MeterlineError } from "../../domain/values/inde
 import { anyOf, builder } from "../../infra/db/builder.js";
 import { insertRows } from "../../infra/db/rows.js";
 import { changeAccounts } from "../accounts/index.js";
+import { thawing } from "../archive/index.js";
 import { loadDealings, recordSettlements } from "../contracts/index.js";
 import type { Facilities, Needs } from "../needs.js";
 import { type Check, checkBooks, involvedBy, isDamaged, stateOf } from "./check-books.js";
@@ -31,7 +32,7 @@ async function closeOwn(runtime: Facilities, scope: CloseScope, refs: readonly I
     if (attempt > MAX_ATTEMPTS) {
       throw new MeterlineError("unavailable", `The books of ${rest[0]?.customer} keep changing while they are checked`);
     }
-    const checks = await checkBooks(runtime, rest);
+    const checks = await thawing(runtime, () => checkBooks(runtime, rest));
     const again = await closeChecked(
       runtime,
       scope,
@@ -39,7 +40,7 @@ async function closeOwn(runtime: Facilities, scope: CloseScope, refs: readonly I
       attempt === MAX_ATTEMPTS,
     );
     for (const check of checks.filter(isDamaged)) {
-      await mendBooks(runtime, check);
+      await thawing(runtime, () => mendBooks(runtime, check));
       again.add(check.customer);
     }
     rest = rest.filter(({ customer }) => again.has(customer));

@@ -35,6 +35,7 @@ export const RECORDED_TABLES: readonly RecordedTable[] = [
   { name: "kept_customers", timeless: true },
   { name: "fatal_records", timeless: true },
   { name: "sent_files" },
+  { name: "archive_files", timeless: true },
   {
     name: "accounts",
     only: ["id", "created_at", "profile", "set_aside", "parent", "settles"],

@@ -1,8 +1,9 @@
 import type { Account, Period } from "../../domain/accounts/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
+import { grouped } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts, noSuchCustomer } from "../accounts/index.js";
-import { type Audit, type Context, historyIn } from "../history/index.js";
+import { ALL_TIME, type ArchivedMonth, type Audit, archivedAmong, archivedUntil, type Context, historyIn } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { type Horizon, readHorizon } from "./horizon.js";
 import type { Scope } from "./scope.js";
@@ -14,6 +15,8 @@ export interface Books {
   readonly catalogs: CatalogHistory;
   readonly horizon: Horizon;
   readonly audit: Audit;
+  /** From this time on, history has every row of the scope's customers. Undefined where it lacks none. */
+  readonly archivedUntilUs: number | undefined;
 }
 
 /** The books of some customers, which are all that is in memory at one time. */
@@ -24,6 +27,8 @@ export interface Page extends Books {
   /** Those that overlap the scope's window, with their counters: by customer, then by start. */
   readonly periods: readonly Period[];
   readonly contexts: readonly Context[];
+  /** By customer. */
+  readonly archived: ReadonlyMap<string, readonly ArchivedMonth[]>;
 }
 
 export async function openBooks(runtime: Needs<"catalogs">, tx: Sql, scope: Scope): Promise<Books> {
@@ -38,7 +43,22 @@ export async function openBooks(runtime: Needs<"catalogs">, tx: Sql, scope: Scop
   if (scope.customer === undefined) await tx.query("set local enable_nestloop = off");
   await tx.query("set local work_mem = '64MB'");
   await tx.query("set local cursor_tuple_fraction = 1");
-  return { tx, scope, catalogs, horizon, audit };
+  return { tx, scope, catalogs, horizon, audit, archivedUntilUs: await archivedUntil(tx, scope.customer) };
+}
+
+/** For a check that goes by time and not by period. Undefined where all of the scope lies before that time. */
+export function auditFrom({ tx, scope, horizon, audit }: Books, fromUs = 0): Audit | undefined {
+  if (fromUs <= (scope.from ?? 0)) return audit;
+  if (fromUs >= (scope.to ?? Infinity)) return undefined;
+  return historyIn(tx).audit(
+    { ...scope, from: fromUs },
+    horizon.lanes.map(({ offset }) => offset),
+  );
+}
+
+/** Whether history may lack some of its events or facts. */
+export function isArchived({ archived }: Page, { account, startUs, endUs }: Period): boolean {
+  return archived.get(account.customer)?.some(({ fromUs, toUs }) => fromUs < endUs && startUs < toUs) ?? false;
 }
 
 /** A page ends with the customer who brings it to `pageRows` accounts, periods and contexts of facts. */
@@ -60,6 +80,8 @@ export async function* pagesOf(books: Books, pageRows: number): AsyncGenerator<P
         .filter(({ startUs }) => startUs < (scope.to ?? Infinity))
         .sort((a, b) => a.startUs - b.startUs),
     );
-    yield { ...books, customers, accounts, periods, contexts: await audit.contexts(customers) };
+    const spans = books.archivedUntilUs === undefined ? [] : customers.map((customer) => ({ customer, ...ALL_TIME }));
+    const archived = grouped(await archivedAmong(tx, spans), ({ customer }) => customer);
+    yield { ...books, customers, accounts, periods, archived, contexts: await audit.contexts(customers) };
   }
 }

@@ -2,15 +2,16 @@ import type { Period } from "../../domain/accounts/index.js";
 import { excerpt } from "../../domain/events/index.js";
 import { formatInstant } from "../../domain/values/index.js";
 import type { Context, InPeriod, Lost } from "../history/index.js";
-import type { Books } from "./books.js";
+import { auditFrom, type Books } from "./books.js";
 import type { Findings, Place } from "./discrepancy.js";
 import type { Reconciliation } from "./report-schema.js";
 
 const MAX_REPEATS = 100;
 
 /** Finds the verdicts whose record is not in the raw table. */
-export function findLostUnbilledEvents({ audit }: Books, findings: Findings): Promise<void> {
-  return audit.eachLostRecord((lost) => reportLost(findings, placeOf(lost), lost, "a record that has a verdict"));
+export async function findLostUnbilledEvents(books: Books, findings: Findings): Promise<void> {
+  const audit = auditFrom(books, books.archivedUntilUs);
+  await audit?.eachLostRecord((lost) => reportLost(findings, placeOf(lost), lost, "a record that has a verdict"));
 }
 
 /** Finds a period's facts whose record is not in the raw table, and returns their lines. */

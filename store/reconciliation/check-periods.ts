@@ -2,7 +2,7 @@ import type { Period } from "../../domain/accounts/index.js";
 import { grouped } from "../../domain/values/index.js";
 import type { Context } from "../history/index.js";
 import { readAgreements } from "./agreements.js";
-import type { Page } from "./books.js";
+import { isArchived, type Page } from "./books.js";
 import { auditPeriod, checkBill } from "./check-bill.js";
 import { checkCredit, readWallets } from "./check-credit.js";
 import { checkEntries, isEntryLine } from "./check-entries.js";
@@ -31,6 +31,11 @@ export async function checkPeriods(page: Page, findings: Findings, contracts: Co
     for (const period of periods) {
       const contexts = byPeriod.get(period.id) ?? [];
       byPeriod.delete(period.id);
+      if (isArchived(page, period)) {
+        // What history still has of it is not astray.
+        if (!period.retired) await events.passOver(period);
+        continue;
+      }
       const own = standingOf(page.horizon, period, contexts);
       const standing = agreement.isMoving ? { ...own, comparable: false } : own;
       const pass = period.retired ? undefined : await events.passOver(period);

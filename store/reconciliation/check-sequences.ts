@@ -18,11 +18,11 @@ export function addSequences(all: SequenceSums, contexts: readonly Context[]): v
 
 /** A lane's stored facts are numbered from 1 to the sink's cursor. Only a run over all the facts can tell. */
 export async function checkSequences(
-  { audit, scope, horizon }: Books,
+  { audit, scope, horizon, archivedUntilUs }: Books,
   findings: Findings,
   found: SequenceSums,
 ): Promise<void> {
-  if (scope.customer !== undefined || scope.from !== undefined || scope.to !== undefined) return;
+  if ((scope.customer ?? scope.from ?? scope.to ?? archivedUntilUs) !== undefined) return;
   for (const { lane, storedSequence } of horizon.lanes) {
     const last = BigInt(storedSequence);
     const { count = 0n, total = 0n } = found.get(lane) ?? {};

@@ -1,15 +1,23 @@
 import type { Period } from "../../domain/accounts/index.js";
 import { type AuditEvent, type EventPass, Levels, type Span } from "../../domain/audit/index.js";
+import { gaugeKey } from "../../domain/billing/index.js";
+import type { MeterSpec } from "../../domain/metering/index.js";
+import { levelsBefore } from "../gauges/index.js";
 import { historyIn } from "../history/index.js";
-import type { Books } from "./books.js";
+import type { Page } from "./books.js";
+
+interface Earlier {
+  readonly levels: Levels;
+  reachedUs: number;
+}
 
 /** The events of one customer that set levels and are not rated in the period at hand. Ask for periods in order. */
 export class LevelEvents {
   /** By the meter and its charge's groups: the levels as they stood at `reachedUs`. */
-  readonly #earlier = new Map<string, { readonly levels: Levels; reachedUs: number }>();
+  readonly #earlier = new Map<string, Earlier>();
 
   constructor(
-    private readonly books: Books,
+    private readonly books: Page,
     private readonly customer: string,
   ) {}
 
@@ -22,7 +30,7 @@ export class LevelEvents {
       if (meter?.aggregation !== "timeWeighted") continue;
       types.add(meter.event);
       const key = JSON.stringify([meter, groupBy], (_, value) => (typeof value === "bigint" ? `${value}` : value));
-      const earlier = this.#earlier.get(key) ?? { levels: new Levels(meter, groupBy), reachedUs: 0 };
+      const earlier = await this.#pastArchived(meter, groupBy, startUs, this.#earlier.get(key));
       await this.#read(earlier.reachedUs, startUs, (event) => earlier.levels.set(event));
       this.#earlier.set(key, Object.assign(earlier, { reachedUs: startUs }));
       for (const { by } of earlier.levels.standing()) carried.add(by);
@@ -41,6 +49,20 @@ export class LevelEvents {
       });
       visitUpTo(endUs);
     };
+  }
+
+  /** Where events on the way to a time are archived, it goes on from the stored levels after them. */
+  async #pastArchived(spec: MeterSpec, groupBy: readonly string[], toUs: number, known?: Earlier): Promise<Earlier> {
+    const { tx, archived } = this.books;
+    const months = (archived.get(this.customer) ?? []).filter(({ fromUs }) => fromUs < toUs);
+    const reachedUs = months.reduce((us, month) => Math.max(us, month.toUs), 0);
+    if (known && known.reachedUs >= reachedUs) return known;
+    const levels = new Levels(spec, groupBy);
+    if (reachedUs > 0) {
+      const gauge = gaugeKey(spec, groupBy);
+      await levelsBefore(tx, this.customer, [gauge], reachedUs, ({ event }) => levels.set({ ...event, onlyLevel: true }));
+    }
+    return { levels, reachedUs };
   }
 
   async #read(fromUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {

@@ -1,8 +1,8 @@
-import { formatInstant } from "../../domain/values/index.js";
+import { formatInstant, formatOptionalInstant } from "../../domain/values/index.js";
 import { readLag } from "../lanes/index.js";
 import type { Needs } from "../needs.js";
 import { listGaps } from "../recovery/index.js";
-import { openBooks, pagesOf } from "./books.js";
+import { isArchived, openBooks, pagesOf } from "./books.js";
 import { checkDailyTotals } from "./check-daily-totals.js";
 import { findLostUnbilledEvents, findRepeats } from "./check-events.js";
 import { checkInvoices, checkNumbers } from "./check-invoices.js";
@@ -32,13 +32,16 @@ export async function reconcile(
       const [findings, figures] = [new Findings(), new FigureSums()];
       const sequences: SequenceSums = new Map();
       const checked = { periods: 0, invoices: 0 };
-      const leftOut: Omit<Reconciliation["leftOut"], "lanes"> = { periodCount: 0, periods: [] };
+      const leftOut: Omit<Reconciliation["leftOut"], "lanes"> = {
+ periodCount: 0, periods: [], archivedPeriodCount: 0, archivedUntil: formatOptionalInstant(books.archivedUntilUs ?? null) };
       for await (const page of pagesOf(books, pageRows)) {
         const contracts = await readContracts(page);
         const skipped = await checkPeriods(page, findings, contracts);
         await checkGrants(page, findings);
         checked.invoices += await checkInvoices(page, findings, contracts);
-        checked.periods += page.periods.length - skipped.length;
+        const archived = page.periods.filter((period) => isArchived(page, period)).length;
+        checked.periods += page.periods.length - skipped.length - archived;
+        leftOut.archivedPeriodCount += archived;
         leftOut.periodCount += skipped.length;
         for (const { account, id, startUs } of skipped.slice(0, MAX_LEFT_OUT - leftOut.periods.length))
           leftOut.periods.push({ customer: account.customer, periodId: id, periodStart: formatInstant(startUs) });

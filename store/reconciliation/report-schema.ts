@@ -41,7 +41,7 @@ const repeatSchema = z.object({
 export const reconciliationSchema = z
   .object({
     balanced: z.boolean().describe("Nothing that was compared differs"),
-    complete: z.boolean().describe("Nothing was left out"),
+    complete: z.boolean().describe("Nothing that is on its way was left out"),
     lag: z.int(),
     ...figuresSchema.shape,
     checked: z.object({ periods: z.int(), invoices: z.int() }),
@@ -49,6 +49,8 @@ export const reconciliationSchema = z
       lanes: z.array(z.object({ lane: z.int(), fromOffset: z.int(), unstoredFacts: z.int() })),
       periodCount: z.int().describe("Periods that could not be compared with their raw events this time"),
       periods: z.array(z.object({ customer: z.string(), periodId: z.string(), periodStart: z.string() })),
+      archivedPeriodCount: z.int().describe("Periods whose events and facts are in the archive, and in no figure"),
+      archivedUntil: z.string().nullable().describe("Before this time, some events and facts are in the archive"),
     }),
     gaps: z
       .array(z.object({ lane: z.int(), fromOffset: z.int(), toOffset: z.int().nullable(), rated: z.boolean() }))

@@ -1,4 +1,5 @@
 import type { PartitionRange } from "../../infra/log/log.js";
+import { thawing } from "../archive/index.js";
 import { arrivalsOf, usageDecoderOf } from "../events/index.js";
 import { historyIn } from "../history/index.js";
 import type { Facilities } from "../needs.js";
@@ -17,7 +18,7 @@ export async function findCut(runtime: Facilities, { partition, start, end }: Pa
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
     const [arrival] = await arrivalsOf(decoder, await log.read(environment.usageTopic, partition, middle, 1));
-    if (arrival && (await historyIn(db).events.has(arrival))) low = arrival.offset + 1;
+    if (arrival && (await thawing(runtime, () => historyIn(db).events.has(arrival)))) low = arrival.offset + 1;
     else high = middle;
   }
   return low;

@@ -15,7 +15,8 @@ const PAGE_RECORDS = 5000;
 
 /** From the list that `GET /events` gives for the same filter. Undefined where that is empty. */
 export async function findVoidScope(db: Sql, request: ReplayRequest): Promise<VoidScope | undefined> {
-  const { customer, fromUs, toUs, voidFilter } = request;
+  // With a time, the list takes in the archive.
+  const { customer, fromUs = 0, toUs, voidFilter } = request;
   const filter = { ...voidFilter, customer, fromUs, toUs };
   const horizon = horizonOf(await readProgress(db));
   const spans = new Map<string, Span>();

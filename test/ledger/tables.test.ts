@@ -15,6 +15,8 @@ const UNRECORDED = {
     "alert_checks alert_cursor alert_readings fired_alerts low_balances webhook_deliveries",
   "no bill depends on them": "budget_counts leases partition_holders reservations",
   "the journal gives them again": "deferred_totals revenue_customers revenue_months revenue_parts revenue_totals",
+  "a recovery puts the rows of later files back, and they are archived again":
+    "archive_cuts archive_parts archived_months archived_periods",
   "comparing the file again gives them": "shadow_bills shadow_periods",
   "redoing a close settles its contracts again": "pots settled",
   "they belong to the recovery or the upgrade itself":

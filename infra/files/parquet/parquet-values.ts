@@ -86,7 +86,7 @@ function shortestFloat(value: number): Json {
   return plain(value);
 }
 
-function decimalText(value: number | bigint | Uint8Array, scale: number): string {
+export function decimalText(value: number | bigint | Uint8Array, scale: number): string {
   const unscaled =
     value instanceof Uint8Array
       ? BigInt.asIntN(value.length * 8, BigInt(`0x0${bufferOf(value).toString("hex")}`))

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { instantSchema, nameSchema } from "../../../domain/documents/index.js";
 import { REASONS, STATUSES } from "../../../domain/events/index.js";
-import { MeterlineError } from "../../../domain/values/index.js";
-import { listEvents, listNewestEvents, partitionSchema } from "../../../store/history/index.js";
+import { formatInstant, MeterlineError } from "../../../domain/values/index.js";
+import { archivedUntil, listEvents, listNewestEvents, partitionSchema } from "../../../store/history/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { gatherWhere, whereQuery } from "../property-query.js";
@@ -47,6 +47,11 @@ const querystring = pageQuery.extend({
   order: newestFirst.describe("The last to arrive first. Without it, by partition and offset"),
 });
 
+const archivedSchema = z
+  .string()
+  .optional()
+  .describe("With no `from` or `to`: the list may lack records before this time, which are in the archive");
+
 export function addEventRoutes(app: App, { db }: Needs<"db">): void {
   app.get(
     "/events",
@@ -56,13 +61,15 @@ export function addEventRoutes(app: App, { db }: Needs<"db">): void {
       schema: {
         summary: "List records with their verdicts",
         querystring,
-        response: { 200: listOf(storedEventSchema) },
+        response: { 200: listOf(storedEventSchema).extend({ archivedUntil: archivedSchema }) },
       },
     },
-    ({ query: { from, to, order, ...query } }) => {
+    async ({ query: { from, to, order, ...query } }) => {
       if (from !== undefined && to !== undefined && from >= to)
         throw new MeterlineError("invalidRequest", "from must be before to");
-      return (order ? listNewestEvents : listEvents)(db, { ...query, fromUs: from, toUs: to });
+      const page = await (order ? listNewestEvents : listEvents)(db, { ...query, fromUs: from, toUs: to });
+      const untilUs = (from ?? to) === undefined ? await archivedUntil(db, query.customer) : undefined;
+      return untilUs === undefined ? page : { ...page, archivedUntil: formatInstant(untilUs) };
     },
   );
 }

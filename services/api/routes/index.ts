@@ -1,3 +1,4 @@
+import { addArchiveRoutes } from "./archive.js";
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
 import { addAuditRoutes } from "./audit.js";
@@ -81,6 +82,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addOverviewRoutes,
   addMarginRoutes,
   addLaneRoutes,
+  addArchiveRoutes,
   addPortalLinkRoutes,
   addPortalRoutes,
   addKeyRoutes,

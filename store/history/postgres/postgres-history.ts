@@ -1,4 +1,5 @@
 import type { Audit } from "../audit.js";
+import { guardArchived } from "../guard-archived.js";
 import type { HistoryBackEnd } from "../history.js";
 import type { Audited } from "./audit-conditions.js";
 import * as auditDays from "./audit-days.js";
@@ -13,15 +14,17 @@ import * as findEvents from "./find-events.js";
 import * as listRecords from "./list-records.js";
 import * as mendTotals from "./mend-totals.js";
 import { MonthPartitions } from "./month-partitions.js";
+import * as putRows from "./put-rows.js";
 import * as readEvents from "./read-events.js";
 import * as readFacts from "./read-facts.js";
 import * as readTotals from "./read-totals.js";
 import * as recoveredEvents from "./recovered-events.js";
 import * as replayedFacts from "./replayed-facts.js";
+import * as takeRows from "./take-rows.js";
 
 /** History in the database of the books, so that one transaction covers both. */
 export const postgresHistory: HistoryBackEnd = {
-  in: (tx) => ({
+  in: (tx) => guardArchived(tx, {
     events: {
       list: listRecords.list.bind(null, tx),
       listBack: listRecords.listBack.bind(null, tx),
@@ -55,6 +58,11 @@ export const postgresHistory: HistoryBackEnd = {
       replayed: explainFacts.replayed.bind(null, tx),
       replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
+    },
+    rows: {
+      read: (kind, scope) => takeRows.read(tx, kind, scope),
+      put: (kind, rows) => putRows.put(tx, kind, rows),
+      drop: (scope) => takeRows.drop(tx, scope),
     },
     totals: {
       of: readTotals.totalsOf.bind(null, tx),

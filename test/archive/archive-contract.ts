@@ -1,0 +1,339 @@
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import type { Database } from "../../infra/db/database.js";
+import { recoverDatabase } from "../../services/recovery/index.js";
+import { prepareEnvironment } from "../../services/runtime/index.js";
+import { startRoles } from "../../services/serve/index.js";
+import { archiveHistory, eraseFromArchive, thaw } from "../../store/archive/index.js";
+import { archivedIn, historyIn } from "../../store/history/index.js";
+import { backUp } from "../ledger/backups.js";
+import { untilTestEnds } from "../recovery/recovery-fixtures.js";
+import { stack } from "../support/stack.js";
+import {
+  archivedRows,
+  type Books,
+  catalogAt,
+  expectBalanced,
+  expectEachRowOnce,
+  finalizeStory,
+  openBooks,
+  sendStory,
+  storedRows,
+  storyBooks,
+  use,
+} from "./archive-fixtures.js";
+
+const NOW = { thawedForUs: 0 };
+const STAYING = ["a4", "bad", "m3", null, "o1"];
+
+/** Calls `before` ahead of each statement outside a transaction, and of each commit. */
+function interrupting(db: Database, before: () => unknown): Database {
+  return {
+    ...db,
+    query: async (text, params) => (await before(), db.query(text, params)),
+    transaction: (work, options) =>
+      db.transaction(async (tx) => {
+        const result = await work(tx);
+        await before();
+        return result;
+      }, options),
+  };
+}
+
+/** As a process that dies at this point: nothing of it reaches the database from then on. */
+function dyingAt({ runtime }: Books, point: number) {
+  let left = point;
+  const db = interrupting(runtime.db, () => {
+    if (--left <= 0) throw new Error("died");
+  });
+  return {
+    ...runtime,
+    db: { ...db, transaction: (work, options) => (left <= 0 ? Promise.reject(new Error("died")) : db.transaction(work, options)) },
+  };
+}
+
+/** Does something else between two of a runtime's transactions. `happened` is false where it had too few. */
+function racedAt({ runtime }: Books, point: number, other: () => Promise<unknown>) {
+  const race = { left: point, happened: false };
+  async function transaction(work, options) {
+    if (--race.left === 0) await other().then(() => Object.assign(race, { happened: true }));
+    return runtime.db.transaction(work, options);
+  }
+  return { race, runtime: { ...runtime, db: { ...runtime.db, transaction } } };
+}
+
+const thawAll = async ({ runtime }: Books) => thaw(runtime, await archivedIn(runtime.db, undefined, {}));
+const adjustmentsOf = (invoice) =>
+  invoice.lines.filter(({ kind }) => kind === "adjustment").map(({ amount }) => amount);
+
+/** What holds on every back end. `envOf` gives the variables that choose it. */
+export function archiveContract(envOf: () => Record<string, string>) {
+  it("gives every reader the answer that it had before", async () => {
+    const books = await storyBooks(envOf());
+    const [january, february] = [await books.invoiceOf("acme", "01-01"), await books.invoiceOf("acme", "02-01")];
+    const line = january?.lines.find(({ charge }) => charge === "tokens")?.id;
+    const fromSums = [
+      "/journal?month=2026-01",
+      "/journal?month=2026-02",
+      "/revenue?first=2026-01&last=2026-02&refresh=true",
+      "/margin?from=2026-01-01&to=2026-02-01&customer=acme",
+      "/overview?from=2026-01-01&to=2026-03-01",
+      "/exports/focus?month=2026-01",
+      "/invoices?customer=acme&status=final",
+    ];
+    const fromRows = [
+      `/reconciliation/processed-facts?invoice=${february?.id}&revision=1`,
+      `/reconciliation/processed-facts?line=${line}`,
+      "/reconciliation/processed-facts?customer=mid",
+      "/reconciliation/processed-facts?customer=acme&rawEventId=a3",
+      `/reconciliation/processed-facts/export?invoice=${january?.id}&line=${line}`,
+      "/customers/acme/usage/series?from=2026-01-01&to=2026-03-01&groupBy=model",
+      "/customers/mid/usage/series?from=2026-02-01&to=2026-03-01",
+      "/margin?from=2026-01-06&to=2026-02-12&groupBy=customer",
+      "/events?from=2026-01-01&to=2026-02-11",
+      "/events?customer=acme&id=a1",
+    ];
+    const answerOf = async (path: string) => {
+      const body = await books.read(path);
+      return typeof body === "string" ? body : { ...body, forecast: null, lag: null, asOf: null, archivedUntil: null };
+    };
+    const before = new Map<string, unknown>();
+    for (const path of [...fromSums, ...fromRows]) before.set(path, await answerOf(path));
+    await books.runtime.db.query("delete from overview_periods");
+
+    await books.archive();
+    for (const path of fromSums) expect(await answerOf(path), path).toEqual(before.get(path));
+    expect(await books.storedIds()).toEqual(STAYING);
+    for (const path of fromRows) {
+      expect(await answerOf(path), path).toEqual(before.get(path));
+      expect(await books.archive(), path).toMatchObject({ files: 0, skipped: 0 });
+      expect(await books.storedIds()).toEqual(STAYING);
+    }
+  });
+
+  it("refuses what cannot tell which months it needs, until they are thawed", async () => {
+    const books = await storyBooks(envOf());
+    const paths = [
+      ...[0, 1].map((lane) => `/facts?lane=${lane}`),
+      "/reconciliation/processed-facts?rawEventId=a3",
+      "/reconciliation/processed-facts",
+    ];
+    const before = await Promise.all(paths.map(books.read));
+    await books.archive();
+    expect(await books.read("/events")).toMatchObject({ archivedUntil: "2026-03-01T00:00:00Z" });
+    for (const [index, path] of paths.entries()) {
+      const { status, body } = await books.get(path);
+      if (status === 200) expect(body, path).toEqual(before[index]);
+      else expect(body, path).toMatchObject({ status: 409, code: "archived" });
+    }
+    expect((await books.get(paths[2] as string)).body.detail).toMatch(/Name its customer/);
+    expect((await books.post("/history/thaw", {})).body).toMatchObject({ months: 4 });
+    expect(await Promise.all(paths.map(books.read))).toEqual(before);
+    expect((await expectBalanced(books)).leftOut).toMatchObject({ archivedPeriodCount: 0, archivedUntil: null });
+  });
+
+  it("bills a late event of an archived period once, and archives it with its correction", async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    await books.send([use("late", "01-28", 100), use("a5", "01-06", 50)]);
+    await expectBalanced(books);
+    expect(adjustmentsOf(await books.invoiceOf("acme", "03-01"))).toEqual(["200.00"]);
+    await books.archive();
+    expect(await books.storedIds()).toContain("late");
+
+    const march = await books.finalize("acme", "03-01");
+    // 40 tokens, the late ones, and the seats that an archived event set.
+    expect([adjustmentsOf(march), march.total]).toEqual([["200.00"], "295.00"]);
+    await books.caughtUp();
+    await thawAll(books);
+    await expectBalanced(books);
+    const rows = await storedRows(books);
+    expect(await books.archive()).toMatchObject({ rows: { events: 2 } });
+    expect(await books.storedIds()).toEqual(STAYING);
+    await expectEachRowOnce(books, rows);
+  });
+
+  it("keeps a gauge's level without its event, and reads it again where the level is damaged", async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    expect((await books.finalize("acme", "03-01")).total).toBe("95.00");
+    expect(await books.storedIds()).toEqual(STAYING);
+    expect((await expectBalanced(books)).checked.periods).toBeGreaterThan(0);
+
+    books.setTime("2026-05-10T00:00:00Z");
+    await books.runtime.db.query("update gauge_levels set value = value * 2");
+    expect((await books.finalize("acme", "04-01")).total).toBe("15.00");
+  });
+
+  it.each([
+    ["by identity", "/events/void", { events: [{ customer: "acme", type: "use", id: "a2" }] }, "-40.00"],
+    ["by filter", "/events/void", { type: "use", where: { model: "acme-model" }, to: "2026-02-06", from: "2026-02-01" }, "-40.00"],
+    ["at a new price", "/replay", { from: "2026-02-01", to: "2026-03-01", catalog: catalogAt("3") }, "20.00"],
+    ["by type", "/replay", { eventCode: "use", from: "2026-02-01", to: "2026-03-01", catalog: catalogAt("3") }, "20.00"],
+  ])("corrects an archived period %s", async (_, path, request, amount) => {
+    const books = await storyBooks({ ...envOf(), METERLINE_DEDUP_WINDOW_DAYS: "3650" });
+    await books.archive();
+    expect(await books.job(path, request)).toMatchObject({ status: "promoted", error: null });
+    expect(adjustmentsOf(await books.finalize("acme", "03-01"))).toEqual([amount]);
+    await expectBalanced(books);
+    await thawAll(books);
+    const rows = await storedRows(books);
+    await books.archive();
+    await expectEachRowOnce(books, rows);
+    await expectBalanced(books);
+  });
+
+  it("changes nothing by a replay of everything, and thaws nothing for one of open periods", async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    expect(await books.job("/replay", { openOnly: true })).toMatchObject({ status: "promoted" });
+    expect(await books.storedIds()).toEqual(STAYING);
+    const totals = async () => (await books.invoices()).map(({ total }) => total);
+    const before = await totals();
+    const { jobId, status } = await books.job("/replay", {});
+    expect([status, (await books.read(`/replay/${jobId}/diff`)).data, await totals()]).toEqual(["promoted", [], before]);
+    await expectBalanced(books);
+  });
+
+  it("mends sums without taking archived facts out of them", async () => {
+    const books = await storyBooks(envOf());
+    const { db } = books.runtime;
+    const sums = async () => [
+      await db.query("select context_id, facts, trim_scale(cost) from fact_totals order by 1"),
+      await db.query("select day, sum(facts) as facts, trim_scale(sum(cost)) from daily_totals group by 1 order by 1"),
+    ];
+    await books.archive();
+    const before = await sums();
+    await db.query("update daily_totals set cost = cost + 1 where day = '2026-03-05T00:00:00Z'");
+    await db.query(`update fact_totals set cost = cost + 1 where context_id in (
+      select id from fact_contexts where customer = 'acme' and period_start = '2026-03-01T00:00:00Z' and event_code = 'use')`);
+    expect((await books.post("/reconciliation/mend")).body).toMatchObject({ discrepancies: [] });
+    expect(await sums()).toEqual(before);
+  });
+
+  it("loses and doubles nothing, wherever a run or a thaw dies", { timeout: 600_000 }, async () => {
+    const books = await storyBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" });
+    const rows = await storedRows(books);
+    const dies = (work: Promise<unknown>) =>
+      work.then(
+        () => false,
+        (error) => error.message === "died" || Promise.reject(error),
+      );
+    let point = 1;
+    for (; await dies(archiveHistory(dyingAt(books, point), NOW)); point++) {
+      await thawAll(books);
+      expect(await storedRows(books), `a run at ${point}`).toEqual(rows);
+    }
+    expect(point).toBeGreaterThan(20);
+    await expectEachRowOnce(books, rows);
+    const months = await archivedIn(books.runtime.db, undefined, {});
+    for (point = 1; await dies(thaw(dyingAt(books, point), months)); point++) {
+      await books.archive();
+      await expectEachRowOnce(books, rows);
+    }
+    expect(await storedRows(books)).toEqual(rows);
+  });
+
+  it("archives each row once when runs and thaws race", async () => {
+    const books = await storyBooks(envOf());
+    const rows = await storedRows(books);
+    for (let round = 0; round < 3; round++)
+      await Promise.all([books.archive(), books.archive(), thawAll(books), thawAll(books)]);
+    await books.archive();
+    await expectEachRowOnce(books, rows);
+  });
+
+  it("drops nothing while an earlier transaction may read it", async () => {
+    const books = await storyBooks(envOf());
+    const { db } = books.runtime;
+    const { running } = await db.transaction(
+      async (tx) => {
+        const list = () => historyIn(tx).events.list({ fromUs: 0 }, { lane: 0, offset: -1 }, 100);
+        const before = await list();
+        const running = books.archive();
+        const states = () => db.query("select distinct state from archived_months where cut_id is not null");
+        await expect.poll(states).toEqual([{ state: "leaving" }]);
+        await books.runtime.clock.sleep(300);
+        expect([await states(), await list()]).toEqual([[{ state: "leaving" }], before]);
+        return { running };
+      },
+      { snapshot: true },
+    );
+    expect(await running).toMatchObject({ months: 4 });
+  });
+
+  it("refuses a file that is missing or altered, and drops nothing on the strength of one", async () => {
+    const books = await storyBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" });
+    const rows = await storedRows(books);
+    await books.archive();
+    const path = join(books.folder, books.files().find((name) => name.includes("events/month=2026-01")) as string);
+    const bytes = readFileSync(path);
+    const series = "/customers/acme/usage/series?from=2026-01-01&to=2026-02-01";
+    writeFileSync(path, bytes.with(40, (bytes[40] as number) ^ 1));
+    expect((await books.get(series)).body).toMatchObject({ code: "archiveUnreadable", detail: expect.stringContaining("checksum") });
+    renameSync(path, `${path}.moved`);
+    expect(await books.job("/replay", { customer: "acme" })).toMatchObject({ status: "failed", error: expect.stringContaining("is missing") });
+
+    writeFileSync(path, bytes);
+    await thawAll(books);
+    renameSync(path, `${path}.moved`);
+    expect((await books.post("/history/archive")).body).toMatchObject({ code: "archiveUnreadable" });
+    expect(await storedRows(books)).toEqual(rows);
+  });
+
+  it("erases one customer from the files, wherever that meets a thaw", { timeout: 300_000 }, async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    const before = await archivedRows(books);
+    const originals = books.files().map((name) => [join(books.folder, name), readFileSync(join(books.folder, name))] as const);
+    const months = await archivedIn(books.runtime.db, undefined, {});
+    const isOld = (row: string) => !row.includes('"timeUs":1772712000000123');
+    for (let point = 1; ; point++) {
+      const { race, runtime } = racedAt(books, point, () => eraseFromArchive(books.runtime, "acme"));
+      await thaw(runtime, months);
+      if (!race.happened) await eraseFromArchive(books.runtime, "acme");
+      await eraseFromArchive(books.runtime, "acme");
+      await thawAll(books);
+      const [stored, archived] = [(await storedRows(books)).filter(isOld), await archivedRows(books)];
+      expect([...stored, ...archived].filter((row) => /secret of acme|acme-model/.test(row)), `at ${point}`).toEqual([]);
+      expect(archived).toHaveLength(before.length);
+      expect(archived.filter((row) => row.includes('"mid"'))).toEqual(before.filter((row) => row.includes('"mid"')));
+      if (!race.happened) break;
+      await books.archive();
+      for (const [path, bytes] of originals) writeFileSync(path, bytes);
+    }
+  });
+
+  it.each([
+    ["before the usage", 0],
+    ["before the invoices", 1],
+    ["before the run", 2],
+    ["while it was thawed", 3],
+  ])("comes back whole from a backup taken %s", async (_, moment) => {
+    const books = await openBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" }, { roles: [] });
+    const { runtime } = books;
+    const running = untilTestEnds(await startRoles(runtime));
+    let restore = async () => {};
+    const steps = [sendStory, finalizeStory, () => books.archive().then(() => thawAll(books)), books.archive];
+    for (const [index, step] of steps.entries()) {
+      if (index === moment) restore = await backUp(stack.databaseUrl, runtime.environment.schema);
+      await step(books);
+    }
+    await books.send([use("after", "03-20", 1)]);
+    const invoices = await books.read("/invoices?status=final");
+    await running.stop();
+    await restore();
+    await prepareEnvironment(runtime);
+    expect(await recoverDatabase(runtime)).toMatchObject({ differences: [] });
+    untilTestEnds(await startRoles(runtime));
+    await books.caughtUp();
+
+    expect(await books.read("/invoices?status=final")).toEqual(invoices);
+    await thawAll(books);
+    expect(await expectBalanced(books)).toMatchObject({ events: { read: 16 }, leftOut: { archivedPeriodCount: 0 } });
+    const rows = await storedRows(books);
+    await books.archive();
+    await expectEachRowOnce(books, rows);
+  });
+}
