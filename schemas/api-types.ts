@@ -156,6 +156,8 @@ export interface paths {
                             readonly data: components["schemas"]["StoredEvent"][];
                             /** @description The cursor of the next page; null on the last */
                             next: string | null;
+                            /** @description With no `from` or `to`: the list may lack records before this time, which are in the archive */
+                            archivedUntil?: string;
                         };
                     };
                 };
@@ -13213,6 +13215,123 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/history/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move what is past the retention into the archive now */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description Each is one customer's UTC month */
+                            months: number;
+                            /** @description Months that were in use, and wait for the next run */
+                            skipped: number;
+                            /** @description New files. A month that was only thawed needs none */
+                            files: number;
+                            /** @description In the new files */
+                            rows: {
+                                events: number;
+                                facts: number;
+                                replayed: number;
+                            };
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/history/thaw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put archived months back into history for a day */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        customer?: string | number;
+                        /** @description The earliest event time */
+                        from?: string | number;
+                        /** @description The event time before which it ends */
+                        to?: string | number;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description Each is one customer's UTC month */
+                            months: number;
+                            rows: number;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/customers/{id}/portal-links": {
         parameters: {
             query?: never;
@@ -15577,7 +15696,7 @@ export interface components {
         Reconciliation: {
             /** @description Nothing that was compared differs */
             balanced: boolean;
-            /** @description Nothing was left out */
+            /** @description Nothing that is on its way was left out */
             complete: boolean;
             lag: number;
             events: {
@@ -15642,6 +15761,10 @@ export interface components {
                     periodId: string;
                     periodStart: string;
                 }[];
+                /** @description Periods whose events and facts are in the archive, and in no figure */
+                archivedPeriodCount: number;
+                /** @description Before this time, some events and facts are in the archive */
+                archivedUntil: string | null;
             };
             /** @description Records that Kafka lost, and that an operator went on without. They are in no count */
             gaps: {
@@ -15695,7 +15818,7 @@ export interface components {
         ReconciliationInput: {
             /** @description Nothing that was compared differs */
             balanced: boolean;
-            /** @description Nothing was left out */
+            /** @description Nothing that is on its way was left out */
             complete: boolean;
             lag: number;
             events: {
@@ -15760,6 +15883,10 @@ export interface components {
                     periodId: string;
                     periodStart: string;
                 }[];
+                /** @description Periods whose events and facts are in the archive, and in no figure */
+                archivedPeriodCount: number;
+                /** @description Before this time, some events and facts are in the archive */
+                archivedUntil: string | null;
             };
             /** @description Records that Kafka lost, and that an operator went on without. They are in no count */
             gaps: {

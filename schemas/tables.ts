@@ -63,6 +63,42 @@ export interface Tables {
     created_at: Timestamp;
     revoked_at: Timestamp | null;
   };
+  archive_cuts: {
+    id: GeneratedAlways<number>;
+    offsets: never;
+    sequences: never;
+  };
+  archive_files: {
+    name: string;
+    kind: string;
+    state: string;
+    rows: number;
+    created_at: Timestamp;
+  };
+  archive_parts: {
+    customer: string;
+    month: Timestamp;
+    file: string;
+    rows: number;
+  };
+  archived_months: {
+    customer: string;
+    month: Timestamp;
+    state: Generated<string>;
+    generation: Generated<number>;
+    from_at: Timestamp | null;
+    until_at: Timestamp | null;
+    cut_id: number | null;
+    revision: number | null;
+    thawed_at: Timestamp | null;
+  };
+  archived_periods: {
+    id: string;
+    revision: number;
+    facts: number;
+    costs: ColumnType<unknown, JsonText, JsonText>;
+    replayed: ColumnType<unknown, JsonText, JsonText>;
+  };
   awaited_invoices: {
     id: string;
     position: GeneratedAlways<number>;

@@ -31,5 +31,9 @@ async function archive(options: ApiOptions): Promise<void> {
 async function thaw(options: ApiOptions & Partial<Record<"customer" | "from" | "to", string>>): Promise<void> {
   const { customer, from, to } = options;
   const thawed = await withApi(options, (client) => client.post("/history/thaw", { body: { customer, from, to } }));
-  print(options, thawed, ({ months, rows }) => `Thawed ${plural(months, "customer month")}, with ${plural(rows, "row")}.`);
+  print(
+    options,
+    thawed,
+    ({ months, rows }) => `Thawed ${plural(months, "customer month")}, with ${plural(rows, "row")}.`,
+  );
 }

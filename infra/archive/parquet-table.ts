@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { parquetMetadata, parquetScan, type SchemaElement } from "hyparquet";
-import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import { parquetMetadata, parquetScan } from "hyparquet";
+import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { type Decimal, decimal, PLACES } from "../../domain/values/index.js";
 import { decimalText, undecorated } from "../files/parquet/parquet-values.js";
 
@@ -44,7 +44,11 @@ export function fits(value: Decimal): boolean {
 }
 
 /** The file states a checksum of its pages and its name. A `decimal` cell is a `Decimal`, and is read back as text. */
-export async function encode<Row>(name: string, columns: readonly Column<Row>[], rows: readonly Row[]): Promise<Uint8Array> {
+export async function encode<Row>(
+  name: string,
+  columns: readonly Column<Row>[],
+  rows: readonly Row[],
+): Promise<Uint8Array> {
   const writer = new ByteWriter();
   const schema: SchemaElement[] = [
     { name: "root", num_children: columns.length },
@@ -80,7 +84,8 @@ function checksumOf(name: string, pages: Uint8Array): string {
 export function verify(name: string, bytes: Uint8Array): number {
   const { key_value_metadata: stated = [], num_rows: rows } = parquetMetadata(bufferOf(bytes));
   const checksum = stated.find(({ key }) => key === CHECKSUM)?.value ?? "";
-  if (checksum !== checksumOf(name, bytes.subarray(0, Number.parseInt(checksum, 10)))) throw new Error("its checksum is wrong");
+  if (checksum !== checksumOf(name, bytes.subarray(0, Number.parseInt(checksum, 10))))
+    throw new Error("its checksum is wrong");
   return Number(rows);
 }
 
@@ -99,20 +104,22 @@ export async function* decode<Row>(
   for (const { rowStart, rowEnd } of scan.ranges) {
     const read = async ([column]: Column<Row>): Promise<Cell[]> =>
       Array.from((await scan.readColumn({ column, rowStart, rowEnd })) as ArrayLike<Cell>);
-    const places = (await read(stored[0] as Column<Row>)).flatMap((cell, place) => (only?.has(cell) === false ? [] : place));
+    const places = (await read(stored[0] as Column<Row>)).flatMap((cell, place) =>
+      only?.has(cell) === false ? [] : place,
+    );
     if (places.length === 0) continue;
     const rows = places.map((): Record<string, Cell> => ({}));
     for (const column of stored) {
       const [, type, field] = column;
       const cells = await read(column);
-      for (const [index, row] of rows.entries()) row[field as string] = valueOf(type, cells[places[index] as number]);
+      for (const [index, row] of rows.entries()) row[field as string] = fieldOf(type, cells[places[index] as number]);
     }
     yield rows as Row[];
     await setImmediate();
   }
 }
 
-function valueOf(type: ColumnType, cell: Cell | undefined): Cell {
+function fieldOf(type: ColumnType, cell: Cell | undefined): Cell {
   if (cell === null || cell === undefined) return null;
   if (type === "decimal") return decimalText(cell as Uint8Array, PLACES);
   if (type === "bytes") return Buffer.from(cell as Uint8Array);

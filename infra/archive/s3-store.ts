@@ -22,7 +22,7 @@ export async function s3Store({ bucket, prefix, region, endpoint, keys }: S3Plac
     const { protocol, hostname, pathname: path } = url;
     const { headers } = await signer.sign({ method, protocol, hostname, path, headers: own });
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(url, { method, headers, body: body as BodyInit, signal, redirect: "manual" });
+    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
     if (response.ok) return response;
     const code = /<Code>(\w+)</.exec(await response.text())?.[1];
     if (code === "NoSuchKey" && method !== "PUT") return undefined;

@@ -68,6 +68,8 @@ function bucketOf(url: string, variables: Variables): ArchivePlace {
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = variables;
   const sessionToken = variables.AWS_SESSION_TOKEN;
   const keys = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
+  if (keys === undefined && (accessKeyId || secretAccessKey))
+    refuse("Set both of AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
   const endpoint = variables.AWS_ENDPOINT_URL_S3 ?? variables.AWS_ENDPOINT_URL;
   const region = variables.AWS_REGION ?? variables.AWS_DEFAULT_REGION ?? (endpoint && "us-east-1");
   if (!region || !/^[\w-]+$/.test(region)) refuse("An archive in S3 needs AWS_REGION, such as eu-west-1");

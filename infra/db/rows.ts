@@ -1,6 +1,7 @@
 import type { Sql } from "./database.js";
 
-type ColumnType = "text" | "uuid" | "int" | "bigint" | "numeric" | "boolean" | "timestamptz" | "json" | "jsonb" | "bytea";
+type ColumnType =
+  "text" | "uuid" | "int" | "bigint" | "numeric" | "boolean" | "timestamptz" | "json" | "jsonb" | "bytea";
 type Cell = string | number | boolean | null;
 
 const NEEDS_ESCAPE = /["\\]/;

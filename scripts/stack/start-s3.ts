@@ -21,7 +21,11 @@ export interface LocalS3 {
 export async function startS3(): Promise<LocalS3> {
   const command = join(await condaPackage(SEAWEEDFS), "bin/weed");
   const dir = await mkdtemp(join(tmpdir(), "meterline-s3-"));
-  const identity = { name: "local", credentials: [{ accessKey: ACCESS_KEY, secretKey: SECRET_KEY }], actions: ["Admin"] };
+  const identity = {
+    name: "local",
+    credentials: [{ accessKey: ACCESS_KEY, secretKey: SECRET_KEY }],
+    actions: ["Admin"],
+  };
   await writeFile(join(dir, "s3.json"), JSON.stringify({ identities: [identity] }));
   const ports = new Map<string, number>();
   for (const part of ["master", "volume", "filer", "s3"])

@@ -5,10 +5,7 @@ import { historyIn } from "../../store/history/index.js";
 import { claimedChecksums } from "../../store/pipeline/index.js";
 
 /** The identity keys of those events that the rater has taken in, whether it could price them or not. */
-export async function findKnown(
-  runtime: Thawer,
-  events: readonly UsageEvent[],
-): Promise<Set<string>> {
+export async function findKnown(runtime: Thawer, events: readonly UsageEvent[]): Promise<Set<string>> {
   const { db, config, clock } = runtime;
   const known = new Set((await claimedChecksums(db, events.map(identityKey))).keys());
   // Only history remembers what is older than a dedup window, and it is slower to search.

@@ -108,7 +108,9 @@ export async function rebuildPage(run: JobRun, tx: Sql, shadows: Shadows, target
     }
   }
   if (stretches.length === 0) return true;
-  const rebuilt = [...shadows].flatMap(([customer, { spans }]) => spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })));
+  const rebuilt = [...shadows].flatMap(([customer, { spans }]) =>
+    spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })),
+  );
   requireThawed(await archivedAmong(tx, rebuilt));
   const limit = Math.min(run.batchSize.records, MAX_PAGE_RECORDS);
   const arrivals = await historyIn(tx).events.ofStretches(stretches, limit);

@@ -102,7 +102,9 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
     });
     return basis ? [{ customer, homeLane: partitionFor(customer, lanes), baseRevision: revision, basis }] : [];
   });
-  const spans = shadows.flatMap(({ customer, basis }) => basis.spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })));
+  const spans = shadows.flatMap(({ customer, basis }) =>
+    basis.spans.map(([fromUs, toUs]) => ({ customer, fromUs, toUs })),
+  );
   requireThawed(await archivedAmong(tx, spans));
   await refuseRebuildOverGap(tx, spans);
   return shadows;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { formatInstant, MeterlineError, messageOf } from "../../domain/values/index.js";
-import { type FileStore } from "../../infra/archive/file-store.js";
+import type { FileStore } from "../../infra/archive/file-store.js";
 import { decode, encode, verify } from "../../infra/archive/parquet-table.js";
 import type { RowKind, Rows } from "../history/index.js";
 import type { Needs } from "../needs.js";
@@ -28,7 +28,10 @@ export class ArchiveFiles {
   }
 
   /** Bytes that have been decoded again, and gave exactly these rows. */
-  async encode<Kind extends RowKind>({ name, kind }: ArchiveFile<Kind>, rows: readonly Rows[Kind][]): Promise<Uint8Array> {
+  async encode<Kind extends RowKind>(
+    { name, kind }: ArchiveFile<Kind>,
+    rows: readonly Rows[Kind][],
+  ): Promise<Uint8Array> {
     const bytes = await encode(name, COLUMNS[kind], rows);
     let count = 0;
     for await (const group of decode(COLUMNS[kind], bytes)) {
@@ -42,7 +45,8 @@ export class ArchiveFiles {
   async write({ name }: ArchiveFile, bytes: Uint8Array): Promise<void> {
     await this.#reach(() => this.store.put(name, bytes));
     const stored = await this.#reach(() => this.store.get(name));
-    if (stored === undefined || Buffer.compare(stored, bytes) !== 0) throw damaged(name, "it is not stored as it was sent");
+    if (stored === undefined || Buffer.compare(stored, bytes) !== 0)
+      throw damaged(name, "it is not stored as it was sent");
   }
 
   async fetch({ name, rows }: ArchiveFile): Promise<Uint8Array> {
@@ -57,7 +61,10 @@ export class ArchiveFiles {
   }
 
   /** Some thousands at a time: all of them, or those of some customers. */
-  async *read<Kind extends RowKind>(file: ArchiveFile<Kind>, customers?: ReadonlySet<string>): AsyncGenerator<Rows[Kind][]> {
+  async *read<Kind extends RowKind>(
+    file: ArchiveFile<Kind>,
+    customers?: ReadonlySet<string>,
+  ): AsyncGenerator<Rows[Kind][]> {
     yield* decode(COLUMNS[file.kind], await this.fetch(file), customers);
   }
 

@@ -33,7 +33,10 @@ const UNNEEDED = `state = 'writing'
   or (state = 'leftover' and not exists (select from lane_gaps g where g.created_at >= archive_files.created_at))`;
 
 /** Moves what is past the retention into the archive. It may be cut short at any point, and run beside another. */
-export async function archiveHistory(runtime: Facilities, { thawedForUs, signal }: ArchiveOptions): Promise<ArchiveRun> {
+export async function archiveHistory(
+  runtime: Facilities,
+  { thawedForUs, signal }: ArchiveOptions,
+): Promise<ArchiveRun> {
   const { db, clock, config, logger } = runtime;
   const retention = config.archive?.retention;
   if (retention === undefined)

@@ -18,7 +18,9 @@ export async function dropMonths(runtime: Facilities, claims: readonly Claim[]):
     const spans = await onMonths<CutSpan>(
       tx,
       claims,
-      (own) => `update archived_months m set state = 'archived', ${NEXT_GENERATION} from archive_cuts c where ${own} and c.id = cut_id
+      (
+        own,
+      ) => `update archived_months m set state = 'archived', ${NEXT_GENERATION} from archive_cuts c where ${own} and c.id = cut_id
         returning customer, month as "fromUs", until_at as "toUs", revision, c.id as cut,
           to_json(offsets) as offsets, to_json(sequences) as sequences`,
     );
@@ -29,11 +31,16 @@ export async function dropMonths(runtime: Facilities, claims: readonly Claim[]):
   });
 }
 
-/** The transactions that have read any of the environment's tables, other than a vacuum. */
-const READERS = `select distinct virtualtransaction as id from pg_locks l join pg_class c on c.oid = l.relation
-  where l.database = (select oid from pg_database where datname = current_database()) and pid <> pg_backend_pid()
-    and c.relnamespace = (select oid from pg_namespace where nspname = current_schema())
-    and pid in (select pid from pg_stat_activity where usesysid is not null)`;
+/**
+ * The transactions that have read any of the environment's tables, other than a vacuum. One that has its snapshot and
+ * has read no table yet may be about to.
+ */
+const READERS = `with held as materialized (
+    select pid, virtualtransaction as id, n.nspname from pg_locks l
+    left join pg_class c on c.oid = l.relation left join pg_namespace n on n.oid = c.relnamespace)
+  select id from held join pg_stat_activity using (pid)
+  where datname = current_database() and usesysid is not null and pid <> pg_backend_pid() group by id
+  having bool_or(nspname = current_schema()) or bool_or(backend_xmin is not null) and count(nspname) = 0`;
 
 /** A transaction that began before the months were marked takes their rows for present. */
 async function outlastReaders({ db, clock }: Needs<"clock" | "db">): Promise<void> {

@@ -18,9 +18,9 @@ const ERASED: { readonly [Kind in RowKind]: (row: Rows[Kind]) => Rows[Kind] } = 
 /**
  * Takes a customer's event properties, payloads, headers and group values out of the archive's files. Call it outside
  * any transaction, after history itself has been erased under `lockArchive`, and again until it has succeeded once.
- * It does nothing for a customer that was never archived.
+ * Give it the erasure's `beforeUs`: later rows are of cycles that may still be rated again.
  */
-export async function eraseFromArchive(runtime: Facilities, customer: string): Promise<void> {
+export async function eraseFromArchive(runtime: Facilities, customer: string, beforeUs = Infinity): Promise<void> {
   const { db } = runtime;
   // A run that read the rows before they were erased can now write no file.
   const months = await step(db, [], (tx) =>
@@ -37,19 +37,24 @@ export async function eraseFromArchive(runtime: Facilities, customer: string): P
     // Under the lock, or two erasures could each write back what the other took out.
     await step(db, [], async (tx) => {
       const standing = await tx.query("select from archive_files where name = $1", [file.name]);
-      if (standing.length > 0) await rewrite(archive, file, customer);
+      if (standing.length > 0)
+        await rewrite(archive, file, (row) => row.customer === customer && row.timeUs < beforeUs);
     });
   }
   await dropThawed(runtime, customer);
 }
 
 /** The new file takes the old one's name and place at once, so no reader sees both, and a backup's manifest stays right. */
-async function rewrite<Kind extends RowKind>(archive: ArchiveFiles, file: ArchiveFile<Kind>, customer: string): Promise<void> {
+async function rewrite<Kind extends RowKind>(
+  archive: ArchiveFiles,
+  file: ArchiveFile<Kind>,
+  isDue: (row: Rows[Kind]) => boolean,
+): Promise<void> {
   const rows: Rows[Kind][] = [];
   let isChanged = false;
   for await (const group of archive.read(file)) {
     for (const row of group) {
-      const erased = row.customer === customer ? ERASED[file.kind](row) : row;
+      const erased = isDue(row) ? ERASED[file.kind](row) : row;
       isChanged ||= !isDeepStrictEqual(erased, row);
       rows.push(erased);
     }

@@ -3,7 +3,6 @@ import { type Column, fits } from "../../infra/archive/parquet-table.js";
 import { FIGURES, type FigureName, OUTCOMES, placeOf } from "../../infra/codecs/fact-figures.js";
 import type { ReplayedRow, RowKind, Rows } from "../history/index.js";
 
-
 function amountOf(figures: readonly string[], name: FigureName): string {
   const place = placeOf(name);
   const implied = FIGURES[place]?.[1];

@@ -33,7 +33,11 @@ export async function lockArchive(tx: Sql): Promise<void> {
 }
 
 /** One step of work on these months. */
-export function step<Result>(db: Database, claims: readonly Claim[], work: (tx: Sql) => Promise<Result>): Promise<Result> {
+export function step<Result>(
+  db: Database,
+  claims: readonly Claim[],
+  work: (tx: Sql) => Promise<Result>,
+): Promise<Result> {
   return db.transaction(async (tx) => {
     await tx.query(`set local idle_in_transaction_session_timeout = '${STEP_TIMEOUT}'`);
     await lockArchive(tx);

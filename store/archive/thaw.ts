@@ -14,7 +14,11 @@ export type Thawer = Needs<"clock" | "config" | "db" | "environment" | "logger">
  * Runs `work` again after each thaw that it asks for, so it must be safe to repeat. Call it outside any transaction.
  * It refuses to bring back more than `maxRows` in all.
  */
-export async function thawing<Result>(runtime: Thawer, work: () => Promise<Result>, maxRows = Infinity): Promise<Result> {
+export async function thawing<Result>(
+  runtime: Thawer,
+  work: () => Promise<Result>,
+  maxRows = Infinity,
+): Promise<Result> {
   for (let rows = 0; ; ) {
     try {
       return await work();
@@ -31,7 +35,8 @@ export async function thawing<Result>(runtime: Thawer, work: () => Promise<Resul
 }
 
 async function countRows(sql: Sql, months: readonly Month[]): Promise<number> {
-  const count = (own: string): string => `select coalesce(sum(rows), 0)::bigint as rows from archive_parts m where ${own}`;
+  const count = (own: string): string =>
+    `select coalesce(sum(rows), 0)::bigint as rows from archive_parts m where ${own}`;
   return (await onMonths<{ rows: number }>(sql, months, count))[0]?.rows ?? 0;
 }
 
@@ -70,7 +75,9 @@ async function thawSome(runtime: Thawer, months: readonly Month[], attempt = 1):
       invariant(found === file.held, `the archive's file ${file.name} has the rows that were written to it`);
       count += found;
     }
-    await step(db, claims, (tx) => onMonths(tx, claims, (own) => `update archived_months m set state = 'live' where ${own}`));
+    await step(db, claims, (tx) =>
+      onMonths(tx, claims, (own) => `update archived_months m set state = 'live' where ${own}`),
+    );
     return count;
   } catch (error) {
     if (!(error instanceof Superseded)) throw error;

@@ -45,7 +45,11 @@ export interface Written {
 }
 
 /** Adds to the archive the rows that it lacks of some customers' one month, and leaves the month `leaving`. */
-export async function writeMonths(runtime: Facilities, archive: ArchiveFiles, due: readonly DueMonth[]): Promise<Written> {
+export async function writeMonths(
+  runtime: Facilities,
+  archive: ArchiveFiles,
+  due: readonly DueMonth[],
+): Promise<Written> {
   const { db } = runtime;
   const { monthUs } = due[0] as DueMonth;
   const { begun, cut } = await step(db, [], (tx) => begin(tx, due));
@@ -166,7 +170,12 @@ async function store(
   });
 }
 
-async function keepFiles(tx: Sql, files: readonly ArchiveFile[], parts: readonly Part[], monthUs: number): Promise<void> {
+async function keepFiles(
+  tx: Sql,
+  files: readonly ArchiveFile[],
+  parts: readonly Part[],
+  monthUs: number,
+): Promise<void> {
   const kept = await tx.query("update archive_files set state = 'kept' where name = any($1::text[]) returning name", [
     files.map(({ name }) => name),
   ]);

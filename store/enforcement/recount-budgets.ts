@@ -11,13 +11,14 @@ import { type Books, phasesOver } from "../../domain/enforcement/index.js";
 import { DAY_US, HOUR_US } from "../../domain/values/index.js";
 import { anyOf, builder } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { thawing } from "../archive/index.js";
 import { historyIn, type LaneOffsets, readProgress } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { addCounts, readCounts } from "./budget-rows.js";
 import { lockCustomer } from "./leases.js";
 import { readBooks } from "./policies.js";
 
-type Facilities = Needs<"catalogs" | "clock" | "db" | "environment">;
+type Facilities = Needs<"catalogs" | "clock" | "config" | "db" | "environment" | "logger">;
 
 /** How long ago a budget's present window can have begun. That of a cycle is the period's. */
 const LOOK_BACK_US = { minute: 60_000_000, hour: HOUR_US, day: DAY_US + 2 * HOUR_US, cycle: 0 } as const;
@@ -55,7 +56,7 @@ export async function recountBudgets(runtime: Facilities, customer: string, sign
   const start = await runtime.db.transaction((tx) => readStart(runtime, tx, customer));
   if (start === undefined || !(await untilStored(runtime, start.horizon, signal))) return;
   const { nowUs, books, budgets } = start;
-  const { fromUs, counted } = await countEvents(runtime, start);
+  const { fromUs, counted } = await thawing(runtime, () => countEvents(runtime, start));
   await runtime.db.transaction(async (tx) => {
     await lockCustomer(runtime, tx, customer);
     const { revision } = books.account;

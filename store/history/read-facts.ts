@@ -30,7 +30,10 @@ export function readFacts(db: Database, { lane, after, limit }: FactQuery): Prom
       const whole = data.every(({ sequence }, index) => sequence === after + index + 1);
       const isSound = whole && (data.length > 0 || after >= end);
       if (!isSound && (await archivedUntil(tx)) !== undefined)
-        refuseArchived(`The facts of lane ${lane} after ${after}`, `Read them there, or run "meterline history thaw" first`);
+        refuseArchived(
+          `The facts of lane ${lane} after ${after}`,
+          `Read them there, or run "meterline history thaw" first`,
+        );
       invariant(isSound, `lane ${lane} has its facts after ${after}: run reconcile`);
       const reached = after + data.length;
       return { data, next: reached < head.last ? String(reached) : null, epoch: head.epoch };

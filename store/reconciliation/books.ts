@@ -3,7 +3,15 @@ import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { grouped } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { loadAccounts, noSuchCustomer } from "../accounts/index.js";
-import { ALL_TIME, type ArchivedMonth, type Audit, archivedAmong, archivedUntil, type Context, historyIn } from "../history/index.js";
+import {
+  ALL_TIME,
+  type ArchivedMonth,
+  type Audit,
+  archivedAmong,
+  archivedUntil,
+  type Context,
+  historyIn,
+} from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { type Horizon, readHorizon } from "./horizon.js";
 import type { Scope } from "./scope.js";

@@ -60,7 +60,9 @@ export class LevelEvents {
     const levels = new Levels(spec, groupBy);
     if (reachedUs > 0) {
       const gauge = gaugeKey(spec, groupBy);
-      await levelsBefore(tx, this.customer, [gauge], reachedUs, ({ event }) => levels.set({ ...event, onlyLevel: true }));
+      await levelsBefore(tx, this.customer, [gauge], reachedUs, ({ event }) =>
+        levels.set({ ...event, onlyLevel: true }),
+      );
     }
     return { levels, reachedUs };
   }

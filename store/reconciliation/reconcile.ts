@@ -33,7 +33,11 @@ export async function reconcile(
       const sequences: SequenceSums = new Map();
       const checked = { periods: 0, invoices: 0 };
       const leftOut: Omit<Reconciliation["leftOut"], "lanes"> = {
- periodCount: 0, periods: [], archivedPeriodCount: 0, archivedUntil: formatOptionalInstant(books.archivedUntilUs ?? null) };
+        periodCount: 0,
+        periods: [],
+        archivedPeriodCount: 0,
+        archivedUntil: formatOptionalInstant(books.archivedUntilUs ?? null),
+      };
       for await (const page of pagesOf(books, pageRows)) {
         const contracts = await readContracts(page);
         const skipped = await checkPeriods(page, findings, contracts);

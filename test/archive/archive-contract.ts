@@ -31,7 +31,10 @@ const STAYING = ["a4", "bad", "m3", null, "o1"];
 function interrupting(db: Database, before: () => unknown): Database {
   return {
     ...db,
-    query: async (text, params) => (await before(), db.query(text, params)),
+    async query(text, params) {
+      await before();
+      return db.query(text, params);
+    },
     transaction: (work, options) =>
       db.transaction(async (tx) => {
         const result = await work(tx);
@@ -49,7 +52,10 @@ function dyingAt({ runtime }: Books, point: number) {
   });
   return {
     ...runtime,
-    db: { ...db, transaction: (work, options) => (left <= 0 ? Promise.reject(new Error("died")) : db.transaction(work, options)) },
+    db: {
+      ...db,
+      transaction: (work, options) => (left <= 0 ? Promise.reject(new Error("died")) : db.transaction(work, options)),
+    },
   };
 }
 
@@ -69,6 +75,26 @@ const adjustmentsOf = (invoice) =>
 
 /** What holds on every back end. `envOf` gives the variables that choose it. */
 export function archiveContract(envOf: () => Record<string, string>) {
+  it("takes the rows of old, final invoices, and gives them back to explain and to a replay", async () => {
+    const books = await storyBooks(envOf());
+    const january = await books.invoiceOf("acme", "01-01");
+    const explain = `/reconciliation/processed-facts?invoice=${january?.id}`;
+    const [rows, explained] = [await storedRows(books), await books.read(explain)];
+
+    expect(await books.archive()).toMatchObject({ months: 4, skipped: 0, files: 5, rows: { events: 10 } });
+    expect(await books.storedIds()).toEqual(["a4", "bad", "m3", null, "o1"]);
+    await expectEachRowOnce(books, rows);
+    expect((await expectBalanced(books)).leftOut).toMatchObject({
+      archivedPeriodCount: 3,
+      archivedUntil: "2026-03-01T00:00:00Z",
+    });
+
+    expect(await books.read(explain)).toEqual(explained);
+    const { jobId } = await books.job("/replay", { dryRun: true });
+    expect(await books.read(`/replay/${jobId}/diff`)).toMatchObject({ status: "ready", data: [] });
+    expect(await storedRows(books)).toEqual(rows);
+  });
+
   it("gives every reader the answer that it had before", async () => {
     const books = await storyBooks(envOf());
     const [january, february] = [await books.invoiceOf("acme", "01-01"), await books.invoiceOf("acme", "02-01")];
@@ -168,9 +194,19 @@ export function archiveContract(envOf: () => Record<string, string>) {
 
   it.each([
     ["by identity", "/events/void", { events: [{ customer: "acme", type: "use", id: "a2" }] }, "-40.00"],
-    ["by filter", "/events/void", { type: "use", where: { model: "acme-model" }, to: "2026-02-06", from: "2026-02-01" }, "-40.00"],
+    [
+      "by filter",
+      "/events/void",
+      { type: "use", where: { model: "acme-model" }, to: "2026-02-06", from: "2026-02-01" },
+      "-40.00",
+    ],
     ["at a new price", "/replay", { from: "2026-02-01", to: "2026-03-01", catalog: catalogAt("3") }, "20.00"],
-    ["by type", "/replay", { eventCode: "use", from: "2026-02-01", to: "2026-03-01", catalog: catalogAt("3") }, "20.00"],
+    [
+      "by type",
+      "/replay",
+      { eventCode: "use", from: "2026-02-01", to: "2026-03-01", catalog: catalogAt("3") },
+      "20.00",
+    ],
   ])("corrects an archived period %s", async (_, path, request, amount) => {
     const books = await storyBooks({ ...envOf(), METERLINE_DEDUP_WINDOW_DAYS: "3650" });
     await books.archive();
@@ -192,7 +228,11 @@ export function archiveContract(envOf: () => Record<string, string>) {
     const totals = async () => (await books.invoices()).map(({ total }) => total);
     const before = await totals();
     const { jobId, status } = await books.job("/replay", {});
-    expect([status, (await books.read(`/replay/${jobId}/diff`)).data, await totals()]).toEqual(["promoted", [], before]);
+    expect([status, (await books.read(`/replay/${jobId}/diff`)).data, await totals()]).toEqual([
+      "promoted",
+      [],
+      before,
+    ]);
     await expectBalanced(books);
   });
 
@@ -233,6 +273,7 @@ export function archiveContract(envOf: () => Record<string, string>) {
       await expectEachRowOnce(books, rows);
     }
     expect(await storedRows(books)).toEqual(rows);
+    expect(await expectBalanced(books)).toMatchObject({ events: { read: 15 } });
   });
 
   it("archives each row once when runs and thaws race", async () => {
@@ -263,6 +304,34 @@ export function archiveContract(envOf: () => Record<string, string>) {
     expect(await running).toMatchObject({ months: 4 });
   });
 
+  it("drops nothing while an earlier snapshot has yet to read its first table", async () => {
+    const books = await storyBooks(envOf());
+    const { db } = books.runtime;
+    const rows = await storedRows(books);
+    const { running } = await db.transaction(
+      async (tx) => {
+        await tx.query("select 1");
+        const running = books.archive();
+        const states = () => db.query("select distinct state from archived_months where cut_id is not null");
+        await expect.poll(states).toEqual([{ state: "leaving" }]);
+        await books.runtime.clock.sleep(1000);
+        expect([await states(), await storedRows(books)]).toEqual([[{ state: "leaving" }], rows]);
+        return { running };
+      },
+      { snapshot: true },
+    );
+    expect(await running).toMatchObject({ months: 4 });
+  });
+
+  it("counts a new budget's day, of which a cycle that has just been archived has a part", async () => {
+    const books = await openBooks({ ...envOf(), METERLINE_RETENTION: "PT0S" }, { now: "2026-02-01T10:00:00Z" });
+    await books.send([use("old", "01-31", 5), { ...use("new", "02-01", 7), time: "2026-02-01T09:00:00Z" }]);
+    await books.finalize("acme", "01-01");
+    expect(await books.archive()).toMatchObject({ months: 1 });
+    await books.put("/customers/acme/budgets/daily", { period: "day", meter: "tokens", quantity: "100" });
+    expect((await books.read("/customers/acme/budgets")).data).toMatchObject([{ used: "7" }]);
+  });
+
   it("refuses a file that is missing or altered, and drops nothing on the strength of one", async () => {
     const books = await storyBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" });
     const rows = await storedRows(books);
@@ -271,9 +340,15 @@ export function archiveContract(envOf: () => Record<string, string>) {
     const bytes = readFileSync(path);
     const series = "/customers/acme/usage/series?from=2026-01-01&to=2026-02-01";
     writeFileSync(path, bytes.with(40, (bytes[40] as number) ^ 1));
-    expect((await books.get(series)).body).toMatchObject({ code: "archiveUnreadable", detail: expect.stringContaining("checksum") });
+    expect((await books.get(series)).body).toMatchObject({
+      code: "archiveUnreadable",
+      detail: expect.stringContaining("checksum"),
+    });
     renameSync(path, `${path}.moved`);
-    expect(await books.job("/replay", { customer: "acme" })).toMatchObject({ status: "failed", error: expect.stringContaining("is missing") });
+    expect(await books.job("/replay", { customer: "acme" })).toMatchObject({
+      status: "failed",
+      error: expect.stringContaining("is missing"),
+    });
 
     writeFileSync(path, bytes);
     await thawAll(books);
@@ -286,7 +361,9 @@ export function archiveContract(envOf: () => Record<string, string>) {
     const books = await storyBooks(envOf());
     await books.archive();
     const before = await archivedRows(books);
-    const originals = books.files().map((name) => [join(books.folder, name), readFileSync(join(books.folder, name))] as const);
+    const originals = books
+      .files()
+      .map((name) => [join(books.folder, name), readFileSync(join(books.folder, name))] as const);
     const months = await archivedIn(books.runtime.db, undefined, {});
     const isOld = (row: string) => !row.includes('"timeUs":1772712000000123');
     for (let point = 1; ; point++) {
@@ -296,7 +373,10 @@ export function archiveContract(envOf: () => Record<string, string>) {
       await eraseFromArchive(books.runtime, "acme");
       await thawAll(books);
       const [stored, archived] = [(await storedRows(books)).filter(isOld), await archivedRows(books)];
-      expect([...stored, ...archived].filter((row) => /secret of acme|acme-model/.test(row)), `at ${point}`).toEqual([]);
+      expect(
+        [...stored, ...archived].filter((row) => /secret of acme|acme-model/.test(row)),
+        `at ${point}`,
+      ).toEqual([]);
       expect(archived).toHaveLength(before.length);
       expect(archived.filter((row) => row.includes('"mid"'))).toEqual(before.filter((row) => row.includes('"mid"')));
       if (!race.happened) break;

@@ -58,7 +58,10 @@ const EVENTS = [
 ];
 
 /** An environment with an archive in a folder of its own, on 10 April 2026. */
-export async function openBooks(more: Record<string, string> = {}, options: Parameters<typeof startMeterlineApi>[0] = {}) {
+export async function openBooks(
+  more: Record<string, string> = {},
+  options: Parameters<typeof startMeterlineApi>[0] = {},
+) {
   const folder = mkdtempSync(join(tmpdir(), "meterline-archive-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   const archiveUrl = pathToFileURL(folder).href;
@@ -82,7 +85,10 @@ export async function openBooks(more: Record<string, string> = {}, options: Para
     folder,
     read,
     invoiceOf,
-    files: () => readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => /\.par/.test(name)).sort(),
+    files: () =>
+      readdirSync(folder, { recursive: true, encoding: "utf8" })
+        .filter((name) => /\.par/.test(name))
+        .sort(),
     async finalize(customer: string, start: string) {
       const { id } = await vi.waitUntil(() => invoiceOf(customer, start), { timeout: 30_000 });
       await api.post(`/invoices/${id}/finalize`);

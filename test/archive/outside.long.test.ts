@@ -12,7 +12,7 @@ import { archivedRows, catalogAt, openBooks, storedRows, storyBooks, use } from 
 
 /** DuckDB with no extension to fetch. Each row is an array of texts. */
 async function openDuckDb() {
-  const modules = await nodePackages("@duckdb/node-api@DUCKVERSION");
+  const modules = await nodePackages("@duckdb/node-api@2.0.0-r.1");
   const { DuckDBInstance } = createRequire(join(modules, "index.js"))("@duckdb/node-api");
   const instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false" });
   const connection = await instance.connect();
@@ -34,7 +34,14 @@ describeOnStack("the archive's files", () => {
                    from ${table("events")} where id in ('a3', 'huge') order by id`),
     ).toEqual([
       ["a3", "0.000000000000000001", "DECIMAL(38,18)", "1769342400000123", 'secret of acme ☃ "\\', "2026-01"],
-      ["huge", "99999999999999999999.999999999999999999", "DECIMAL(38,18)", "1768132800000123", 'secret of huge ☃ "\\', "2026-01"],
+      [
+        "huge",
+        "99999999999999999999.999999999999999999",
+        "DECIMAL(38,18)",
+        "1768132800000123",
+        'secret of huge ☃ "\\',
+        "2026-01",
+      ],
     ]);
     const sums = await query(`select invoice_id, round(sum(sign * (total_cost - credit_amount)), 2)::text
                               from ${table("facts")} where customer <> 'huge' group by 1`);
@@ -101,6 +108,9 @@ it("the commands archive a data folder, and explain its invoice from the files",
   const explained = await run(`explain ${id}`);
   expect(await run("history archive")).toBe("Archived 1 customer month. Wrote 1 event and 2 facts to 2 files.\n");
   expect(await run("reconcile")).toContain("Left out: the events and facts of 1 archived period.");
-  expect(await runCli(["explain", `${id}`], { cwd })).toMatchObject({ code: 1, stderr: expect.stringContaining("set METERLINE_ARCHIVE_URL") });
+  expect(await runCli(["explain", `${id}`], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("set METERLINE_ARCHIVE_URL"),
+  });
   expect(await run(`explain ${id}`)).toBe(explained);
 });

@@ -1,6 +1,6 @@
-import { addArchiveRoutes } from "./archive.js";
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
+import { addArchiveRoutes } from "./archive.js";
 import { addAuditRoutes } from "./audit.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";

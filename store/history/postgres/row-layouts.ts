@@ -29,7 +29,8 @@ export const OF_CONTEXT = `${OF_LINE}, c.epoch, c.lane, c.key as context, c.kind
   c.invoice_id as "invoiceId", c.sign, c.event_code as "eventCode", c.source`;
 const OF_FACT = `f.sequence, f."offset", f.event_time as "timeUs", f.raw_event_id as "eventId"`;
 
-const AMOUNTS = `raw_quantity, cumulative_quantity, unit_cost, total_cost, cumulative_cost, quota_consumed, derived_quantity,
+const AMOUNTS =
+  `raw_quantity, cumulative_quantity, unit_cost, total_cost, cumulative_cost, quota_consumed, derived_quantity,
   transformed_quantity, billable_overflow, pricing_quantity`.split(/,\s+/);
 const WALLET_AMOUNTS = ["wallet_debit_amount", "coalesce(total_cost, 0) - wallet_debit_amount", "credit_amount"];
 

@@ -1,29 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { readConfig } from "../../infra/config/config.js";
-import { describeOnStack } from "../support/stack.js";
-import { expectBalanced, expectEachRowOnce, storedRows, storyBooks } from "./archive-fixtures.js";
-
-describeOnStack("the archive", () => {
-  it("takes the rows of old, final invoices, and gives them back to explain and to a replay", async () => {
-    const books = await storyBooks();
-    const january = await books.invoiceOf("acme", "01-01");
-    const explain = `/reconciliation/processed-facts?invoice=${january?.id}`;
-    const [rows, explained] = [await storedRows(books), await books.read(explain)];
-
-    expect(await books.archive()).toMatchObject({ months: 4, skipped: 0, files: 5, rows: { events: 10 } });
-    expect(await books.storedIds()).toEqual(["a4", "bad", "m3", null, "o1"]);
-    await expectEachRowOnce(books, rows);
-    expect((await expectBalanced(books)).leftOut).toMatchObject({
-      archivedPeriodCount: 3,
-      archivedUntil: "2026-03-01T00:00:00Z",
-    });
-
-    expect(await books.read(explain)).toEqual(explained);
-    const { jobId } = await books.job("/replay", { dryRun: true });
-    expect(await books.read(`/replay/${jobId}/diff`)).toMatchObject({ status: "ready", data: [] });
-    expect(await storedRows(books)).toEqual(rows);
-  });
-});
 
 describe("the archive's settings", () => {
   const settingsOf = (env: Record<string, string>) => readConfig(env, undefined).archive;
@@ -49,6 +25,7 @@ describe("the archive's settings", () => {
     [{ METERLINE_ARCHIVE_URL: "/var/archive" }, /file:\/\/\/ABSOLUTE/],
     [{ METERLINE_ARCHIVE_URL: "s3://bills/../other" }, /s3:\/\/BUCKET/],
     [{ METERLINE_ARCHIVE_URL: "s3://bills" }, /needs AWS_REGION/],
+    [{ METERLINE_ARCHIVE_URL: "s3://bills", AWS_REGION: "eu-west-1", AWS_ACCESS_KEY_ID: "a" }, /or neither/],
     [{ METERLINE_ARCHIVE_URL: "s3://bills", AWS_ENDPOINT_URL_S3: "http://127.0.0.1:1" }, /needs AWS_ACCESS_KEY_ID/],
   ])("refuse %j", (env, message) => {
     expect(() => settingsOf(env)).toThrow(message);
