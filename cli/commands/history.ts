@@ -2,16 +2,17 @@ import type { Command } from "commander";
 import { EXIT } from "../exit-status.js";
 import { plural, print } from "../output.js";
 import { type ApiOptions, apiCommand, withApi } from "../with-api.js";
+import { addHistoryMigrate } from "./history-migrate.js";
 
-export function addHistory(program: Command): Command {
-  const history = program.command("history").description("look after the stored events and facts");
+export function addHistory(program: Command): void {
+  const history = program.command("history").description("move and archive the stored events and facts");
   apiCommand(history, "archive", "move what is older than METERLINE_RETENTION into the archive now").action(archive);
   apiCommand(history, "thaw", "put archived months back into history for a day")
     .option("--customer <name>", "only this customer")
     .option("--from <time>", "the first instant of event time")
     .option("--to <time>", "the instant after the last")
     .action(thaw);
-  return history;
+  addHistoryMigrate(history);
 }
 
 async function archive(options: ApiOptions): Promise<void> {

@@ -1,12 +1,12 @@
 import { Temporal } from "temporal-polyfill";
 import { grouped, MeterlineError } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
-import type { RowKind } from "../history/index.js";
+import { historyIn, type RowKind } from "../history/index.js";
 import type { Facilities } from "../needs.js";
 import { readHalt } from "../recovery/index.js";
 import { dropMonths } from "./drop-months.js";
 import { dueMonths } from "./due-months.js";
-import { removeFiles, Superseded } from "./manifest.js";
+import { refuseWhileMigrating, removeFiles, Superseded } from "./manifest.js";
 import { openArchive } from "./open-archive.js";
 import { writeMonths } from "./write-months.js";
 
@@ -43,6 +43,7 @@ export async function archiveHistory(
     throw new MeterlineError("invalidConfig", "Nothing is archived: set METERLINE_RETENTION and METERLINE_ARCHIVE_URL");
   const { halt } = await readHalt(db);
   if (halt) throw new MeterlineError(halt.code, halt.message);
+  await refuseWhileMigrating(db);
   const archive = await openArchive(runtime);
   await removeFiles(runtime, archive, UNNEEDED);
 
@@ -68,6 +69,7 @@ export async function archiveHistory(
       }
     }
   }
+  if (run.months > 0) await historyIn(db).rows.reclaim();
   if (run.months + run.skipped > 0) logger.info(run, "History has been archived");
   return run;
 }

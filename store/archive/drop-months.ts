@@ -2,7 +2,7 @@ import { grouped, SECOND_US } from "../../domain/values/index.js";
 import { historyIn, type RowScope, type RowSpan } from "../history/index.js";
 import { publishLedger } from "../ledger/index.js";
 import type { Facilities, Needs } from "../needs.js";
-import { type Claim, NEXT_GENERATION, onMonths, Superseded, step } from "./manifest.js";
+import { type Claim, NEXT_GENERATION, onMonths, refuseWhileMigrating, Superseded, step } from "./manifest.js";
 
 const READERS_WAIT_US = 60 * SECOND_US;
 const POLL_MS = 20;
@@ -15,6 +15,7 @@ export async function dropMonths(runtime: Facilities, claims: readonly Claim[]):
   await publishLedger(runtime);
   await outlastReaders(runtime);
   await step(runtime.db, claims, async (tx) => {
+    await refuseWhileMigrating(tx);
     const spans = await onMonths<CutSpan>(
       tx,
       claims,

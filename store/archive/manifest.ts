@@ -1,6 +1,7 @@
-import { formatInstant } from "../../domain/values/index.js";
+import { formatInstant, MeterlineError } from "../../domain/values/index.js";
 import type { Database, Sql } from "../../infra/db/database.js";
 import { selectRows } from "../../infra/db/rows.js";
+import { awaitsMigration, lockArchive } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import type { ArchiveFile, ArchiveFiles } from "./archive-files.js";
 
@@ -27,9 +28,10 @@ export const CLAIM = `m.customer, m.month as "monthUs", m.generation`;
 /** A step may wait for S3 or ClickHouse. */
 const STEP_TIMEOUT = "10min";
 
-/** Until the transaction ends, no rows leave history for the archive or come back from it. */
-export async function lockArchive(tx: Sql): Promise<void> {
-  await tx.query("select pg_advisory_xact_lock(hashtext(current_schema() || ' archive'))");
+/** Rows that left Postgres after they were copied would stay in ClickHouse, and fail the migration's check. */
+export async function refuseWhileMigrating(sql: Sql): Promise<void> {
+  if (await awaitsMigration(sql))
+    throw new MeterlineError("conflict", 'Nothing is archived until "meterline history migrate" has moved the history to ClickHouse');
 }
 
 /** One step of work on these months. */

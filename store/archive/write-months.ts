@@ -4,6 +4,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { insertRows, selectRows } from "../../infra/db/rows.js";
 import {
   historyIn,
+  isInClickHouse,
   type RevisedPeriod,
   ROW_KINDS,
   type RowKind,
@@ -52,6 +53,7 @@ export async function writeMonths(
 ): Promise<Written> {
   const { db } = runtime;
   const { monthUs } = due[0] as DueMonth;
+  const wasInClickHouse = await isInClickHouse(db);
   const { begun, cut } = await step(db, [], (tx) => begin(tx, due));
   const claims = [...begun.values()];
   const spans = due.map(({ customer, untilUs }) => {
@@ -80,6 +82,8 @@ export async function writeMonths(
       }
     }
     return await step(db, claims, async (tx) => {
+      // A migration empties the tables that were being read.
+      if (wasInClickHouse !== (await isInClickHouse(tx))) throw new Superseded();
       await keepFiles(tx, files, parts, monthUs);
       await keepDays(tx);
       return { files, claims: await markLeaving(tx, scope, parts) };

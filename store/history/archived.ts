@@ -71,6 +71,11 @@ export async function archivedUntil(sql: Sql, customer?: string): Promise<number
   return row?.us ?? undefined;
 }
 
+/** Until the transaction ends, no rows leave history for the archive or come back from it. */
+export async function lockArchive(tx: Sql): Promise<void> {
+  await tx.query("select pg_advisory_xact_lock(hashtext(current_schema() || ' archive'))");
+}
+
 export function requireThawed(months: readonly ArchivedMonth[]): void {
   if (months.length > 0) throw new Archived(months);
 }

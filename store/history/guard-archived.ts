@@ -10,7 +10,7 @@ import type { History } from "./history.js";
 import type { TotalHistory } from "./totals.js";
 
 /**
- * The same history, in which a read that would miss archived rows throws `Archived`. Rows are dropped only once every
+ * The same history within a transaction, where a read that would miss archived rows throws `Archived`. Rows are dropped only once every
  * transaction that could have passed this check has ended.
  */
 export function guardArchived(tx: Sql, history: History): History {
@@ -27,12 +27,9 @@ const momentOf = ({ customer, timeUs }: { customer: string; timeUs: number }): C
   return { customer, fromUs: timeUs, toUs: timeUs + 1 };
 };
 
-/** Outside a transaction, rows may go or come between two statements, so it checks both before and after. */
 async function within<Result>(tx: Sql, spans: readonly CustomerSpan[], read: () => Promise<Result>): Promise<Result> {
   requireThawed(await archivedAmong(tx, spans));
-  const result = await read();
-  if ("transaction" in tx) requireThawed(await archivedAmong(tx, spans));
-  return result;
+  return read();
 }
 
 /**

@@ -2,12 +2,14 @@ import type { CustomerSpan, LaneOffsets } from "./events.js";
 
 /** History as flat rows, for the archive. No sum changes when rows leave or come back. */
 export interface RowHistory {
-  /** Outside any transaction. In batches of some thousands, a customer after another, and each row once. */
+  /** Outside any transaction. In batches of some thousands, a few customers after another few, and each row once. */
   read<Kind extends RowKind>(kind: Kind, scope: RowScope): AsyncIterable<Rows[Kind][]>;
   /** In a transaction. Rows that were read before. One that history has already is not doubled. */
   put<Kind extends RowKind>(kind: Kind, rows: readonly Rows[Kind][]): Promise<void>;
   /** In a transaction. Deletes what `read` gives of every kind. After a failure some of it may be gone. */
   drop(scope: RowScope): Promise<void>;
+  /** Starts to free the room of the rows that were dropped. */
+  reclaim(): Promise<void>;
 }
 
 /**

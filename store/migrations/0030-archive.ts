@@ -50,10 +50,4 @@ export const archive: readonly string[] = [
      replayed json not null
    )`,
   "create index on periods (billed_in) where book = 0 and billed_in is not null",
-
-  `create or replace function refuse_change() returns trigger language plpgsql as $$
-   begin
-     if tg_op <> 'UPDATE' and current_setting('meterline.moved', true) = 'on' then return old; end if;
-     raise exception 'Rows of % are never changed or deleted', tg_table_name;
-   end $$`,
 ];

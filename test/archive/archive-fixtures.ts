@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { compareText, LATEST_US } from "../../domain/values/index.js";
 import { FigurePlaces } from "../../infra/codecs/fact-figures.js";
+import { thawing } from "../../store/archive/index.js";
 import { openArchive } from "../../store/archive/open-archive.js";
 import { historyIn, ROW_KINDS } from "../../store/history/index.js";
 import { replaysSettled } from "../../store/replay/index.js";
@@ -76,14 +77,16 @@ export async function openBooks(
     expect(status, `${path}: ${JSON.stringify(body)}`).toBe(200);
     return body;
   }
+  const invoices = (customer?: string) => thawing(runtime, () => api.invoices(customer));
   const invoiceOf = async (customer: string, start: string) =>
-    (await api.invoices(customer)).find(({ periodStart }) => periodStart.startsWith(`2026-${start}`));
+    (await invoices(customer)).find(({ periodStart }) => periodStart.startsWith(`2026-${start}`));
 
   return {
     ...api,
     env,
     folder,
     read,
+    invoices,
     invoiceOf,
     files: () =>
       readdirSync(folder, { recursive: true, encoding: "utf8" })

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { decimal } from "../../domain/values/index.js";
+import { type ArchivePlace, openFileStore } from "../../infra/archive/file-store.js";
 import { nodePackages, startS3 } from "../../scripts/stack/index.js";
 import { eraseFromArchive } from "../../store/archive/index.js";
 import { runCli } from "../support/cli.js";
@@ -61,6 +62,9 @@ describeOnStack("the archive's files", () => {
       onTestFinished(s3.stop);
       const env = { ...s3.env, METERLINE_ARCHIVE_URL: "s3://bills/old (2026)", METERLINE_LOG_LEVEL: "silent" };
       const books = await storyBooks(env);
+      // It makes the bucket.
+      const store = await openFileStore(books.runtime.config.archive?.place as ArchivePlace);
+      await store.put("first", Buffer.from("file"));
       const rows = await storedRows(books);
       const wrong = await runCli(["history", "archive"], { env: { ...books.env, AWS_SECRET_ACCESS_KEY: "wrong" } });
       expect(wrong).toMatchObject({ code: 1, stderr: expect.stringContaining("403 SignatureDoesNotMatch") });
@@ -69,7 +73,7 @@ describeOnStack("the archive's files", () => {
       expect(await storedRows(books)).toEqual(rows);
 
       await s3.restart();
-      await expect.poll(async () => (await books.post("/history/archive")).status).toBe(200);
+      await expect.poll(async () => (await books.post("/history/archive")).body).toMatchObject({ skipped: 0 });
       expect([...(await storedRows(books)), ...(await archivedRows(books))].sort()).toEqual(rows.toSorted());
       await books.post("/history/thaw", {});
       expect(await storedRows(books)).toEqual(rows);
