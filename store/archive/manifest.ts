@@ -31,7 +31,10 @@ const STEP_TIMEOUT = "10min";
 /** Rows that left Postgres after they were copied would stay in ClickHouse, and fail the migration's check. */
 export async function refuseWhileMigrating(sql: Sql): Promise<void> {
   if (await awaitsMigration(sql))
-    throw new MeterlineError("conflict", 'Nothing is archived until "meterline history migrate" has moved the history to ClickHouse');
+    throw new MeterlineError(
+      "conflict",
+      'Nothing is archived until "meterline history migrate" has moved the history to ClickHouse',
+    );
 }
 
 /** One step of work on these months. */

@@ -1,10 +1,10 @@
 import type { Database, Sql } from "../../infra/db/database.js";
-import { guardArchived } from "./guard-archived.js";
-import type { RowHistory } from "./rows.js";
 import { isCopying, isInClickHouse } from "./choose-history.js";
 import { clickHouseHistory } from "./clickhouse/clickhouse-history.js";
+import { guardArchived } from "./guard-archived.js";
 import type { History, HistoryBackEnd } from "./history.js";
 import { postgresHistory } from "./postgres/postgres-history.js";
+import type { RowHistory } from "./rows.js";
 import type { Batch } from "./writers.js";
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;

@@ -9,7 +9,8 @@ export async function isInClickHouse(sql: Sql): Promise<boolean> {
 
 /** Whether a migration has copied some of the history, and has not switched. */
 export async function isCopying(sql: Sql): Promise<boolean> {
-  const begun = "select from environment where history = 'postgres' and exists (select from cursors where name like 'copied%')";
+  const begun =
+    "select from environment where history = 'postgres' and exists (select from cursors where name like 'copied%')";
   return (await sql.query(begun)).length > 0;
 }
 

@@ -377,7 +377,10 @@ export function archiveContract(envOf: () => Record<string, string>) {
       await thawAll(books);
       const [stored, archived] = [(await storedRows(books)).filter(isOld), await archivedRows(books)];
       expect(
-        [...stored.filter((row) => row.includes("secret of acme")), ...archived.filter((row) => /secret of acme|acme-model/.test(row))],
+        [
+          ...stored.filter((row) => row.includes("secret of acme")),
+          ...archived.filter((row) => /secret of acme|acme-model/.test(row)),
+        ],
         `at ${point}`,
       ).toEqual([]);
       expect(archived).toHaveLength(before.length);

@@ -24,24 +24,27 @@ describeOnStack("the archive of a history in ClickHouse", () => {
     await expect.poll(onDisk).toEqual([{ rows: (await books.storedIds()).length }]);
   });
 
-  it.each(["events", "facts", "replay_facts"])("loses nothing to a delete of %s that arrives after a thaw", async (table) => {
-    const books = await storyBooks(envOf());
-    const { runtime } = books;
-    const rows = await storedRows(books);
-    const clickhouse = runtime.db.clickhouse as ClickHouse;
-    let delayed = "";
-    async function command(text: string): Promise<void> {
-      if (!text.startsWith(`delete from ${table} `)) return clickhouse.command(text);
-      delayed = text;
-      throw new Error("timed out");
-    }
-    const db = withClickHouse(runtime.db, { ...clickhouse, command });
-    await expect(archiveHistory({ ...runtime, db }, { thawedForUs: 0 })).rejects.toThrow("timed out");
-    await books.post("/history/thaw", {});
-    await clickhouse.command(delayed);
-    expect(await storedRows(books)).toEqual(rows);
-    await expectBalanced(books);
-  });
+  it.each(["events", "facts", "replay_facts"])(
+    "loses nothing to a delete of %s that arrives after a thaw",
+    async (table) => {
+      const books = await storyBooks(envOf());
+      const { runtime } = books;
+      const rows = await storedRows(books);
+      const clickhouse = runtime.db.clickhouse as ClickHouse;
+      let delayed = "";
+      async function command(text: string): Promise<void> {
+        if (!text.startsWith(`delete from ${table} `)) return clickhouse.command(text);
+        delayed = text;
+        throw new Error("timed out");
+      }
+      const db = withClickHouse(runtime.db, { ...clickhouse, command });
+      await expect(archiveHistory({ ...runtime, db }, { thawedForUs: 0 })).rejects.toThrow("timed out");
+      await books.post("/history/thaw", {});
+      await clickhouse.command(delayed);
+      expect(await storedRows(books)).toEqual(rows);
+      await expectBalanced(books);
+    },
+  );
 
   it("waits for a migration, which takes along the months that are archived, thawed, or thawed meanwhile", async () => {
     const first = await storyBooks();
@@ -52,7 +55,10 @@ describeOnStack("the archive of a history in ClickHouse", () => {
     await first.post("/history/thaw", { customer: "mid" });
     await first.stop();
 
-    const books = { ...(await openBooks({ ...first.env, ...envOf() }, { now: "2026-04-11T00:00:00Z" })), files: first.files };
+    const books = {
+      ...(await openBooks({ ...first.env, ...envOf() }, { now: "2026-04-11T00:00:00Z" })),
+      files: first.files,
+    };
     const refusal = { status: 409, detail: expect.stringContaining("history migrate") };
     expect((await books.post("/history/archive")).body).toMatchObject(refusal);
     const interrupt = (done: number, total: number): void => {
@@ -61,7 +67,9 @@ describeOnStack("the archive of a history in ClickHouse", () => {
     await expect(migrateHistory(books.runtime, interrupt)).rejects.toThrow("interrupted");
     const unaware = { ...books.runtime, db: { ...books.runtime.db, clickhouse: undefined } };
     await expect(archiveHistory(unaware, { thawedForUs: 0 })).rejects.toThrow("history migrate");
-    expect((await books.post("/history/thaw", { customer: "acme", to: "2026-02-01" })).body).toMatchObject({ months: 1 });
+    expect((await books.post("/history/thaw", { customer: "acme", to: "2026-02-01" })).body).toMatchObject({
+      months: 1,
+    });
 
     expect(await migrateHistory(books.runtime)).toEqual({ switched: true });
     expect(await books.read(explain)).toEqual(explained);

@@ -19,7 +19,12 @@ export async function put<Kind extends RowKind>(tx: Sql, kind: Kind, rows: reado
   if (rows.length > 0) await inTurn(tx, () => PUTS[kind](tx, rows).then(() => false));
 }
 
-async function insertThawed(tx: Sql, table: string, columns: readonly string[], lines: readonly string[]): Promise<void> {
+async function insertThawed(
+  tx: Sql,
+  table: string,
+  columns: readonly string[],
+  lines: readonly string[],
+): Promise<void> {
   // By one clock, whichever process thaws.
   const [now] = await tx.query<{ us: number }>("select clock_timestamp() as us");
   const text = lines.map((line) => `${now?.us}\t${line}`).join("");

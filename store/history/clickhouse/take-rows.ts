@@ -83,7 +83,9 @@ async function* readFacts({ tx, clickhouse, extent }: Source, scope: RowScope): 
   }
 }
 
-type ShippedEntry = FactEntry & Pick<ReplayedRow, "lane" | "eventCode" | "source" | "revision"> & Record<"shipment" | "lineId", string>;
+type ShippedEntry = FactEntry &
+  Pick<ReplayedRow, "lane" | "eventCode" | "source" | "revision"> &
+  Record<"shipment" | "lineId", string>;
 
 /** Lines that are still in Postgres are shipped first, or one could move between the reads of the two. */
 async function* readReplayed({ tx, clickhouse }: Source, scope: RowScope): AsyncGenerator<ReplayedRow[]> {

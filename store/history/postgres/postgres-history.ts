@@ -14,13 +14,13 @@ import * as findEvents from "./find-events.js";
 import * as listRecords from "./list-records.js";
 import * as mendTotals from "./mend-totals.js";
 import { MonthPartitions } from "./month-partitions.js";
+import * as putRows from "./put-rows.js";
 import * as readEvents from "./read-events.js";
 import * as readFacts from "./read-facts.js";
 import * as readTotals from "./read-totals.js";
 import { countUnrated, verdictsAt, verdictsBetween } from "./read-verdicts.js";
 import * as recoveredEvents from "./recovered-events.js";
 import * as replayedFacts from "./replayed-facts.js";
-import * as putRows from "./put-rows.js";
 import * as takeRows from "./take-rows.js";
 import * as walletRows from "./wallet-rows.js";
 
