@@ -4,6 +4,7 @@ import { money } from "../format/numbers.js";
 import { linkTo } from "../route.js";
 import { Task } from "../ui/task.js";
 import type { TaskInput } from "../ui/task-field.js";
+import { useClaim } from "./use-claim.js";
 
 interface CustomerProps {
   readonly customer: string;
@@ -15,7 +16,13 @@ function amountInput(currency: CustomerProps["currency"]): TaskInput {
   return { name: "amount", label: currency ? `Amount, ${currency}` : "Amount", type: "decimal", required: true };
 }
 
-export function GrantCredit({ customer, currency }: CustomerProps): JSX.Element {
+interface GrantProps extends CustomerProps {
+  /** The names of its grants. */
+  readonly taken: readonly string[];
+}
+
+export function GrantCredit({ customer, currency, taken }: GrantProps): JSX.Element {
+  const claim = useClaim(taken);
   return (
     <Task
       name="grant"
@@ -28,6 +35,8 @@ export function GrantCredit({ customer, currency }: CustomerProps): JSX.Element 
       ]}
       confirm="Grant"
       act={async ({ amount = "", name, expires, paid }, id) => {
+        if (name !== undefined && !claim(name, id))
+          throw new Error(`The customer already has a grant named ${name}. A further one needs another Name.`);
         const body = {
           id: name ?? `credit-${id.slice(0, 8)}`,
           amount,

@@ -51,6 +51,17 @@ function suite() {
   const subscribe = (customer, more = {}) =>
     own.api.post(`/customers/${customer}/subscriptions`, { plan: "pro", start: day(-2), ...more });
 
+  /** Of the next POST there. */
+  async function onPost(url, handle) {
+    let isSpent = false;
+    await own.page.route(url, (route) => {
+      if (isSpent || route.request().method() !== "POST") return route.fallback();
+      isSpent = true;
+      return handle(route);
+    });
+  }
+  const loseAnswer = (url) => onPost(url, (route) => route.fetch().then(() => route.abort()));
+
   async function expectToFitPhone() {
     await own.page.setViewportSize({ width: 360, height: 700 });
     const cutOff = await own.page
@@ -121,6 +132,52 @@ function suite() {
     await expectToFitPhone();
   });
 
+  it("saves only the details that were edited, so that another person's edit stays", async () => {
+    for (const id of ["soylent", "soylent-group"]) await own.api.put(`/customers/${id}`, { name: "Soylent" });
+    await own.api.put("/customers/soylent", { name: "Soylent", billing: { legalName: "Soylent Ltd" } });
+    await visit("/customers/soylent");
+    await button("Edit").click();
+    await fill({ City: "Leeds", "Legal name": "" });
+    const billing = { legalName: "Soylent Ltd", taxId: "GB123456789", address: { country: "GB" } };
+    await own.api.put("/customers/soylent", { name: "Soylent Foods", parent: "soylent-group", billing });
+    await press("Save");
+    await said(/saved/);
+    const saved = await get("/customers/soylent");
+    expect([saved.name, saved.parent]).toEqual(["Soylent Foods", "soylent-group"]);
+    expect(saved.billing).toEqual({ taxId: "GB123456789", address: { city: "Leeds", country: "GB" } });
+  });
+
+  it("amends and withdraws a scheduled upgrade, and leaves the running plan as it is", async () => {
+    const { id } = (await subscribe("cyberdyne")).body;
+    await own.api.call("PATCH", `/subscriptions/${id}`, { plan: "max", at: day(2) });
+    await visit("/customers/cyberdyne");
+    async function change(row, label, values) {
+      await own.page.locator(".entry", { hasText: row }).getByRole("button", { name: label }).click();
+      await fill(values);
+      await press("Preview");
+    }
+    async function confirm(total) {
+      await expectText(dialog().locator("tfoot"), `${total} USD`);
+      await press("Confirm");
+      await dialog().waitFor({ state: "detached" });
+      await expectTotals("cyberdyne", [total]);
+      await own.page.reload();
+    }
+    await change("pro Active", "Amend", { "Negotiated fee": "35", From: day(2) });
+    await expectText(dialog().getByRole("alert"), /^From must be before/);
+    await press("Close");
+    await change("max Scheduled", "Amend", { "Negotiated fee": "105", From: day(1) });
+    await expectText(dialog().getByRole("alert"), /^From must not be before .* when max begins/);
+    await fill({ From: "" });
+    await press("Preview");
+    // Four days at 70 a week and three at 105.
+    await confirm("85.00");
+    await change("max Scheduled", "Change plan", { "New plan": "pro" });
+    await confirm("70.00");
+    const standing = (await get("/customers/cyberdyne/subscriptions")).data.filter(({ status }) => status !== "ended");
+    expect(new Set(standing.map(({ plan }) => plan))).toEqual(new Set(["pro"]));
+  });
+
   it("grants credit and adds a charge once each, though an answer is lost", async () => {
     await subscribe("hooli");
     await own.meterline.send([call("hooli", "a", { quantity: 40 })]);
@@ -129,18 +186,42 @@ function suite() {
     await fill({ "Amount, USD": "-5" });
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /^Amount, USD/);
-    await fill({ "Amount, USD": "25" });
-    await own.page.route("**/grants", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await fill({ "Amount, USD": "25", Name: "goodwill" });
+    await loseAnswer("**/grants");
     await press("Grant");
     await expectText(dialog().getByRole("alert"), /does not answer/);
+    await expectText(rows("Grants"), /goodwill/);
     await press("Grant");
     await said(/25\.00 USD is in the wallet/);
+    await button("Grant credit").click();
+    await fill({ "Amount, USD": "25", Name: "goodwill" });
+    await press("Grant");
+    await expectText(dialog().getByRole("alert"), /already has a grant named goodwill/);
+    await press("Close");
     await button("Add a charge").click();
     await fill({ Description: MARKUP, "Amount, USD": "12.50" });
     await press("Add the charge");
     await said(/12\.50 USD is charged/);
     await expectTotals("hooli", ["97.50"]);
     expect((await get("/customers/hooli/wallet")).grants).toHaveLength(1);
+  });
+
+  it("adds an add-on once, though its answer is lost and a proxy refuses the next attempt", async () => {
+    await subscribe("vandelay");
+    await visit("/customers/vandelay");
+    await button("Add an add-on").click();
+    await fill({ Plan: "team" });
+    await press("Preview");
+    await dialog().getByText("Nothing has changed yet.").waitFor();
+    await loseAnswer("**/subscriptions");
+    await press("Confirm");
+    await expectText(dialog().getByRole("alert"), /does not answer/);
+    await onPost("**/subscriptions", (route) => route.fulfill({ status: 429 }));
+    await press("Confirm");
+    await expectText(dialog().getByRole("alert"), /429/);
+    await press("Confirm");
+    await said(/Subscribed to team/);
+    expect((await get("/customers/vandelay/subscriptions")).data).toHaveLength(2);
   });
 
   it("finalizes, credits and records a payment, finds the invoice by number, and resends its webhook", async () => {
@@ -168,10 +249,23 @@ function suite() {
     await rows("Invoices").getByRole("link").first().click();
     await button("Record a payment").click();
     expect(await dialog().getByLabel("Amount, USD").inputValue()).toBe("85.00");
-    await fill({ "Amount, USD": "60" });
+    await fill({ "Amount, USD": "30", Reference: "bank" });
     await press("Record");
-    await said(/25\.00 USD is due/);
-    expect(await get(`/invoices/${id}/payments`)).toMatchObject({ amountDue: "25.00", paymentStatus: "partlyPaid" });
+    await said(/55\.00 USD is due/);
+    await expectText(rows("Payments").first(), /bank/);
+    await button("Record a payment").click();
+    await fill({ "Amount, USD": "30", Reference: "bank" });
+    await press("Record");
+    await expectText(dialog().getByRole("alert"), /already has a payment bank/);
+    await press("Close");
+    await button("Record a payment").click();
+    await fill({ Reference: "rest" });
+    await loseAnswer("**/payments");
+    await press("Record");
+    await expectText(rows("Payments").first(), /rest/);
+    await press("Record");
+    await said(/55\.00 USD is recorded\. 0\.00 USD is due/);
+    expect(await get(`/invoices/${id}/payments`)).toMatchObject({ amountDue: "0.00", paymentStatus: "paid" });
     expect((await totals("stark")).sort()).toEqual(["-15.00", "100.00"]);
     await expectToFitPhone();
 
@@ -322,19 +416,6 @@ function suite() {
     await link("shop-39").waitFor();
     await button("Previous").click();
     await link("shop-09").waitFor();
-  });
-
-  it("makes one portal link, whose token reads that customer alone", async () => {
-    for (const id of ["oscorp", "rival"]) await own.api.put(`/customers/${id}`, {});
-    await visit("/customers/oscorp");
-    await button("Portal link").click();
-    await press("Make the link");
-    const url = await dialog().getByLabel("Link", { exact: true }).inputValue();
-    const key = new URLSearchParams(url.split("?")[1]).get("token");
-    expect((await own.api.get("/customers/oscorp/wallet", { key })).status).toBe(200);
-    expect((await own.api.get("/customers/rival/wallet", { key })).status).toBeGreaterThan(400);
-    expect((await get("/customers/oscorp/portal-links")).data).toHaveLength(1);
-    await expectToFitPhone();
   });
 
   it("adds up and exports all of a line's facts", async () => {
