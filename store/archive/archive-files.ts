@@ -13,7 +13,7 @@ export interface ArchiveFile<Kind extends RowKind = RowKind> {
   readonly rows: number;
 }
 
-const FOLDERS: Readonly<Record<RowKind, string>> = { events: "events", facts: "facts", replayed: "replay_facts" };
+const FOLDERS: Readonly<Record<RowKind, string>> = { events: "events", facts: "facts", replayed: "replayed" };
 
 /** An environment's Parquet files. Nothing that it gives is unchecked. */
 export class ArchiveFiles {

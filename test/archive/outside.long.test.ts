@@ -53,7 +53,7 @@ describeOnStack("the archive's files", () => {
       `select total_cost, figures from ${table("facts")} where raw_event_id = 'huge'`,
     );
     expect([cost, decimal(figures?.split(",")[4] as string)]).toEqual([null, 2n * (10n ** 38n - 1n)]);
-    expect(await query(`select raw_event_id from ${table("replay_facts")}`)).toEqual([["a2"]]);
+    expect(await query(`select raw_event_id from ${table("replayed")}`)).toEqual([["a2"]]);
   });
 
   describeWithPrograms(["micromamba"], "in S3", () => {

@@ -6,7 +6,8 @@ import { MIGRATIONS } from "../../store/migrations/index.js";
 const UNRECORDED = {
   "rating the usage topic again gives them": `
     cursors daily_events daily_totals dedup_keys fact_contexts fact_totals facts lane_ends line_windows lines outbox
-    daily_verdicts event_ids event_offsets gauge_levels overview_periods raw_events unique_values verdicts wallet_transactions`,
+    daily_verdicts event_ids event_offsets gauge_levels moved_unrated moved_wallet_sums overview_periods raw_events
+    unique_values verdicts wallet_transactions`,
   "redoing a close or a promotion gives them": `
     awaited_invoices gauge_seals invoice_counter invoices recovered_events replay_claims replay_diffs replay_fact_rows replay_lanes
     replay_lines replay_verdicts`,
