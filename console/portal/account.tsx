@@ -39,9 +39,23 @@ export function Account({ summary }: SummaryProps): JSX.Element {
 function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryProps): JSX.Element {
   const query = { customer: id, status: "draft", order: "newest", limit: 5 };
   const drafts = useQuery("/invoices", { query }, REFRESH_MS);
-  if (forecast === null) return <p class="notice">No plan covers this account now.</p>;
+  const nowMs = forecast ? Date.parse(forecast.asOf) : Date.now();
+  const bill = drafts.data?.data.find(
+    (each) => each.kind === "cycle" && Date.parse(each.periodStart) <= nowMs && nowMs < Date.parse(each.periodEnd),
+  );
+  const billSoFar = (bill || drafts.error) && (
+    <Stat
+      label="Bill so far"
+      value={bill ? figure(bill.totalWithTax) : "—"}
+      unit={bill?.currency}
+      note={drafts.error?.message ?? `With fees, credit and tax${children.length > 0 ? ", for all accounts" : ""}`}
+    />
+  );
+  // The payer of a tree needs no plan to have a bill.
+  if (forecast === null) {
+    return billSoFar ? <dl class="stats">{billSoFar}</dl> : <p class="notice">No plan covers this account now.</p>;
+  }
   const { currency, periodStart, periodEnd, costSoFar, cost, description } = forecast;
-  const bill = drafts.data?.data.find((each) => each.kind === "cycle" && each.periodStart === periodStart);
   return (
     <>
       <dl class="stats">
@@ -52,16 +66,7 @@ function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryP
           note="Before fees, discounts and credit"
         />
         <Stat label="Forecast" value={amount(cost, currency)} unit={currency} note="Usage by the end of the cycle" />
-        {(bill || drafts.error) && (
-          <Stat
-            label="Bill so far"
-            value={bill ? figure(bill.totalWithTax) : "—"}
-            unit={bill?.currency}
-            note={
-              drafts.error?.message ?? `With fees, credit and tax${children.length > 0 ? ", for all accounts" : ""}`
-            }
-          />
-        )}
+        {billSoFar}
         <Stat label="Plan" value={plan ?? "—"} note={localPeriod(timezone, periodStart, periodEnd)} />
       </dl>
       <details>

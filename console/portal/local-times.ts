@@ -17,3 +17,10 @@ export function localPeriod(timeZone: string, start: string, end: string): strin
   const format = new Intl.DateTimeFormat("en-GB", { ...STYLES.date, timeZone });
   return format.formatRange(startMs, Math.max(startMs, endMs - 1));
 }
+
+/** The first date of the month that is so many after the one that the customer's clock shows at this time. */
+export function monthStart(timeZone: string, timeMs: number, later: number): string {
+  const part = (name: "year" | "month"): number =>
+    Number(new Intl.DateTimeFormat("en-GB", { [name]: "numeric", timeZone }).format(timeMs));
+  return new Date(Date.UTC(part("year"), part("month") - 1 + later)).toISOString().slice(0, 10);
+}

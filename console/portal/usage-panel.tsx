@@ -10,6 +10,7 @@ import { Panel } from "../ui/panel.js";
 import { Chart } from "./chart.js";
 import { type Bucket, chartSeries, type UsageRow } from "./chart-series.js";
 import { Choice } from "./choice.js";
+import { monthStart } from "./local-times.js";
 import { meterName, type Summary, type SummaryProps } from "./summary.js";
 
 const ROUTE = "/customers/{id}/usage/series";
@@ -18,10 +19,10 @@ const MAX_ROWS = 10_000;
 type Span = { readonly bucket: Bucket; readonly from?: string; readonly to?: string };
 
 /** The first is the default. */
-function spansOf({ forecast }: Summary, nowMs: number): Map<string, readonly [label: string, span: Span]> {
+function spansOf({ forecast, timezone }: Summary, nowMs: number): Map<string, readonly [label: string, span: Span]> {
   const hourMs = DAY_MS / 24;
   const at = (laterMs: number): string => new Date(Math.ceil(nowMs / hourMs) * hourMs + laterMs).toISOString();
-  const firstMonth = `${at(-334 * DAY_MS).slice(0, 7)}-01`;
+  const firstMonth = monthStart(timezone, nowMs, -11);
   const cycleDays = forecast ? (Date.parse(forecast.periodEnd) - Date.parse(forecast.periodStart)) / DAY_MS : 30;
   const bucket = cycleDays <= 2 ? "hour" : cycleDays <= 100 ? "day" : "month";
   const cycles: [string, [string, Span]][] = forecast

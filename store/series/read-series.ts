@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { type Period, termsOf } from "../../domain/accounts/index.js";
-import type { EventPass } from "../../domain/billing/index.js";
+import type { EventPass, Terms } from "../../domain/billing/index.js";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { cycleAt } from "../../domain/cycles/index.js";
@@ -11,6 +11,7 @@ import {
   Buckets,
   type BucketUnit,
   checkLimit,
+  checkShown,
   type SeriesRow,
   SeriesRows,
   walkCycle,
@@ -34,6 +35,13 @@ export interface SeriesQuery extends PageRequest {
   readonly where?: Readonly<Record<string, string[]>>;
 }
 
+export interface SeriesReader {
+  /** For a portal link: the properties that it may see, besides those that its invoices show. */
+  readonly dimensions?: readonly string[];
+  /** Once it is true, no more events are read. */
+  hasLeft(): boolean;
+}
+
 export interface UsageSeries extends Page<SeriesRow>, Interval {
   readonly timezone: string;
   readonly forecast: Forecast | null;
@@ -52,6 +60,7 @@ export function readSeries(
   runtime: Needs<"catalogs" | "clock" | "db">,
   customer: string,
   query: SeriesQuery,
+  { dimensions, hasLeft }: SeriesReader,
 ): Promise<UsageSeries> {
   const { meter, from, to, groupBy = [], where = {}, limit } = query;
   const [afterUs = -Infinity, afterKey = ""] = readCursor(query.cursor, cursorSchema) ?? [];
@@ -60,7 +69,8 @@ export function readSeries(
     async (tx) => {
       const catalogs = await runtime.catalogs.load(tx);
       const { account, cycle } = await loadCurrentCycle(tx, catalogs, customer, nowUs);
-      if (meter !== undefined && !catalogs.versions.some(({ catalog }) => catalog.meters.has(meter))) {
+      // A link is not told which meters the catalog has.
+      if (meter !== undefined && !dimensions && !catalogs.versions.some(({ catalog }) => catalog.meters.has(meter))) {
         throw new MeterlineError("invalidRequest", `meter: there is no meter ${excerpt(meter)}`);
       }
       // Noon in UTC is on the same date nearly everywhere.
@@ -77,9 +87,15 @@ export function readSeries(
       checkLimit("buckets", buckets.countIn({ fromUs, toUs }));
 
       const rows = new SeriesRows({ fromUs: Math.max(fromUs, afterUs), toUs, buckets, meter, groupBy, where });
-      for (const period of await loadCycles(tx, customer, rows.request)) {
+      const periods = await loadCycles(tx, customer, rows.request);
+      const unnamed = rows.dimensions.filter((name) => dimensions && !dimensions.includes(name));
+      if (unnamed.length > 0) {
+        const termsIn = (period: Period): Terms => termsOf(catalogs, period);
+        checkShown(unnamed, meter, cycle ? [termsIn(cycle)] : [], periods.map(termsIn));
+      }
+      for (const period of periods) {
         if (rows.countWithin({ fromUs: afterUs + 1, toUs: period.startUs }) > limit) break;
-        await addCycle(tx, catalogs, rows, period);
+        await addCycle(tx, catalogs, rows, period, hasLeft);
       }
       const later = rows.finish().filter((row) => row.fromUs > afterUs || row.key > afterKey);
       const isWhole = cycle !== undefined && Object.keys(where).length === 0;
@@ -112,10 +128,20 @@ async function loadCycles(tx: Sql, customer: string, { fromUs, toUs }: Interval)
   return periods.filter(({ retired, startUs }) => !retired && startUs < toUs).sort((a, b) => a.startUs - b.startUs);
 }
 
-function addCycle(tx: Sql, catalogs: CatalogHistory, rows: SeriesRows, period: Period): Promise<void> {
+function addCycle(
+  tx: Sql,
+  catalogs: CatalogHistory,
+  rows: SeriesRows,
+  period: Period,
+  hasLeft: () => boolean,
+): Promise<void> {
   const span = { customer: period.account.customer, fromUs: Math.max(period.startUs, 0), toUs: period.endUs };
   const pass: EventPass = async (visit, inOrder) => {
-    if (period.lines.size > 0) await historyIn(tx).events.eachBillable(span, null, inOrder, visit);
+    if (period.lines.size === 0) return;
+    await historyIn(tx).events.eachBillable(span, null, inOrder, (stored) => {
+      if (hasLeft()) throw new MeterlineError("invalidRequest", "The caller has left");
+      visit(stored);
+    });
   };
   const opening = openingOf((work) => work(tx), catalogs, period);
   return walkCycle(rows, period, termsOf(catalogs, period), pass, opening);

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { figure, fine, money, quantity, signed } from "../../console/format/numbers.js";
 import { inWords } from "../../console/format/problems.js";
 import { period, spanOfDays } from "../../console/format/times.js";
+import { monthStart } from "../../console/portal/local-times.js";
 
 const INPUTS = [
   { name: "first", field: "from", label: "First day" },
@@ -29,3 +30,12 @@ it.each([
   [period("2025-02-28T23:00:00Z", "2025-03-31T22:00:00Z"), "28 Feb 2025, 23:00:00 – 31 Mar 2025, 22:00:00 UTC"],
   [spanOfDays("2025-03-01", "2025-03-31").to, "2025-04-01T00:00:00.000Z"],
 ])("writes %s", (written, expected) => expect(written).toBe(expected));
+
+it.each([
+  ["UTC", "2026-03-31T12:00:00Z", "2025-04-01"],
+  ["UTC", "2026-12-01T00:00:00Z", "2026-01-01"],
+  ["America/Los_Angeles", "2026-01-01T03:00:00Z", "2025-01-01"],
+  ["Pacific/Auckland", "2025-12-31T12:00:00Z", "2025-02-01"],
+])("starts the last 12 months in %s at %s on %s", (timezone, time, first) => {
+  expect(monthStart(timezone, Date.parse(time), -11)).toBe(first);
+});

@@ -16,6 +16,7 @@ const catalog = () => ({
   seller: { name: "Northwind AI" },
   meters: { tokens: { event: "call", aggregation: "sum" }, requests: { event: "call", aggregation: "count" } },
   plans: {
+    metered: { charges: { tokens: { price: unit("0.01") } } },
     pro: {
       period: "week",
       fee: "70",
@@ -150,6 +151,16 @@ function suite() {
     await button("Remove").dblclick();
     await button("Set alert").waitFor();
     expect(methods).toEqual(["DELETE"]);
+  });
+
+  it("shows a payer that has no plan what its members have run up", async () => {
+    await own.api.put("/customers/holding", {});
+    await own.api.put("/customers/branch", { parent: "holding" });
+    await own.api.post("/customers/branch/subscriptions", { plan: "metered", start: day(0) });
+    const time = new Date().toISOString();
+    await own.meterline.send([{ id: "1", customer: "branch", type: "call", time, quantity: 1200 }]);
+    await own.page.goto((await linkFor("holding")).url);
+    await expectText(stat("Bill so far"), /^12.00 USD/);
   });
 
   it("says when it waits, fails, has no plan or has no link", async () => {

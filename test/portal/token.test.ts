@@ -1,4 +1,4 @@
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, expect, it, vi } from "vitest";
 import { SpendWatch } from "../../services/invoicer/spend-watch.js";
 import { suiteApi } from "../api/api-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
@@ -6,9 +6,10 @@ import { describeOnStack } from "../support/stack.js";
 const unit = (unitAmount) => ({ model: "unit", unitAmount });
 const catalog = {
   currency: "USD",
-  meters: { units: { event: "call", aggregation: "sum" } },
+  meters: { units: { event: "call", aggregation: "sum" }, jobs: { event: "job", aggregation: "count" } },
   plans: {
     pro: { charges: { units: { groupBy: ["model"], price: unit("2"), cost: { price: unit("0.7654321") } } } },
+    batch: { charges: { jobs: { groupBy: ["queue"], price: unit("1") } } },
     "secret-plan": { fee: "99" },
   },
   invoicing: { finalize: "manual" },
@@ -128,6 +129,59 @@ describeOnStack("a portal link's token", () => {
       const path = `/customers/acme/usage/series?${query}`;
       expect([await statusOf(path, plain), await statusOf(path, wider)], query).toEqual(expected);
     }
+  });
+
+  it("divides an earlier plan's meter by what that plan's invoices show, and by no more", async () => {
+    await api.post("/customers/mover/subscriptions", { plan: "batch", start: "2026-01-01", end: "2026-02-01" });
+    await api.post("/customers/mover/subscriptions", { plan: "pro", start: "2026-02-01" });
+    const properties = { queue: "night", model: "secret-model" };
+    await api.send([{ id: "1", customer: "mover", type: "job", time: "2026-01-05T00:00:00Z", properties }]);
+    const { token } = await linkFor("mover");
+    const get = (query) => api.get(`/customers/mover/usage/series?from=2026-01-01&${query}`, { key: token });
+    for (const query of ["groupBy=model", "where[model]=secret-model&format=csv", "meter=jobs&groupBy=model"]) {
+      expect((await get(query)).status, query).toBe(403);
+    }
+    expect((await get("meter=jobs&groupBy=queue")).body.series).toMatchObject([{ group: { queue: "night" } }]);
+    expect((await get("meter=units&groupBy=model")).status).toBe(200);
+  });
+
+  it("does not learn which meters the catalog has", async () => {
+    const { token } = await linkFor("acme");
+    for (const meter of ["jobs", "nothing"]) {
+      const answer = await api.get(`/customers/acme/usage/series?meter=${meter}`, { key: token });
+      expect(answer, meter).toMatchObject({ status: 200, body: { series: [] } });
+    }
+  });
+
+  it("leaves the operator connections, however many customers ask for a slow series", async () => {
+    const links = [];
+    for (const customer of ["acme", "acme-eu", "acme-de", "secret-rival", "secret-sibling"])
+      links.push(await linkFor(customer));
+    let release: () => void;
+    const held = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    const { catalogs } = api.runtime;
+    const load = catalogs.load.bind(catalogs);
+    let reading = 0;
+    // A series loads the catalogs once it has its connection.
+    vi.spyOn(catalogs, "load").mockImplementation(async (tx) => {
+      if (new Error().stack.includes("read-series")) {
+        reading += 1;
+        await held;
+      }
+      return load(tx);
+    });
+    const answers = links.map((link) => statusOf(`/customers/${link.customer}/usage/series`, link));
+    try {
+      await expect.poll(() => reading).toBeGreaterThanOrEqual(3);
+      for (const link of links) expect(await statusOf(`/customers/${link.customer}`, link)).toBe(200);
+      expect(reading).toBe(3);
+      expect((await api.get("/invoices?customer=acme")).status).toBe(200);
+    } finally {
+      release();
+    }
+    expect(await Promise.all(answers)).toEqual(links.map(() => 200));
   });
 
   it("sets a spend alert, which fires once in a cycle", async () => {

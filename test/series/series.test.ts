@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { readSeries } from "../../store/series/index.js";
 import { suiteApi } from "../api/api-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
 
@@ -122,6 +123,15 @@ describeOnStack("the usage series", () => {
       "2026-06-04T18:30:00Z,2026-06-05 00:00:00,units,'=1+1,-2,0,USD",
       "",
     ]);
+  });
+
+  it("reads no further event once its caller has left", async () => {
+    const calls = Array.from({ length: 5 }, () => ["call", "06-05T00:00", 1]);
+    await open("hasty", { plan: "twice" }, calls);
+    let asked = 0;
+    const reading = readSeries(api.runtime, "hasty", { bucket: "day", limit: 10 }, { hasLeft: () => ++asked > 2 });
+    await expect(reading).rejects.toThrow("The caller has left");
+    expect(asked).toBe(3);
   });
 
   it("refuses what is too large or wrong, and names the limit", async () => {

@@ -17,7 +17,7 @@ export function addDocumentRoutes(app: App, runtime: Needs<"catalogs" | "db">): 
   let renderer: Promise<Renderer> | undefined;
   app.addHook("onClose", async () => (await renderer)?.close());
   // However many requests wait, only these few hold an invoice. Some are read while others are rendered.
-  const queues = Array.from({ length: 4 }, takingTurns);
+  const inTurn = takingTurns(4);
 
   for (const format of DOCUMENT_FORMATS) {
     const { summary, type, extension } = DOCUMENTS[format];
@@ -26,8 +26,6 @@ export function addDocumentRoutes(app: App, runtime: Needs<"catalogs" | "db">): 
       `/invoices/:id/${format}`,
       { config: { scope: "read" }, schema: { summary, params: idParams, response } },
       async ({ params }, reply) => {
-        const inTurn = queues.shift() ?? takingTurns();
-        queues.push(inTurn);
         const { name, bytes } = await inTurn(async () => {
           const source = await readDocumentSource(runtime, params.id);
           renderer ??= import("../../../infra/documents/renderer.js").then(({ openRenderer }) => openRenderer());

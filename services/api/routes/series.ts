@@ -90,14 +90,15 @@ export function addSeriesRoutes(app: App, runtime: Needs<"catalogs" | "clock" | 
         response: { 200: seriesSchema },
       },
     },
-    async ({ params, query }, reply) => {
+    async ({ params, query, portalLink }, reply) => {
+      const reader = { dimensions: portalLink?.dimensions, hasLeft: () => reply.raw.destroyed };
       if (query.format === "json") {
-        const { data, next, fromUs, toUs, timezone, forecast } = await readSeries(runtime, params.id, query);
+        const { data, next, fromUs, toUs, timezone, forecast } = await readSeries(runtime, params.id, query, reader);
         const [from, to] = [formatInstant(fromUs), formatInstant(toUs)];
         return { from, to, timezone, series: data.map(rowOf), next, forecast };
       }
       if (query.cursor !== undefined) throw new MeterlineError("invalidRequest", "cursor cannot go with format=csv");
-      const whole = await readSeries(runtime, params.id, { ...query, limit: SERIES_LIMITS.rows });
+      const whole = await readSeries(runtime, params.id, { ...query, limit: SERIES_LIMITS.rows }, reader);
       const groups = (query.groupBy ?? []).map((name) => `group.${name}`);
       const columns = ["start", "localStart", "meter", ...groups, "quantity", "cost", "currency"];
       reply.type(CSV).header("content-disposition", 'attachment; filename="usage.csv"');
