@@ -36,26 +36,10 @@ export function Account({ summary }: SummaryProps): JSX.Element {
   );
 }
 
-function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryProps): JSX.Element {
-  const query = { customer: id, status: "draft", order: "newest", limit: 5 };
-  const drafts = useQuery("/invoices", { query }, REFRESH_MS);
-  const nowMs = forecast ? Date.parse(forecast.asOf) : Date.now();
-  const bill = drafts.data?.data.find(
-    (each) => each.kind === "cycle" && Date.parse(each.periodStart) <= nowMs && nowMs < Date.parse(each.periodEnd),
-  );
-  const billSoFar = (bill || drafts.error) && (
-    <Stat
-      label="Bill so far"
-      value={bill ? figure(bill.totalWithTax) : "—"}
-      unit={bill?.currency}
-      note={drafts.error?.message ?? `With fees, credit and tax${children.length > 0 ? ", for all accounts" : ""}`}
-    />
-  );
-  // The payer of a tree needs no plan to have a bill.
-  if (forecast === null) {
-    return billSoFar ? <dl class="stats">{billSoFar}</dl> : <p class="notice">No plan covers this account now.</p>;
-  }
+function Spend({ summary: { plan, timezone, forecast, invoiceId, isPayer } }: SummaryProps): JSX.Element {
+  if (forecast === null) return <p class="notice">No plan covers this account now.</p>;
   const { currency, periodStart, periodEnd, costSoFar, cost, description } = forecast;
+  const scope = isPayer ? ", for all accounts" : "";
   return (
     <>
       <dl class="stats">
@@ -63,11 +47,16 @@ function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryP
           label="Usage so far"
           value={amount(costSoFar, currency)}
           unit={currency}
-          note="Before fees, discounts and credit"
+          note={`Before fees, discounts and credit${scope}`}
         />
-        <Stat label="Forecast" value={amount(cost, currency)} unit={currency} note="Usage by the end of the cycle" />
-        {billSoFar}
-        <Stat label="Plan" value={plan ?? "—"} note={localPeriod(timezone, periodStart, periodEnd)} />
+        <Stat
+          label="Forecast"
+          value={amount(cost, currency)}
+          unit={currency}
+          note={`Usage by the end of the cycle${scope}`}
+        />
+        {invoiceId !== null && <Bill id={invoiceId} note={`With fees, credit and tax${scope}`} />}
+        <Stat label="Plan" value={plan ?? "By account"} note={localPeriod(timezone, periodStart, periodEnd)} />
       </dl>
       <details>
         <summary>How the forecast is made</summary>
@@ -75,4 +64,10 @@ function Spend({ summary: { id, plan, timezone, forecast, children } }: SummaryP
       </details>
     </>
   );
+}
+
+function Bill({ id, note }: { readonly id: string; readonly note: string }): JSX.Element {
+  const { data, error } = useQuery("/invoices/{id}", { path: { id } }, REFRESH_MS);
+  const value = data ? figure(data.totalWithTax) : "—";
+  return <Stat label="Bill so far" value={value} unit={data?.currency} note={error?.message ?? note} />;
 }

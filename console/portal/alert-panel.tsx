@@ -20,7 +20,7 @@ interface AlertProps extends SummaryProps {
   readonly query: Query<Standing>;
 }
 
-export function AlertPanel({ summary: { id, seller }, currency, query }: AlertProps): JSX.Element {
+export function AlertPanel({ summary: { id, seller, isPayer }, currency, query }: AlertProps): JSX.Element {
   const input: TaskInput = { name: "amount", label: `Amount, ${currency}`, type: "decimal", required: true };
   const action = useAction([input]);
   const [typed, setTyped] = useState<string>();
@@ -33,12 +33,13 @@ export function AlertPanel({ summary: { id, seller }, currency, query }: AlertPr
       query.reload();
     });
   }
-  const note = `When a cycle's usage costs this much, this page warns you and ${seller ?? "your provider"} is notified. It stops nothing.`;
+  const note = `When a cycle's usage${isPayer ? " in all accounts" : ""} costs this much, this page warns you and ${seller ?? "your provider"} is notified. It stops nothing.`;
   return (
     <Panel title="Spend alert" note={note}>
       <Loaded query={query}>
         {({ alert }) => {
-          const value = typed ?? alert?.amount ?? "";
+          // An alert in an earlier plan's currency watches nothing.
+          const value = typed ?? (alert?.currency === currency ? alert.amount : "");
           return (
             <form
               class="form"

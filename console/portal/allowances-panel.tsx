@@ -20,7 +20,7 @@ export function AllowancesPanel({ summary }: SummaryProps): JSX.Element | null {
       <Loaded query={query}>
         {() =>
           charges.map(({ charge, group, quantity: own, allowance, allowanceTaken = "0" }) => {
-            const name = `${chargeName(summary, charge)} ${pairs(group)}`.trim();
+            const name = [chargeName(summary, charge), pairs(group)].filter(Boolean).join(", ");
             const [used, included] = [decimal(allowanceTaken) + decimal(own), decimal(allowance ?? "0")];
             const write = (value: bigint): string => quantity(formatDecimal(value));
             return (

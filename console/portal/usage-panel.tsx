@@ -15,6 +15,11 @@ import { meterName, type Summary, type SummaryProps } from "./summary.js";
 
 const ROUTE = "/customers/{id}/usage/series";
 const MAX_ROWS = 10_000;
+const MEMBERS = [
+  ["sum", "All together"],
+  ["each", "Each apart"],
+  ["none", "Only this one"],
+] as const;
 
 type Span = { readonly bucket: Bucket; readonly from?: string; readonly to?: string };
 
@@ -39,12 +44,14 @@ function spansOf({ forecast, timezone }: Summary, nowMs: number): Map<string, re
 }
 
 export function UsagePanel({ summary }: SummaryProps): JSX.Element {
-  const { id, meters, timezone, forecast } = summary;
+  const { id, meters, timezone, forecast, isPayer, children } = summary;
   const [nowMs] = useState(() => (forecast ? Date.parse(forecast.asOf) : Date.now()));
   const [askedSpan, setSpan] = useViewState("span");
   const [askedMeter, setMeter] = useViewState("meter");
   const [askedSplit, setSplit] = useViewState("by");
   const [askedField, setField] = useViewState("show");
+  const [askedMembers, setMembers] = useViewState("members");
+  const [members] = (isPayer && MEMBERS.find(([name]) => name === askedMembers)) || MEMBERS[0];
   const spans = spansOf(summary, nowMs);
   const spanName = spans.has(askedSpan) ? askedSpan : ([...spans.keys()][0] as string);
   const [, span] = spans.get(spanName) as [string, Span];
@@ -52,13 +59,16 @@ export function UsagePanel({ summary }: SummaryProps): JSX.Element {
   const by = meter?.dimensions.find((name) => name === askedSplit);
   const hasCost = by === undefined || meter?.additive === true;
   const field = meter && (askedField === "quantity" || !hasCost) ? "quantity" : "cost";
-  const params = { path: { id }, query: { ...span, meter: meter?.meter, groupBy: by } };
+  const params = { path: { id }, query: { ...span, meter: meter?.meter, groupBy: by, members } };
   const query = useQuery(ROUTE, { ...params, query: { ...params.query, limit: MAX_ROWS } });
 
   const currencies = [...new Set(query.data?.series.map(({ currency }) => currency))];
   const [currency = "USD"] = currencies;
+  const accounts = new Map([summary, ...children].map((each) => [each.id, each.name]));
   function nameOf(row: UsageRow): string {
-    const name = by === undefined ? meterName(summary, row.meter) : (row.group[by] ?? `No ${by}`);
+    const account = row.customer === undefined ? [] : [accounts.get(row.customer) || row.customer];
+    const parts = [...account, ...(by === undefined ? [] : [row.group[by] ?? `No ${by}`])];
+    const name = parts.length > 0 ? parts.join(", ") : meterName(summary, row.meter);
     return field === "cost" && currencies.length > 1 ? `${name}, ${row.currency}` : name;
   }
   const adds = field === "cost" ? currencies.length === 1 : meter?.additive === true;
@@ -81,6 +91,7 @@ export function UsagePanel({ summary }: SummaryProps): JSX.Element {
           choices={[...spans].map(([name, [label]]) => [name, label])}
           onChoose={setSpan}
         />
+        {isPayer && <Choice label="Accounts" value={members} choices={MEMBERS} onChoose={setMembers} />}
         {meters.length > 1 && (
           <Choice
             label="Of"
@@ -133,6 +144,9 @@ export function UsagePanel({ summary }: SummaryProps): JSX.Element {
                 write={field === "cost" ? (value) => amount(value, currency) : quantity}
                 stacked={adds}
               />
+              {forecast && answer.series.some(({ start }) => Date.parse(start) > Date.parse(forecast.asOf)) && (
+                <p class="muted">What you hold now, such as seats, is counted up to the end of the cycle.</p>
+              )}
             </>
           );
         }}

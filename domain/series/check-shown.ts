@@ -1,10 +1,10 @@
 import type { Terms } from "../billing/index.js";
 import { excerpt } from "../events/index.js";
-import { grouped, MeterlineError } from "../values/index.js";
+import { MeterlineError } from "../values/index.js";
 
 /**
  * Refuses to divide a meter's usage by a property that its charges are grouped by neither in that usage's cycle nor in
- * the current one. An event's other properties may be the operator's own, such as what a provider charged.
+ * the current ones. An event's other properties may be the operator's own, such as what a provider charged.
  */
 export function checkShown(
   names: readonly string[],
@@ -12,16 +12,22 @@ export function checkShown(
   current: readonly Terms[],
   cycles: readonly Terms[],
 ): void {
-  for (const terms of [...current, ...cycles]) {
-    const byMeter = grouped(
-      [terms, ...current].flatMap(({ runs }) => [...runs.values()].flat()),
-      ({ meter }) => meter?.name,
-    );
-    for (const [meter, runs] of byMeter) {
-      if (meter === undefined || meter !== (wanted ?? meter)) continue;
-      const hidden = names.find((name) => !runs.some(({ groupBy }) => groupBy.includes(name)));
+  const shownNow = shownIn(current);
+  for (const shown of [shownNow, ...cycles.map((terms) => shownIn([terms]))]) {
+    for (const [meter, own] of shown) {
+      if (meter !== (wanted ?? meter)) continue;
+      const hidden = names.find((name) => !own.has(name) && !shownNow.get(meter)?.has(name));
       if (hidden === undefined) continue;
       throw new MeterlineError("forbidden", `This link does not show the property ${excerpt(hidden)} of ${meter}`);
     }
   }
+}
+
+/** By meter, the properties that invoices show. */
+function shownIn(cycles: readonly Terms[]): Map<string, Set<string>> {
+  const shown = new Map<string, Set<string>>();
+  for (const { meter, groupBy } of cycles.flatMap(({ runs }) => [...runs.values()].flat())) {
+    if (meter !== undefined) shown.set(meter.name, new Set([...(shown.get(meter.name) ?? []), ...groupBy]));
+  }
+  return shown;
 }

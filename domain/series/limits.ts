@@ -11,7 +11,7 @@ export const SERIES_LIMITS = {
 
 const REMEDIES: Readonly<Record<keyof typeof SERIES_LIMITS, string>> = {
   buckets: "Ask for a shorter time or a larger bucket",
-  cycles: "Ask for a shorter time",
+  cycles: "Ask for a shorter time, or leave a payer's members out with members=none",
   groups: "Group by fewer properties, or narrow it with where",
   rows: "Ask for a shorter time, a larger bucket or fewer groups",
   "distinct values in a bucket": "Ask for a smaller bucket",

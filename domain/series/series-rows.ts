@@ -11,11 +11,15 @@ export interface SeriesRequest extends Interval {
   readonly meter?: string;
   readonly groupBy: readonly string[];
   readonly where: Readonly<Record<string, string[]>>;
+  /** Whether each account of a tree has rows of its own. */
+  readonly byCustomer: boolean;
 }
 
 export interface SeriesRow extends Interval {
   /** Orders the rows of one bucket. */
   readonly key: string;
+  /** Only in a series by customer. */
+  readonly customer: string | undefined;
   readonly meter: string;
   readonly currency: string;
   readonly group: Group;
@@ -26,19 +30,26 @@ export interface SeriesRow extends Interval {
 
 const KEY_CHARS = 200;
 
-/** A series as it is added up, in order of time. */
+/** A series as it is added up: an account at a time, and each in order of time. */
 export class SeriesRows {
   readonly #rows = new Map<string, SeriesRow>();
   readonly #groups = new Map<string, { readonly group: Group; readonly key: string }>();
   readonly #filter: Filter;
   /** Of the bucket that the events have reached. */
   readonly #open = { fromUs: Number.NaN, measures: new Map<SeriesRow, BucketMeasure>(), values: new Set<string>() };
+  #customer = "";
   /** The properties that it is grouped or filtered by. */
   readonly dimensions: readonly string[];
 
   constructor(readonly request: SeriesRequest) {
     this.#filter = compileFilter(request.where);
     this.dimensions = [...request.groupBy, ...Object.keys(request.where)];
+  }
+
+  /** The usage that follows is this customer's. Its peaks and distinct values are its own, as on the invoice. */
+  turnTo(customer: string): void {
+    if (customer !== this.#customer) this.#closeBucket();
+    this.#customer = customer;
   }
 
   /** The row for usage of this time and these properties, unless the request leaves that out. */
@@ -51,10 +62,11 @@ export class SeriesRows {
     if (!holds(this.request, timeUs) || !this.#filter(read)) return undefined;
     const { fromUs, toUs } = this.request.buckets.at(timeUs);
     const { group, key: groupKey } = this.#groupOf(read);
-    const key = `${meter.name}\0${currency}\0${groupKey}`;
+    const customer = this.request.byCustomer ? this.#customer : undefined;
+    const key = `${meter.name}\0${currency}\0${groupKey}${customer === undefined ? "" : `\0${customer}`}`;
     let row = this.#rows.get(`${fromUs} ${key}`);
     if (row === undefined) {
-      row = { fromUs, toUs, key, meter: meter.name, currency, group, quantity: 0n, cost: 0n };
+      row = { fromUs, toUs, key, customer, meter: meter.name, currency, group, quantity: 0n, cost: 0n };
       checkLimit("rows", this.#rows.set(`${fromUs} ${key}`, row).size);
     }
     if (!meter.additive && this.dimensions.length > 0) row.cost = null;

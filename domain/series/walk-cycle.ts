@@ -51,6 +51,7 @@ export async function walkCycle(
 ): Promise<void> {
   const walk = new CycleWalk(rows, period, terms);
   if (walk.runs.size === 0) return;
+  rows.turnTo(period.account.customer);
   const meters = [...walk.runs].map(({ meter }) => meter as Meter);
   const types = new Set(meters.map(({ spec }) => spec.event));
   const hasGauge = meters.some(({ sharing }) => sharing === "held");

@@ -34,7 +34,7 @@ export const PORTAL_ROUTES: Readonly<Record<string, PortalRoute>> = {
   "GET /customers/:id/usage": { subject: "customer", query: [...PAGED, "at", "from", "to"] },
   "GET /customers/:id/usage/series": {
     subject: "customer",
-    query: [...PAGED, "meter", "from", "to", "bucket", "groupBy", "where", "format"],
+    query: [...PAGED, "meter", "from", "to", "bucket", "groupBy", "where", "members", "format"],
   },
   "GET /customers/:id/wallet": { subject: "customer", query: ["currency"] },
   "GET /customers/:id/wallet/transactions": { subject: "customer", query: [...PAGED, "currency", "order"] },

@@ -21,15 +21,17 @@ export class SpendWatch {
     const cycles = await watchedCycles(db, this.#after, nowUs, CYCLES_PER_STEP);
     this.#after = cycles[CYCLES_PER_STEP - 1] ?? FIRST;
     if (cycles.length === 0) return false;
+    const periods = cycles.flatMap((cycle) => [cycle, ...cycle.members]);
     const wanted = {
-      customers: [...new Set(cycles.map(({ customer }) => customer))],
-      periodIds: cycles.map(({ id }) => id),
+      customers: [...new Set(periods.map(({ customer }) => customer))],
+      periodIds: [...new Set(periods.map(({ id }) => id))],
     };
     const metered = (await historyIn(db).totals.of(wanted)).filter(({ scope }) => scope.meter !== null);
     const totals = grouped(metered, ({ scope }) => scope.periodId);
     const crossings = new Crossings([], []);
-    for (const { customer, currency, amount, ...period } of cycles) {
-      const value = formatDecimal(sumOf(totals.get(period.id) ?? [], ({ cost }) => cost));
+    for (const { customer, currency, amount, members, ...period } of cycles) {
+      const lines = [period, ...members].flatMap(({ id }) => totals.get(id) ?? []);
+      const value = formatDecimal(sumOf(lines, ({ cost }) => cost));
       const reading: AlertReading = { alert: SPEND_ALERT, on: "spend", customer, currency, period, value, atUs: nowUs };
       crossings.take(reading, { id: SPEND_ALERT, on: "spend", thresholds: [decimal(amount)] });
     }

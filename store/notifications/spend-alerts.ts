@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { DAY_US, type Decimal, decimal, formatDecimal, HOUR_US, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { IS_OPEN_SECTION } from "../contracts/index.js";
 import type { Needs } from "../needs.js";
 
 /** Its `alert` in a webhook. */
@@ -18,6 +19,8 @@ export interface WatchedCycle extends SpendAlert {
   readonly id: string;
   readonly startUs: number;
   readonly endUs: number;
+  /** The members' cycles that its invoice will have. */
+  readonly members: readonly { readonly customer: string; readonly id: string }[];
 }
 
 /** Each change is kept for ever, and whoever holds a link can make one. */
@@ -75,7 +78,15 @@ export async function watchedCycles(
       join.onRef("p.customer", "=", "a.customer").onRef("p.currency", "=", "a.currency"),
     )
     .select(["a.customer", "amount", "a.currency", "p.id", "start_at as startUs", "end_at as endUs"])
-    .where(sql<boolean>`book = 0 and not retired and end_at > greatest(a.created_at, ${instant(nowUs - DAY_US)})`)
+    .select(
+      sql<WatchedCycle["members"]>`(
+        select coalesce(json_agg(json_build_object('customer', m.customer, 'id', m.id)), '[]') from periods m
+        where m.payer = p.customer and m.currency = p.currency and m.end_at > p.start_at and m.end_at <= p.end_at
+          and ${sql.raw(IS_OPEN_SECTION)})`.as("members"),
+    )
+    // A payer with no plan has periods with no terms.
+    .where(sql<boolean>`(not retired or (kind = 'cycle' and owes))`)
+    .where(sql<boolean>`book = 0 and end_at > greatest(a.created_at, ${instant(nowUs - DAY_US)})`)
     .where("a.customer", ">=", after.customer)
     .where(sql<boolean>`(a.customer, start_at) > (${after.customer}, ${instant(after.startUs)})`)
     .where(

@@ -4,6 +4,7 @@ import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { grouped } from "../../domain/values/index.js";
 import { builder } from "../../infra/db/builder.js";
 import { getCustomer } from "../accounts/index.js";
+import { isPayer } from "../contracts/index.js";
 import type { Needs } from "../needs.js";
 import { type Forecast, forecastView, loadCurrentCycle, timezoneAt } from "../series/index.js";
 
@@ -19,6 +20,8 @@ export interface Summary extends Named {
   readonly plan: string | null;
   readonly meters: readonly MeterSummary[];
   readonly forecast: Forecast | null;
+  readonly invoiceId: string | null;
+  readonly isPayer: boolean;
   readonly children: readonly Named[];
 }
 
@@ -42,7 +45,7 @@ export function readSummary(
     async (tx) => {
       const history = await catalogs.load(tx);
       const { account, cycle } = await loadCurrentCycle(tx, history, customer, nowUs);
-      const plan = cycle && termsOf(history, cycle).at(nowUs).plan;
+      const plan = cycle?.own && termsOf(history, cycle.own).at(nowUs).plan;
       const children = builder(tx)
         .selectFrom("accounts")
         .select(["customer as id", sql<string | null>`profile->>'name'`.as("name")])
@@ -53,8 +56,10 @@ export function readSummary(
         seller: history.inEffect(nowUs)?.catalog.spec.seller?.name ?? null,
         timezone: timezoneAt(account, history, nowUs),
         plan: plan ? (plan.spec.displayName ?? plan.name) : null,
-        meters: cycle ? metersOf(history, cycle, dimensions) : [],
+        meters: metersOf(history, cycle?.periods ?? [], dimensions),
         forecast: cycle ? forecastView(history, cycle, nowUs) : null,
+        invoiceId: cycle?.invoiceId ?? null,
+        isPayer: await isPayer(tx, customer),
         children: await children.orderBy("customer").limit(MAX_CHILDREN).execute(),
       };
     },
@@ -62,16 +67,19 @@ export function readSummary(
   );
 }
 
-function metersOf(catalogs: CatalogHistory, cycle: Period, more: readonly string[]): MeterSummary[] {
-  const charges = termsOf(catalogs, cycle).spans.flatMap(({ plan }) => [...plan.chargesByMeter.values()].flat());
+function metersOf(catalogs: CatalogHistory, cycles: readonly Period[], more: readonly string[]): MeterSummary[] {
+  const plans = new Set(cycles.flatMap((cycle) => termsOf(catalogs, cycle).spans.map(({ plan }) => plan)));
+  const charges = [...plans].flatMap((plan) => [...plan.chargesByMeter.values()].flat());
   return [...grouped(charges, ({ meter }) => meter?.name ?? "")].map(([meter, own]) => {
     const isGauge = own.some((charge) => charge.meter?.sharing === "held");
     const names = new Map(own.map(({ name, spec }) => [name, spec.displayName ?? null]));
+    const billed = [...new Set(own.flatMap(({ groupBy }) => groupBy))];
+    const dividesAll = (name: string): boolean => own.every(({ groupBy }) => groupBy.includes(name));
     return {
       meter,
       additive: own.every((charge) => charge.meter?.additive),
       charges: [...names].map(([charge, displayName]) => ({ charge, displayName })),
-      dimensions: [...new Set([...own.flatMap(({ groupBy }) => groupBy), ...(isGauge ? [] : more)])],
+      dimensions: isGauge ? billed.filter(dividesAll) : [...new Set([...billed, ...more])],
     };
   });
 }

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { z } from "zod";
 import { type Period, termsOf } from "../../domain/accounts/index.js";
 import type { EventPass, Terms } from "../../domain/billing/index.js";
@@ -17,14 +16,13 @@ import {
   walkCycle,
 } from "../../domain/series/index.js";
 import { DAY_US, type Interval, LATEST_US, MeterlineError } from "../../domain/values/index.js";
-import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { type Page, type PageRequest, pageOf, readCursor } from "../../infra/db/page.js";
-import { LIVE_BOOK, loadAccounts } from "../accounts/index.js";
 import { openingOf } from "../gauges/index.js";
 import { historyIn } from "../history/index.js";
 import type { Needs } from "../needs.js";
 import { type Forecast, forecastView, loadCurrentCycle, timezoneAt } from "./current-cycle.js";
+import { loadCyclesIn } from "./load-cycles.js";
 
 export interface SeriesQuery extends PageRequest {
   readonly meter?: string;
@@ -33,6 +31,8 @@ export interface SeriesQuery extends PageRequest {
   readonly bucket: BucketUnit;
   readonly groupBy?: readonly string[];
   readonly where?: Readonly<Record<string, string[]>>;
+  /** What becomes of the cycles that a payer pays for. By default they are added to its own. */
+  readonly members?: "sum" | "each" | "none";
 }
 
 export interface SeriesReader {
@@ -62,13 +62,14 @@ export function readSeries(
   query: SeriesQuery,
   { dimensions, hasLeft }: SeriesReader,
 ): Promise<UsageSeries> {
-  const { meter, from, to, groupBy = [], where = {}, limit } = query;
+  const { meter, from, to, groupBy = [], where = {}, members, limit } = query;
+  const [withMembers, byCustomer] = [members !== "none", members === "each"];
   const [afterUs = -Infinity, afterKey = ""] = readCursor(query.cursor, cursorSchema) ?? [];
   const nowUs = runtime.clock.nowUs();
   return runtime.db.transaction(
     async (tx) => {
       const catalogs = await runtime.catalogs.load(tx);
-      const { account, cycle } = await loadCurrentCycle(tx, catalogs, customer, nowUs);
+      const { account, cycle } = await loadCurrentCycle(tx, catalogs, customer, nowUs, withMembers);
       // A link is not told which meters the catalog has.
       if (meter !== undefined && !dimensions && !catalogs.versions.some(({ catalog }) => catalog.meters.has(meter))) {
         throw new MeterlineError("invalidRequest", `meter: there is no meter ${excerpt(meter)}`);
@@ -86,15 +87,16 @@ export function readSeries(
       const buckets = new Buckets(timezone, query.bucket);
       checkLimit("buckets", buckets.countIn({ fromUs, toUs }));
 
-      const rows = new SeriesRows({ fromUs: Math.max(fromUs, afterUs), toUs, buckets, meter, groupBy, where });
-      const periods = await loadCycles(tx, customer, rows.request);
+      const span = { fromUs: Math.max(fromUs, afterUs), toUs };
+      const rows = new SeriesRows({ ...span, buckets, meter, groupBy, where, byCustomer });
+      const periods = await loadCyclesIn(tx, customer, span, withMembers);
       const unnamed = rows.dimensions.filter((name) => dimensions && !dimensions.includes(name));
       if (unnamed.length > 0) {
         const termsIn = (period: Period): Terms => termsOf(catalogs, period);
-        checkShown(unnamed, meter, cycle ? [termsIn(cycle)] : [], periods.map(termsIn));
+        checkShown(unnamed, meter, cycle?.periods.map(termsIn) ?? [], periods.map(termsIn));
       }
       for (const period of periods) {
-        if (rows.countWithin({ fromUs: afterUs + 1, toUs: period.startUs }) > limit) break;
+        if (rows.countWithin({ fromUs: afterUs + 1, toUs: period.startUs }) > limit) continue;
         await addCycle(tx, catalogs, rows, period, hasLeft);
       }
       const later = rows.finish().filter((row) => row.fromUs > afterUs || row.key > afterKey);
@@ -109,23 +111,6 @@ export function readSeries(
     },
     { snapshot: true },
   );
-}
-
-/** Those that overlap the span, in order. */
-async function loadCycles(tx: Sql, customer: string, { fromUs, toUs }: Interval): Promise<Period[]> {
-  const { count, endUs } = await builder(tx)
-    .selectFrom("periods")
-    .select([sql<number>`count(*)`.as("count"), sql<number | null>`max(end_at)`.as("endUs")])
-    .where(sql<boolean>`book = 0 and not retired`)
-    .where("customer", "=", customer)
-    .where("end_at", ">", instant(fromUs))
-    .where("start_at", "<", instant(toUs))
-    .executeTakeFirstOrThrow();
-  checkLimit("cycles", count);
-  if (endUs === null) return [];
-  const accounts = await loadAccounts(tx, new Map([[customer, fromUs]]), LIVE_BOOK, new Map([[customer, endUs]]));
-  const periods = accounts.get(customer)?.periods ?? [];
-  return periods.filter(({ retired, startUs }) => !retired && startUs < toUs).sort((a, b) => a.startUs - b.startUs);
 }
 
 function addCycle(

@@ -103,6 +103,9 @@ function suite() {
     await expectText(panel("Credit"), /40.00 USD is left/);
     await expectText(panel("Commitments"), /Used\s+105.00 USD\s+Left to use\s+895.00 USD/);
 
+    await panel("Commitments").getByText("Show as a table").click();
+    await expectText(rows("Commitment used and left in each cycle").first(), /895.00\s+105.00/);
+
     await choose("Of", "tokens");
     await choose("Split by", "model");
     await choose("Show", "quantity");
@@ -159,8 +162,26 @@ function suite() {
     await own.api.post("/customers/branch/subscriptions", { plan: "metered", start: day(0) });
     const time = new Date().toISOString();
     await own.meterline.send([{ id: "1", customer: "branch", type: "call", time, quantity: 1200 }]);
+    await expect.poll(async () => (await own.api.get("/customers/holding/summary")).body.invoiceId).not.toBeNull();
     await own.page.goto((await linkFor("holding")).url);
     await expectText(stat("Bill so far"), /^12.00 USD/);
+    await expectText(stat("Usage so far"), /^12.00 USD/);
+    await choose("Accounts", "each");
+    await panel("Usage").getByText("Show as a table").click();
+    await panel("Usage").getByRole("columnheader", { name: "branch" }).waitFor();
+    await choose("Accounts", "none");
+    await expectText(panel("Usage"), /There is no usage in this time/);
+  });
+
+  it("shows the bill so far, however many invoices are drafted ahead", async () => {
+    await own.api.post("/customers/ramp/subscriptions", { plan: "pro", start: day(-1) });
+    for (let week = 1; week <= 6; week++) {
+      const term = { start: day(7 * week - 1), end: day(7 * week + 6) };
+      const made = await own.api.post("/customers/ramp/commitments", { id: `w${week}`, type: "prepaid", amount: "9", ...term });
+      expect(made.status).toBe(201);
+    }
+    await own.page.goto((await linkFor("ramp")).url);
+    await expectText(stat("Bill so far"), /^70.00 USD/);
   });
 
   it("says when it waits, fails, has no plan or has no link", async () => {

@@ -1,5 +1,6 @@
 import { beforeAll, expect, it, vi } from "vitest";
 import { SpendWatch } from "../../services/invoicer/spend-watch.js";
+import { openHosts } from "../../store/contracts/index.js";
 import { suiteApi } from "../api/api-fixtures.js";
 import { describeOnStack } from "../support/stack.js";
 
@@ -202,6 +203,32 @@ describeOnStack("a portal link's token", () => {
     expect((await set("-1")).status).toBe(400);
     for (let amount = 101; amount < 120; amount++) expect((await set(amount)).status).toBe(200);
     expect((await set(120)).body).toMatchObject({ status: 429, detail: expect.stringContaining("20 times") });
+  });
+
+  it("counts what a payer pays for toward its alert, with or without a plan, and shows no more of it", async () => {
+    for (const payer of ["planless", "planned"]) {
+      await api.put(`/customers/${payer}`, {});
+      if (payer === "planned") await api.post("/customers/planned/subscriptions", { plan: "pro", start: "2026-02-01" });
+      const member = `${payer}-member`;
+      await api.put(`/customers/${member}`, { parent: payer });
+      await api.post(`/customers/${member}/subscriptions`, { plan: "batch", start: "2026-01-01" });
+      const jobs = ["01-05", "02-05", "02-06"].map((id) => ({ id, time: `2026-${id}T00:00:00Z` }));
+      await api.send(jobs.map((job) => ({ ...job, customer: member, type: "job", properties: { model: "secret" } })));
+      const link = await linkFor(payer);
+      const set = await api.put(`/customers/${payer}/spend-alert`, { amount: "2" }, { key: link.token });
+      expect(set.status).toBe(200);
+      await openHosts(api.runtime, payer);
+      await new SpendWatch(api.runtime).step();
+      const sent = (await api.get("/webhooks/deliveries?limit=1000")).body.data.map(({ payload }) => payload.data);
+      expect(sent.filter(({ alert, customer }) => alert && customer === payer)).toMatchObject([{ value: "2" }]);
+
+      const { body } = await api.get(`/customers/${payer}/summary`, { key: link.token });
+      expect(body).toMatchObject({ isPayer: true, forecast: { costSoFar: "2" } });
+      expect((await api.get(`/invoices/${body.invoiceId}`, { key: link.token })).body.total).toBe("2.00");
+      expect((await api.get(`/customers/${member}/summary`)).body).toMatchObject({ isPayer: false, invoiceId: null });
+      const series = `/customers/${payer}/usage/series?members=each&meter=jobs&groupBy=`;
+      expect([await statusOf(`${series}queue`, link), await statusOf(`${series}model`, link)]).toEqual([200, 403]);
+    }
   });
 
   it("shows a wallet's balance day by day", async () => {

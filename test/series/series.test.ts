@@ -125,6 +125,45 @@ describeOnStack("the usage series", () => {
     ]);
   });
 
+  it("gives a payer the cycles that it pays for, each account measured apart", async () => {
+    await api.put("/customers/holding", {});
+    await api.put("/customers/east", { parent: "holding" });
+    await api.put("/customers/west", { parent: "east" });
+    const usage = (peak) => [
+      ["load", "06-02T00:00", peak],
+      ["login", "06-02T00:00", 1, { user: "same" }],
+    ];
+    await open("east", { plan: "levels" }, usage(5));
+    await open("west", { plan: "levels" }, usage(7));
+    expect(await rows("holding", "meter=peak")).toEqual(["06-02T00:00 12 24"]);
+    expect(await rows("holding", "meter=users")).toEqual(["06-02T00:00 2 6"]);
+    expect(await rows("east", "meter=peak")).toEqual(["06-02T00:00 5 10"]);
+    expect((await get("holding", "members=none")).body).toMatchObject({ series: [], forecast: null });
+    expect((await get("holding", "")).body.forecast).toMatchObject({
+      periodEnd: "2026-07-01T00:00:00Z",
+      costSoFar: "42",
+      meters: [{ meter: "peak", quantity: "12" }, { meter: "peaks", quantity: "36" }, { meter: "users" }],
+    });
+
+    await open("holding", { plan: "twice" }, [["call", "06-01T00:00", 1]]);
+    // It has usage in this cycle, so the payer still pays for that.
+    await api.put("/customers/west", { parent: null });
+    const { series, forecast } = (await get("holding", "members=each")).body;
+    const costs = series.map(({ customer, cost }) => `${customer} ${cost}`);
+    expect(costs).toEqual(["holding 3", "east 10", "west 14", "east 5", "west 7", "east 3", "west 3"]);
+    expect([forecast.costSoFar, (await api.invoices("holding"))[0].total]).toEqual(["45", "45.00"]);
+
+    const paged = [];
+    for (let cursor = ""; cursor !== null; ) {
+      const { body } = await get("holding", `members=each&limit=2${cursor}`);
+      paged.push(...body.series);
+      cursor = body.next && `&cursor=${body.next}`;
+    }
+    expect(paged).toEqual(series);
+    const csv = (await get("holding", "members=each&format=csv")).body;
+    expect(csv).toMatch(/^start,localStart,customer,meter,.*\s+.*,holding,units,1,3,USD/);
+  });
+
   it("reads no further event once its caller has left", async () => {
     const calls = Array.from({ length: 5 }, () => ["call", "06-05T00:00", 1]);
     await open("hasty", { plan: "twice" }, calls);

@@ -24,6 +24,8 @@ const summarySchema = named
     plan: z.string().nullable().describe("Its `displayName`, or else its name"),
     meters: z.array(meterSchema).readonly().describe("Those that the current cycle bills"),
     forecast: forecastSchema.nullable(),
+    invoiceId: z.string().nullable().describe("The current cycle's, if it has one of its own"),
+    isPayer: z.boolean().describe("Whether it has had members. `meters` and `forecast` cover theirs too"),
     children: z.array(named).readonly().describe("The first 1,000"),
   })
   .meta({ id: "CustomerSummary" });

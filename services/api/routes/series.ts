@@ -31,6 +31,10 @@ const seriesQuery = pageQuery.extend({
     .optional()
     .describe("Event properties, with commas between"),
   where: whereQuery.optional(),
+  members: z
+    .enum(["sum", "each", "none"])
+    .default("sum")
+    .describe("For a tree's payer: its members' usage is added to its own, has rows for each `customer`, or is left out"),
   limit: z.coerce.number().int().min(1).max(10_000).default(1000),
   format: z
     .enum(["json", "csv"])
@@ -41,6 +45,7 @@ const seriesQuery = pageQuery.extend({
 const rowSchema = z.object({
   start: instantText,
   end: instantText,
+  customer: z.string().optional().describe("With `members=each`"),
   meter: z.string(),
   group: z.record(z.string(), z.string().nullable()),
   quantity: decimalText,
@@ -100,16 +105,18 @@ export function addSeriesRoutes(app: App, runtime: Needs<"catalogs" | "clock" | 
       if (query.cursor !== undefined) throw new MeterlineError("invalidRequest", "cursor cannot go with format=csv");
       const whole = await readSeries(runtime, params.id, { ...query, limit: SERIES_LIMITS.rows }, reader);
       const groups = (query.groupBy ?? []).map((name) => `group.${name}`);
-      const columns = ["start", "localStart", "meter", ...groups, "quantity", "cost", "currency"];
+      const customer = query.members === "each" ? ["customer"] : [];
+      const columns = ["start", "localStart", ...customer, "meter", ...groups, "quantity", "cost", "currency"];
       reply.type(CSV).header("content-disposition", 'attachment; filename="usage.csv"');
       return reply.send((await csvStream(csvRows(whole), columns, ["quantity", "cost"])) as never);
     },
   );
 }
 
-function rowOf({ fromUs, toUs, meter, group, quantity, cost, currency }: SeriesRow): z.output<typeof rowSchema> {
+function rowOf(row: SeriesRow): z.output<typeof rowSchema> {
+  const { fromUs, toUs, customer, meter, group, quantity, cost, currency } = row;
   const amounts = { quantity: formatDecimal(quantity), cost: cost === null ? null : formatDecimal(cost) };
-  return { start: formatInstant(fromUs), end: formatInstant(toUs), meter, group, ...amounts, currency };
+  return { start: formatInstant(fromUs), end: formatInstant(toUs), customer, meter, group, ...amounts, currency };
 }
 
 /** A bucket at a time. */
