@@ -11,6 +11,8 @@ import { localFormat, localPeriod } from "./local-times.js";
 import { REFRESH_MS, type SummaryProps } from "./summary.js";
 
 const LEAST_DAYS = 7;
+/** A draft settles credit over its whole cycle, while the wallet is drawn only as events arrive. */
+const NEW_CREDIT = " New credit can also pay for this cycle's earlier usage, so less may be left once it is invoiced.";
 
 // Many customers have neither, so each panel shows only once it has something to say.
 
@@ -19,8 +21,12 @@ export function CreditPanel({ summary }: SummaryProps): JSX.Element | null {
   const { balance = "0", currency, grants = [] } = query.data ?? {};
   if (!query.error && grants.length === 0) return null;
   const date = localFormat(summary.timezone, "date");
+  const cycleStartMs = summary.forecast ? Date.parse(summary.forecast.periodStart) : Infinity;
+  const hasNewCredit = grants.some(
+    ({ id, status, createdAt }) => !id.startsWith("plan:") && status === "active" && Date.parse(createdAt) > cycleStartMs,
+  );
   return (
-    <Panel title="Credit" note={currency && `${money(balance, currency)} is left.`}>
+    <Panel title="Credit" note={currency && `${money(balance, currency)} is left.${hasNewCredit ? NEW_CREDIT : ""}`}>
       <Loaded query={query}>
         {() => (
           <>

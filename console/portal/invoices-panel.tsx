@@ -8,6 +8,13 @@ import { Panel } from "../ui/panel.js";
 import { localFormat, localPeriod } from "./local-times.js";
 import type { SummaryProps } from "./summary.js";
 
+/** These tell apart the invoices of one period. */
+const KINDS: Partial<Record<Invoice["kind"], string>> = {
+  advance: ", in advance",
+  threshold: ", usage so far",
+  oneOff: ", one-off",
+};
+
 function titleOf({ creditNote, number }: Invoice): string {
   return `${creditNote ? "Credit note" : "Invoice"} ${number}`;
 }
@@ -24,7 +31,7 @@ export function InvoicesPanel({ summary: { id, timezone } }: SummaryProps): JSX.
         keyOf={(invoice) => invoice.id}
         empty="No invoice has been issued to this account."
         columns={[
-          { head: "Invoice", cell: titleOf },
+          { head: "Invoice", kind: "text", cell: (invoice) => `${titleOf(invoice)}${KINDS[invoice.kind] ?? ""}` },
           { head: "For", cell: (invoice) => localPeriod(zoneOf(invoice), invoice.periodStart, invoice.periodEnd) },
           { head: "Due", cell: (invoice) => invoice.dueAt && localFormat(zoneOf(invoice), "date")(invoice.dueAt) },
           { head: "Status", cell: ({ creditNote, paymentStatus }) => !creditNote && <Badge status={paymentStatus} /> },

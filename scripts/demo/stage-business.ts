@@ -68,8 +68,8 @@ async function signCustomers(client: DemoClient): Promise<void> {
   });
   await subscribe("elm-studio", "business");
   await subscribe("fjord-group", "business");
-  for (const member of ["fjord-labs", "fjord-retail"]) {
-    await client.call("PUT", `/customers/${member}`, { parent: "fjord-group" });
+  for (const member of ["fjord-labs", "fjord-retail"] as const) {
+    await client.call("PUT", `/customers/${member}`, { name: NAMES[member], parent: "fjord-group" });
     await subscribe(member, "pay_as_you_go");
   }
 }

@@ -100,7 +100,7 @@ function suite() {
     await expectText(stat("Usage so far"), /^60.00 USD/);
     await expectText(stat("Forecast"), /^(8[4-9]|9\d|10[0-5])\.\d\d USD/);
     await expectText(panel("Included in your plan"), /Requests 8 of 20 used, 12 left/);
-    await expectText(panel("Credit"), /40.00 USD is left/);
+    await expectText(panel("Credit"), /40.00 USD is left. New credit can also pay/);
     await expectText(panel("Commitments"), /Used\s+105.00 USD\s+Left to use\s+895.00 USD/);
 
     await panel("Commitments").getByText("Show as a table").click();
@@ -177,11 +177,22 @@ function suite() {
     await own.api.post("/customers/ramp/subscriptions", { plan: "pro", start: day(-1) });
     for (let week = 1; week <= 6; week++) {
       const term = { start: day(7 * week - 1), end: day(7 * week + 6) };
-      const made = await own.api.post("/customers/ramp/commitments", { id: `w${week}`, type: "prepaid", amount: "9", ...term });
+      const made = await own.api.post("/customers/ramp/commitments", {
+        id: `w${week}`,
+        type: "prepaid",
+        amount: "9",
+        ...term,
+      });
       expect(made.status).toBe(201);
     }
     await own.page.goto((await linkFor("ramp")).url);
     await expectText(stat("Bill so far"), /^70.00 USD/);
+
+    const { data } = (await own.api.get("/invoices?customer=ramp")).body;
+    const [first] = data.filter(({ kind }) => kind === "advance");
+    expect((await own.api.post(`/invoices/${first.id}/finalize`)).status).toBe(200);
+    await own.page.reload();
+    await expectText(rows("Invoices"), /Invoice \d+, in advance/);
   });
 
   it("says when it waits, fails, has no plan or has no link", async () => {

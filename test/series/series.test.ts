@@ -142,7 +142,7 @@ describeOnStack("the usage series", () => {
     expect((await get("holding", "")).body.forecast).toMatchObject({
       periodEnd: "2026-07-01T00:00:00Z",
       costSoFar: "42",
-      meters: [{ meter: "peak", quantity: "12" }, { meter: "peaks", quantity: "36" }, { meter: "users" }],
+      meters: [{ meter: "peak", quantity: "12" }, { meter: "peaks", quantitySoFar: "12" }, { meter: "users" }],
     });
 
     await open("holding", { plan: "twice" }, [["call", "06-01T00:00", 1]]);
