@@ -7,7 +7,7 @@ import { createEnforcer, logBackend } from "../../sdk/enforcement/index.js";
 import { uniqueEnv } from "../support/stack.js";
 import { charges, everyTerm, HUGE, meters, sampleEvents } from "./every-term.js";
 
-export type Database = Pick<EventLogOptions, "db" | "dialect" | "clock">;
+export type Database = Pick<EventLogOptions, "db" | "dialect" | "clickhouse" | "clock">;
 
 export const MARCH = ["2024-03-01T00:00:00Z", "2024-04-01T00:00:00Z"] as const;
 export const use = (id, quantity, more = {}) => ({

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import Sqlite from "better-sqlite3";
+import { build } from "esbuild";
 import { Kysely, SqliteDialect } from "kysely";
 import { expect, it } from "vitest";
 import { createEventLog } from "../../sdk/enforcement/event-log/create-event-log.js";
+import { logBackend } from "../../sdk/enforcement/index.js";
 import { MARCH, openLog, use } from "./event-log-contract.js";
 
 const catalog = {
@@ -67,8 +69,31 @@ it("refuses options under which it could lose or miss events", async () => {
     expect(() => createEventLog({ catalog, ...options })).toThrow(expect.objectContaining({ code: "invalidOption" }));
   refused({ db: undefined });
   refused({ db });
+  for (const clickhouse of [undefined, "", "no-scheme:8123", {}, db]) refused({ clickhouse });
+  const clickhouse = { query() {}, insert() {}, command() {} };
+  refused({ clickhouse, db: undefined });
+  refused({ clickhouse, tablePrefix: "my`table" });
   refused({ db, dialect: "sqlite", tablePrefix: "my table" });
   await db.transaction().execute(async (tx) => refused({ db: tx, dialect: "sqlite" }));
+});
+
+it("refuses to hold limits on ClickHouse alone, and says what to add", () => {
+  const log = createEventLog({ catalog: {}, clickhouse: { query() {}, insert() {}, command() {} } });
+  const message = expect.stringMatching(/hard limit.*db and dialect/);
+  expect(() => logBackend(log)).toThrow(expect.objectContaining({ code: "invalidOption", message }));
+});
+
+it("loads ClickHouse's client only once a log on a URL is used", async () => {
+  const { metafile } = await build({
+    entryPoints: ["sdk/enforcement/index.ts"],
+    packages: "external",
+    platform: "node",
+    bundle: true,
+    write: false,
+    metafile: true,
+  });
+  const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
+  expect(imports.filter(({ path }) => path.includes("clickhouse"))).toMatchObject([{ kind: "dynamic-import" }]);
 });
 
 it("counts an event whose append stopped between its two writes", async () => {

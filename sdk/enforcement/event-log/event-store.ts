@@ -29,6 +29,8 @@ export interface SeriesRow {
   readonly series: string;
   readonly timeUs: number;
   readonly position: number;
+  /** Its event's. */
+  readonly identity: string;
   /** The group as JSON. Null where the meter's filter leaves the event out. */
   readonly group: string | null;
   readonly value: Decimal;
@@ -75,6 +77,12 @@ export interface StoredLeases {
 
 /** Where an event log keeps its rows. Each call stands alone: none needs a transaction with another. */
 export interface EventStore {
+  /** Undefined where it cannot keep leases, and so cannot hold a limit. */
+  readonly leaseStore: LeaseStore | undefined;
+  /** How many calls of `claim` may overlap and still be stored in their order. By default one. */
+  readonly appendsAtOnce?: number;
+  /** For a store whose reads each cost much, however short. */
+  readonly eventsPerRead?: number;
   createTables(): Promise<void>;
   /** Stores the event unless its identity is taken. */
   claim(event: NewEvent): Promise<Claimed>;
@@ -92,6 +100,10 @@ export interface EventStore {
   catalogs(after: number): Promise<StoredCatalog[]>;
   /** Does nothing where the version is taken. */
   addCatalog(catalog: StoredCatalog): Promise<void>;
+}
+
+export interface LeaseStore {
+  createLeaseTable(): Promise<void>;
   leases(customerKey: string): Promise<StoredLeases | undefined>;
   /** Stores them only if those that it has are of the version before, or are missing for version 1. */
   replaceLeases(customerKey: string, next: StoredLeases, timeUs: number): Promise<boolean>;

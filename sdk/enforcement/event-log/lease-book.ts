@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { takenFromLeases } from "../../../domain/accounts/index.js";
 import { type Lease, type LeaseAnswer, RECALL_MS, WRITE_OFF_MS } from "../../../domain/enforcement/index.js";
-import type { UsageEvent } from "../../../domain/events/index.js";
+import { identityKey, type UsageEvent } from "../../../domain/events/index.js";
 import type { Meter } from "../../../domain/metering/index.js";
 import { decimal, digest, formatDecimal, LATEST_US, sumOf } from "../../../domain/values/index.js";
-import type { EventStore, SeriesRow } from "./event-store.js";
+import type { EventStore, LeaseStore, SeriesRow } from "./event-store.js";
 
 export interface Kept {
   readonly lease: Lease;
@@ -39,12 +39,13 @@ const MAX_PAUSE_MS = 50;
 export class LeaseBook {
   constructor(
     private readonly store: EventStore,
+    private readonly leaseStore: LeaseStore,
     private readonly clock: { nowUs(): number },
   ) {}
 
   /** By id. Read the log's totals after these, so that a unit which moves meanwhile is seen at least once. */
   async read(customer: string): Promise<{ readonly version: number; readonly kept: Map<string, Kept> }> {
-    const { version, json } = (await this.store.leases(digest(customer))) ?? { version: 0, json: "[]" };
+    const { version, json } = (await this.leaseStore.leases(digest(customer))) ?? { version: 0, json: "[]" };
     const silentUs = this.clock.nowUs() - WRITE_OFF_MS * 1000;
     const kept = new Map<string, Kept>();
     for (const { sequence, answer, touchedUs, recalledAtMs, ...fields } of JSON.parse(json) as StoredKept[]) {
@@ -77,7 +78,7 @@ export class LeaseBook {
       const touchedUs = this.clock.nowUs();
       for (const { id } of recalled) kept.set(id, { ...(kept.get(id) as Kept), recalledAtMs: Date.now() });
       const json = JSON.stringify([...kept.set(changed.lease.id, { ...changed, touchedUs }).values()].map(storedOf));
-      if (await this.store.replaceLeases(digest(customer), { version: version + 1, json }, touchedUs)) {
+      if (await this.leaseStore.replaceLeases(digest(customer), { version: version + 1, json }, touchedUs)) {
         for (const lease of recalled) await this.#notify(lease);
         return result;
       }
@@ -95,12 +96,12 @@ export class LeaseBook {
     for (let tries = 1; tries <= MAX_TRIES; tries++) {
       const { version, notices } = await this.#notices(owner);
       const next = { version: version + 1, json: JSON.stringify({ ...notices, [id]: Date.now() }) };
-      if (await this.store.replaceLeases(digest("recalls", owner), next, this.clock.nowUs())) return;
+      if (await this.leaseStore.replaceLeases(digest("recalls", owner), next, this.clock.nowUs())) return;
     }
   }
 
   async #notices(owner: string): Promise<{ readonly version: number; readonly notices: Notices }> {
-    const { version, json } = (await this.store.leases(digest("recalls", owner))) ?? { version: 0, json: "{}" };
+    const { version, json } = (await this.leaseStore.leases(digest("recalls", owner))) ?? { version: 0, json: "{}" };
     const recent = Object.entries(JSON.parse(json) as Notices).filter(([, atMs]) => Date.now() - atMs < 5 * RECALL_MS);
     return { version, notices: Object.fromEntries(recent) };
   }
@@ -110,7 +111,7 @@ export class LeaseBook {
 export function leaseRows(event: UsageEvent, position: number, meters: readonly Meter[] | undefined): SeriesRow[] {
   return takenFromLeases(event, meters).map((taken) => {
     const place = { series: seriesOf(event.customer, taken), timeUs: event.timeUs, position };
-    return { ...place, group: "{}", value: 0n, product: taken.units, mark: null };
+    return { ...place, identity: identityKey(event), group: "{}", value: 0n, product: taken.units, mark: null };
   });
 }
 

@@ -1,4 +1,5 @@
 import { invariant } from "../../../domain/values/index.js";
+import type { Cell, SeriesRow } from "./event-store.js";
 
 const BASE = 10n ** 9n;
 
@@ -31,6 +32,28 @@ export class Limbs {
 }
 
 /** At most 39 digits. */
-export const VALUE = new Limbs("value", 5);
+const VALUE = new Limbs("value", 5);
 /** At most 97 digits: a value times a multiplier times a percentage rate. */
-export const PRODUCT = new Limbs("product", 11);
+const PRODUCT = new Limbs("product", 11);
+
+export const LIMB_COLUMNS = [...VALUE.columns, ...PRODUCT.columns];
+
+export type TextRow = Readonly<Record<string, string | null>>;
+
+/** In the order of `LIMB_COLUMNS`. */
+export function limbsOf({ value, product }: SeriesRow): number[] {
+  return [...VALUE.split(value), ...PRODUCT.split(product)];
+}
+
+/** From a database's totals, which have each limb's sum under its column's name. */
+export function cellIn(row: TextRow, group: string): Cell {
+  return {
+    group,
+    firstUs: Number(row.first_us),
+    count: Number(row.events),
+    value: VALUE.join(row),
+    product: PRODUCT.join(row),
+    greatestMark: row.greatest_mark ?? null,
+    distinctMarks: Number(row.distinct_marks),
+  };
+}

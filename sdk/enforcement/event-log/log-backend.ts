@@ -19,12 +19,21 @@ import {
 } from "../../../domain/enforcement/index.js";
 import type { UsageEvent } from "../../../domain/events/index.js";
 import type { Meter } from "../../../domain/metering/index.js";
-import { decimal, MeterlineError, min } from "../../../domain/values/index.js";
+import { decimal, grouped, MeterlineError, min } from "../../../domain/values/index.js";
 import type { Backend, RefusedEvent } from "../backend.js";
 import { CatalogLog } from "./catalog-log.js";
 import type { EventLog } from "./event-log.js";
 import { type Kept, LeaseBook, leaseRows } from "./lease-book.js";
 import { measureCharges } from "./measure-charge.js";
+
+const NO_LEASES =
+  "ClickHouse alone cannot hold a hard limit, since it cannot grant a unit to only one process. Give createEventLog " +
+  "db and dialect (Postgres, MySQL or SQLite) beside clickhouse: that database keeps the leases, and ClickHouse the events";
+
+interface Append {
+  readonly customer: string;
+  start(): Promise<unknown>;
+}
 
 const backends = new WeakMap<EventLog, Backend>();
 
@@ -47,7 +56,10 @@ class LogBooks {
   readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(private readonly log: CatalogLog) {
-    this.#leases = new LeaseBook(log.store, log.clock);
+    const { store, clock } = log;
+    // Whatever the catalog has now: a subscription can bring a limit at any time, and a later error would fail open.
+    if (store.leaseStore === undefined) throw new MeterlineError("invalidOption", NO_LEASES);
+    this.#leases = new LeaseBook(store, store.leaseStore, clock);
   }
 
   async resolve(customer: string, timeUs: number): Promise<Policy> {
@@ -108,6 +120,8 @@ class LogBooks {
   async send(events: readonly string[]): Promise<RefusedEvent[]> {
     const refused: RefusedEvent[] = [];
     const phases = new Map<string, Phase | undefined>();
+    const { appendsAtOnce = 1 } = this.log.store;
+    const appends: Append[] = [];
     for (const [index, json] of events.entries()) {
       const refuse = (error: unknown): undefined => {
         if (!(error instanceof MeterlineError)) throw error;
@@ -119,11 +133,21 @@ class LogBooks {
         .catch(refuse);
       if (checked === undefined) continue;
       const meters = checked.event.leases && (await this.#metersOf(checked.event, phases));
-      await this.#inTurn(checked.event.customer, () =>
-        this.log.appendWith(input, (event, position) => leaseRows(event, position, meters)),
-      ).catch(refuse);
+      const start = (): Promise<unknown> =>
+        this.log.appendWith(input, (event, position) => leaseRows(event, position, meters)).catch(refuse);
+      appends.push({ customer: checked.event.customer, start });
+      if (appends.length === appendsAtOnce) await this.#appendTogether(appends.splice(0));
     }
-    return refused;
+    await this.#appendTogether(appends);
+    return refused.sort((a, b) => a.index - b.index);
+  }
+
+  /** In each customer's turn, or a grant between an event and its lease's rows would count those units twice. */
+  async #appendTogether(appends: readonly Append[]): Promise<void> {
+    const turns = [...grouped(appends, ({ customer }) => customer)].map(([customer, own]) =>
+      this.#inTurn(customer, () => Promise.all(own.map(({ start }) => start()))),
+    );
+    await Promise.all(turns);
   }
 
   /** As its policy had them, which may be as in an earlier catalog. `phases` has the last that each customer was in. */

@@ -3,6 +3,7 @@ import type {
   Cell,
   Claimed,
   EventStore,
+  LeaseStore,
   NewEvent,
   SeriesRow,
   Slicing,
@@ -12,7 +13,8 @@ import type {
   StoredLeases,
 } from "./event-store.js";
 
-export class MemoryStore implements EventStore {
+export class MemoryStore implements EventStore, LeaseStore {
+  readonly leaseStore = this;
   readonly #claims = new Map<string, Claimed>();
   readonly #streams = new Map<string, StoredEvent[]>();
   /** By series, then position. */
@@ -21,6 +23,8 @@ export class MemoryStore implements EventStore {
   readonly #leases = new Map<string, StoredLeases>();
 
   async createTables(): Promise<void> {}
+
+  async createLeaseTable(): Promise<void> {}
 
   async claim({ identity, checksum, stream, timeUs, json }: NewEvent): Promise<Claimed> {
     const first = this.#claims.get(identity);

@@ -28,11 +28,13 @@ export type MoreRows = (event: UsageEvent, position: number) => SeriesRow[];
 export class Recorder {
   /** By event type, then definition. */
   readonly #series = new Map<string, Map<string, Series>>();
+  readonly #perRead: number;
 
   constructor(
     private readonly catalog: Catalog,
     private readonly store: EventStore,
   ) {
+    this.#perRead = store.eventsPerRead ?? EVENTS_PER_READ;
     const plans = [...catalog.plans.values()];
     for (const [type, meters] of catalog.metersByEvent) {
       const all = meters.flatMap((meter) => {
@@ -81,14 +83,9 @@ export class Recorder {
     const stream = streamKey(customer, series.meter.spec.event);
     const key = series.keyFor(customer);
     for (let fromUs: number | undefined = slicing.fromUs; fromUs !== undefined; ) {
-      const unread: StoredEvent[] = await this.store.unread(
-        stream,
-        key,
-        { fromUs, toUs: slicing.toUs },
-        EVENTS_PER_READ,
-      );
+      const unread: StoredEvent[] = await this.store.unread(stream, key, { fromUs, toUs: slicing.toUs }, this.#perRead);
       await this.store.addRows(unread.map(({ json, position }) => rowOf(series, eventIn(json), position)));
-      fromUs = unread[EVENTS_PER_READ - 1]?.timeUs;
+      fromUs = unread[this.#perRead - 1]?.timeUs;
     }
     return this.store.cells(key, slicing);
   }
@@ -103,12 +100,12 @@ export class Recorder {
     const stream = streamKey(customer, series.meter.spec.event);
     let last: Omit<StoredEvent, "json"> | undefined = { timeUs: span.fromUs, position: 0 };
     while (last !== undefined) {
-      const page = await this.store.events(stream, { ...span, fromUs: last.timeUs }, last.position, EVENTS_PER_READ);
+      const page = await this.store.events(stream, { ...span, fromUs: last.timeUs }, last.position, this.#perRead);
       for (const { json, position } of page) {
         const event = eventIn(json);
         if (rowOf(series, event, position).group !== null) visit(event, position);
       }
-      last = page[EVENTS_PER_READ - 1];
+      last = page[this.#perRead - 1];
     }
   }
 }

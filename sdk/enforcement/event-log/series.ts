@@ -1,6 +1,6 @@
 import { groupKeyOf, NO_GROUP } from "../../../domain/billing/index.js";
 import type { Charge } from "../../../domain/catalog/index.js";
-import { Rejection, type UsageEvent } from "../../../domain/events/index.js";
+import { identityKey, Rejection, type UsageEvent } from "../../../domain/events/index.js";
 import { type Meter, propertyOf, type Reading, readMeter, scale } from "../../../domain/metering/index.js";
 import { type Decimal, digest, ONE, textOf } from "../../../domain/values/index.js";
 import type { Cell, SeriesRow } from "./event-store.js";
@@ -40,7 +40,7 @@ export class Series {
   rowOf(event: UsageEvent, position: number): SeriesRow | Rejection {
     const reading = readMeter(this.meter, event);
     if (reading instanceof Rejection) return reading;
-    const place = { series: this.keyFor(event.customer), timeUs: event.timeUs, position };
+    const place = { series: this.keyFor(event.customer), timeUs: event.timeUs, position, identity: identityKey(event) };
     if (reading === undefined) return { ...place, group: null, value: 0n, product: 0n, mark: null };
 
     const { value, weight } = reading;

@@ -6,6 +6,7 @@ import type {
   Cell,
   Claimed,
   EventStore,
+  LeaseStore,
   NewEvent,
   SeriesRow,
   Slicing,
@@ -14,12 +15,10 @@ import type {
   StoredEvent,
   StoredLeases,
 } from "./event-store.js";
-import { PRODUCT, VALUE } from "./limbs.js";
+import { cellIn, LIMB_COLUMNS, limbsOf, type TextRow } from "./limbs.js";
 
 type Sql = RawBuilder<unknown>;
-type TextRow = Readonly<Record<string, string | null>>;
 
-const LIMB_COLUMNS = [...VALUE.columns, ...PRODUCT.columns];
 /** SQLite takes 32,766 parameters in a statement, and a row has 22. */
 const ROWS_PER_INSERT = 500;
 const MAX_TRIES = 5;
@@ -28,7 +27,8 @@ const MAX_TRIES = 5;
  * One SQL for all three databases. Users' text reaches them only as bytes, base64 or a digest, and numbers come back
  * only as text, so no setting of the server, the connection or the driver changes a result.
  */
-export class SqlStore implements EventStore {
+export class SqlStore implements EventStore, LeaseStore {
+  readonly leaseStore = this;
   readonly #events: Sql;
   readonly #readings: Sql;
   readonly #catalogs: Sql;
@@ -69,18 +69,23 @@ export class SqlStore implements EventStore {
         ${sql.raw(LIMB_COLUMNS.map((column) => `${column} integer not null`).join(", "))},
         primary key (series, time_us, seq)
       ) ${sql.raw(tableOptions)}`);
-    await this.#run(sql`
-      create table if not exists ${this.#leases} (
-        customer_key varchar(32) not null primary key,
-        version bigint not null,
-        time_us bigint not null,
-        body ${sql.raw(bytes)} not null
-      ) ${sql.raw(tableOptions)}`);
+    await this.createLeaseTable();
     // Last, since a log that has this table is taken to have them all.
     await this.#run(sql`
       create table if not exists ${this.#catalogs} (
         version integer not null primary key,
         id varchar(36) not null,
+        time_us bigint not null,
+        body ${sql.raw(bytes)} not null
+      ) ${sql.raw(tableOptions)}`);
+  }
+
+  async createLeaseTable(): Promise<void> {
+    const { bytes, tableOptions } = this.dialect;
+    await this.#run(sql`
+      create table if not exists ${this.#leases} (
+        customer_key varchar(32) not null primary key,
+        version bigint not null,
         time_us bigint not null,
         body ${sql.raw(bytes)} not null
       ) ${sql.raw(tableOptions)}`);
@@ -105,8 +110,7 @@ export class SqlStore implements EventStore {
       const tuples = rows.slice(start, start + ROWS_PER_INSERT).map((row) => {
         const group =
           row.group === null ? [null, null] : [digest(row.group), Buffer.from(row.group).toString("base64")];
-        const limbs = [...VALUE.split(row.value), ...PRODUCT.split(row.product)];
-        return sql`(${sql.join([row.series, row.timeUs, row.position, ...group, row.mark, ...limbs])})`;
+        return sql`(${sql.join([row.series, row.timeUs, row.position, ...group, row.mark, ...limbsOf(row)])})`;
       });
       await this.#run(sql`
         insert into ${this.#readings} (series, time_us, seq, group_key, group_base64, mark, ${sql.raw(LIMB_COLUMNS.join())})
@@ -154,15 +158,7 @@ export class SqlStore implements EventStore {
       from ${this.#readings}
       where series = ${series} and time_us >= ${fromUs} and time_us < ${toUs} and group_key is not null
       group by ${sql.join(slices)}`);
-    return rows.map((row) => ({
-      group: Buffer.from(row.group_base64 as string, "base64").toString(),
-      firstUs: Number(row.first_us),
-      count: Number(row.events),
-      value: VALUE.join(row),
-      product: PRODUCT.join(row),
-      greatestMark: row.greatest_mark ?? null,
-      distinctMarks: Number(row.distinct_marks),
-    }));
+    return rows.map((row) => cellIn(row, Buffer.from(row.group_base64 as string, "base64").toString()));
   }
 
   async id(): Promise<string | undefined> {

@@ -34,7 +34,9 @@ const seriesQuery = pageQuery.extend({
   members: z
     .enum(["sum", "each", "none"])
     .default("sum")
-    .describe("For a tree's payer: its members' usage is added to its own, has rows for each `customer`, or is left out"),
+    .describe(
+      "For a tree's payer: its members' usage is added to its own, has rows for each `customer`, or is left out",
+    ),
   limit: z.coerce.number().int().min(1).max(10_000).default(1000),
   format: z
     .enum(["json", "csv"])
