@@ -7056,6 +7056,8 @@ export interface paths {
                     where?: {
                         [key: string]: string | string[];
                     };
+                    /** @description For a tree's payer: its members' usage is added to its own, has rows for each `customer`, or is left out */
+                    members?: "sum" | "each" | "none";
                     /** @description `csv` answers with `text/csv`, which has every row and no pages */
                     format?: "json" | "csv";
                 };
@@ -14425,6 +14427,10 @@ export interface components {
                 readonly dimensions: string[];
             }[];
             forecast: components["schemas"]["Forecast"] | null;
+            /** @description The current cycle's, if it has one of its own */
+            invoiceId: string | null;
+            /** @description Whether it has had members. `meters` and `forecast` cover theirs too */
+            isPayer: boolean;
             /** @description The first 1,000 */
             readonly children: {
                 id: string;
@@ -14450,6 +14456,10 @@ export interface components {
                 readonly dimensions: string[];
             }[];
             forecast: components["schemas"]["ForecastInput"] | null;
+            /** @description The current cycle's, if it has one of its own */
+            invoiceId: string | null;
+            /** @description Whether it has had members. `meters` and `forecast` cover theirs too */
+            isPayer: boolean;
             /** @description The first 1,000 */
             readonly children: {
                 id: string;
@@ -16228,6 +16238,8 @@ export interface components {
                 start: string;
                 /** Format: date-time */
                 end: string;
+                /** @description With `members=each` */
+                customer?: string;
                 meter: string;
                 group: {
                     [key: string]: string | null;
@@ -16255,6 +16267,8 @@ export interface components {
                 start: string;
                 /** Format: date-time */
                 end: string;
+                /** @description With `members=each` */
+                customer?: string;
                 meter: string;
                 group: {
                     [key: string]: string | null;

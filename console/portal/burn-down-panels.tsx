@@ -23,7 +23,8 @@ export function CreditPanel({ summary }: SummaryProps): JSX.Element | null {
   const date = localFormat(summary.timezone, "date");
   const cycleStartMs = summary.forecast ? Date.parse(summary.forecast.periodStart) : Infinity;
   const hasNewCredit = grants.some(
-    ({ id, status, createdAt }) => !id.startsWith("plan:") && status === "active" && Date.parse(createdAt) > cycleStartMs,
+    ({ id, status, createdAt }) =>
+      !id.startsWith("plan:") && status === "active" && Date.parse(createdAt) > cycleStartMs,
   );
   return (
     <Panel title="Credit" note={currency && `${money(balance, currency)} is left.${hasNewCredit ? NEW_CREDIT : ""}`}>
@@ -106,7 +107,7 @@ export function CommitmentsPanel({ summary: { id, timezone } }: SummaryProps): J
                   "Runs out": runsOutAt && `About ${date(runsOutAt)}`,
                 }}
               />
-              {status === "active" && burnDown.length > 1 && (
+              {status === "active" && burnDown.length > 0 && (
                 <Chart
                   label="Commitment used and left in each cycle"
                   times={burnDown.map((cycle) => date(cycle.start))}

@@ -175,7 +175,7 @@ function suite() {
 
   it("shows the bill so far, however many invoices are drafted ahead", async () => {
     await own.api.post("/customers/ramp/subscriptions", { plan: "pro", start: day(-1) });
-    for (let week = 1; week <= 6; week++) {
+    for (let week = 0; week <= 6; week++) {
       const term = { start: day(7 * week - 1), end: day(7 * week + 6) };
       const made = await own.api.post("/customers/ramp/commitments", {
         id: `w${week}`,
@@ -189,7 +189,7 @@ function suite() {
     await expectText(stat("Bill so far"), /^70.00 USD/);
 
     const { data } = (await own.api.get("/invoices?customer=ramp")).body;
-    const [first] = data.filter(({ kind }) => kind === "advance");
+    const first = data.find(({ kind, periodStart }) => kind === "advance" && periodStart.startsWith(day(-1)));
     expect((await own.api.post(`/invoices/${first.id}/finalize`)).status).toBe(200);
     await own.page.reload();
     await expectText(rows("Invoices"), /Invoice \d+, in advance/);

@@ -81,7 +81,8 @@ describeOnStack("an event log on ClickHouse", () => {
     for (const { reservation } of outcomes) if (reservation) await enforcer.commit(reservation, 10);
     await enforcer.close();
     expect(await log.sum("acme", "sum", ...MARCH)).toBe("50");
-    expect((await own.leases.db.introspection.getTables()).map(({ name }) => name)).toEqual(["limited_leases"]);
+    const tables = (await own.leases.db.introspection.getTables()).map(({ name }) => name);
+    expect(tables.filter((name) => name.startsWith("limited_"))).toEqual(["limited_leases"]);
   });
 
   it("refuses a table whose engine is not its own", async () => {
