@@ -31,7 +31,7 @@ const catalog = () => ({
 });
 
 function suite() {
-  const { own, dialog, visit, link, button, rows, expectText, fill, press } = driveConsole(catalog);
+  const { own, dialog, visit, button, rows, expectText, fill, press } = driveConsole(catalog);
   const linkFor = async (customer, body = {}) => (await own.api.post(`/customers/${customer}/portal-links`, body)).body;
   const panel = (name) => own.page.getByRole("region", { name, exact: true });
   const stat = (label) =>
@@ -253,7 +253,7 @@ function suite() {
     await own.page.goto(url);
     await expectText(own.page.getByRole("alert"), /The link is unknown or revoked/);
     await own.page.goto(`${own.url}/#/audit`);
-    await link("customer:acme-eu").waitFor();
+    await button("Details of portalLink.revoke").waitFor();
   });
 }
 
