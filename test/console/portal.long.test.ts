@@ -16,6 +16,7 @@ const catalog = () => ({
   seller: { name: "Northwind AI" },
   meters: { tokens: { event: "call", aggregation: "sum" }, requests: { event: "call", aggregation: "count" } },
   plans: {
+    metered: { charges: { tokens: { price: unit("0.01") } } },
     pro: {
       period: "week",
       fee: "70",
@@ -30,7 +31,7 @@ const catalog = () => ({
 });
 
 function suite() {
-  const { own, dialog, visit, link, button, rows, expectText, fill, press } = driveConsole(catalog);
+  const { own, dialog, visit, button, rows, expectText, fill, press } = driveConsole(catalog);
   const linkFor = async (customer, body = {}) => (await own.api.post(`/customers/${customer}/portal-links`, body)).body;
   const panel = (name) => own.page.getByRole("region", { name, exact: true });
   const stat = (label) =>
@@ -99,8 +100,11 @@ function suite() {
     await expectText(stat("Usage so far"), /^60.00 USD/);
     await expectText(stat("Forecast"), /^(8[4-9]|9\d|10[0-5])\.\d\d USD/);
     await expectText(panel("Included in your plan"), /Requests 8 of 20 used, 12 left/);
-    await expectText(panel("Credit"), /40.00 USD is left/);
+    await expectText(panel("Credit"), /40.00 USD is left. New credit can also pay/);
     await expectText(panel("Commitments"), /Used\s+105.00 USD\s+Left to use\s+895.00 USD/);
+
+    await panel("Commitments").getByText("Show as a table").click();
+    await expectText(rows("Commitment used and left in each cycle").first(), /895.00\s+105.00/);
 
     await choose("Of", "tokens");
     await choose("Split by", "model");
@@ -150,6 +154,45 @@ function suite() {
     await button("Remove").dblclick();
     await button("Set alert").waitFor();
     expect(methods).toEqual(["DELETE"]);
+  });
+
+  it("shows a payer that has no plan what its members have run up", async () => {
+    await own.api.put("/customers/holding", {});
+    await own.api.put("/customers/branch", { parent: "holding" });
+    await own.api.post("/customers/branch/subscriptions", { plan: "metered", start: day(0) });
+    const time = new Date().toISOString();
+    await own.meterline.send([{ id: "1", customer: "branch", type: "call", time, quantity: 1200 }]);
+    await expect.poll(async () => (await own.api.get("/customers/holding/summary")).body.invoiceId).not.toBeNull();
+    await own.page.goto((await linkFor("holding")).url);
+    await expectText(stat("Bill so far"), /^12.00 USD/);
+    await expectText(stat("Usage so far"), /^12.00 USD/);
+    await choose("Accounts", "each");
+    await panel("Usage").getByText("Show as a table").click();
+    await panel("Usage").getByRole("columnheader", { name: "branch" }).waitFor();
+    await choose("Accounts", "none");
+    await expectText(panel("Usage"), /There is no usage in this time/);
+  });
+
+  it("shows the bill so far, however many invoices are drafted ahead", async () => {
+    await own.api.post("/customers/ramp/subscriptions", { plan: "pro", start: day(-1) });
+    for (let week = 0; week <= 6; week++) {
+      const term = { start: day(7 * week - 1), end: day(7 * week + 6) };
+      const made = await own.api.post("/customers/ramp/commitments", {
+        id: `w${week}`,
+        type: "prepaid",
+        amount: "9",
+        ...term,
+      });
+      expect(made.status).toBe(201);
+    }
+    await own.page.goto((await linkFor("ramp")).url);
+    await expectText(stat("Bill so far"), /^70.00 USD/);
+
+    const { data } = (await own.api.get("/invoices?customer=ramp")).body;
+    const first = data.find(({ kind, periodStart }) => kind === "advance" && periodStart.startsWith(day(-1)));
+    expect((await own.api.post(`/invoices/${first.id}/finalize`)).status).toBe(200);
+    await own.page.reload();
+    await expectText(rows("Invoices"), /Invoice \d+, in advance/);
   });
 
   it("says when it waits, fails, has no plan or has no link", async () => {
@@ -210,7 +253,7 @@ function suite() {
     await own.page.goto(url);
     await expectText(own.page.getByRole("alert"), /The link is unknown or revoked/);
     await own.page.goto(`${own.url}/#/audit`);
-    await link("customer:acme-eu").waitFor();
+    await button("Details of portalLink.revoke").waitFor();
   });
 }
 
