@@ -156,6 +156,8 @@ export interface paths {
                             readonly data: components["schemas"]["StoredEvent"][];
                             /** @description The cursor of the next page; null on the last */
                             next: string | null;
+                            /** @description With no `from` or `to`: the list may lack records before this time, which are in the archive */
+                            archivedUntil?: string;
                         };
                     };
                 };
@@ -7056,6 +7058,8 @@ export interface paths {
                     where?: {
                         [key: string]: string | string[];
                     };
+                    /** @description For a tree's payer: its members' usage is added to its own, has rows for each `customer`, or is left out */
+                    members?: "sum" | "each" | "none";
                     /** @description `csv` answers with `text/csv`, which has every row and no pages */
                     format?: "json" | "csv";
                 };
@@ -13213,6 +13217,123 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/history/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move what is past the retention into the archive now */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description Each is one customer's UTC month */
+                            months: number;
+                            /** @description Months that were in use, and wait for the next run */
+                            skipped: number;
+                            /** @description New files. A month that was only thawed needs none */
+                            files: number;
+                            /** @description In the new files */
+                            rows: {
+                                events: number;
+                                facts: number;
+                                replayed: number;
+                            };
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/history/thaw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put archived months back into history for a day */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        customer?: string | number;
+                        /** @description The earliest event time */
+                        from?: string | number;
+                        /** @description The event time before which it ends */
+                        to?: string | number;
+                    };
+                };
+            };
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            /** @description Each is one customer's UTC month */
+                            months: number;
+                            rows: number;
+                        };
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/customers/{id}/portal-links": {
         parameters: {
             query?: never;
@@ -14425,6 +14546,10 @@ export interface components {
                 readonly dimensions: string[];
             }[];
             forecast: components["schemas"]["Forecast"] | null;
+            /** @description The current cycle's, if it has one of its own */
+            invoiceId: string | null;
+            /** @description Whether it has had members. `meters` and `forecast` cover theirs too */
+            isPayer: boolean;
             /** @description The first 1,000 */
             readonly children: {
                 id: string;
@@ -14450,6 +14575,10 @@ export interface components {
                 readonly dimensions: string[];
             }[];
             forecast: components["schemas"]["ForecastInput"] | null;
+            /** @description The current cycle's, if it has one of its own */
+            invoiceId: string | null;
+            /** @description Whether it has had members. `meters` and `forecast` cover theirs too */
+            isPayer: boolean;
             /** @description The first 1,000 */
             readonly children: {
                 id: string;
@@ -15577,7 +15706,7 @@ export interface components {
         Reconciliation: {
             /** @description Nothing that was compared differs */
             balanced: boolean;
-            /** @description Nothing was left out */
+            /** @description Nothing that is on its way was left out */
             complete: boolean;
             lag: number;
             events: {
@@ -15642,6 +15771,10 @@ export interface components {
                     periodId: string;
                     periodStart: string;
                 }[];
+                /** @description Periods whose events and facts are in the archive, and in no figure */
+                archivedPeriodCount: number;
+                /** @description Before this time, some events and facts are in the archive */
+                archivedUntil: string | null;
             };
             /** @description Records that Kafka lost, and that an operator went on without. They are in no count */
             gaps: {
@@ -15695,7 +15828,7 @@ export interface components {
         ReconciliationInput: {
             /** @description Nothing that was compared differs */
             balanced: boolean;
-            /** @description Nothing was left out */
+            /** @description Nothing that is on its way was left out */
             complete: boolean;
             lag: number;
             events: {
@@ -15760,6 +15893,10 @@ export interface components {
                     periodId: string;
                     periodStart: string;
                 }[];
+                /** @description Periods whose events and facts are in the archive, and in no figure */
+                archivedPeriodCount: number;
+                /** @description Before this time, some events and facts are in the archive */
+                archivedUntil: string | null;
             };
             /** @description Records that Kafka lost, and that an operator went on without. They are in no count */
             gaps: {
@@ -16228,6 +16365,8 @@ export interface components {
                 start: string;
                 /** Format: date-time */
                 end: string;
+                /** @description With `members=each` */
+                customer?: string;
                 meter: string;
                 group: {
                     [key: string]: string | null;
@@ -16255,6 +16394,8 @@ export interface components {
                 start: string;
                 /** Format: date-time */
                 end: string;
+                /** @description With `members=each` */
+                customer?: string;
                 meter: string;
                 group: {
                     [key: string]: string | null;

@@ -3,6 +3,7 @@ import { parseWith } from "../../domain/documents/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import type { ClickHouseSettings } from "../clickhouse/clickhouse.js";
 import type { KafkaOptions } from "../log/kafka/kafka-options.js";
+import { type ArchiveSettings, archiveSettings, archiveVariables } from "./archive-settings.js";
 import { environmentNamed } from "./environment.js";
 import { kafkaOptions, kafkaVariables } from "./kafka-settings.js";
 
@@ -19,6 +20,7 @@ export interface Config {
   /** Of the topics that Meterline creates. */
   readonly partitions: number;
   readonly dedupWindowDays: number | undefined;
+  readonly archive?: ArchiveSettings;
   /** How long after its deadline a silent lease is written off. By default it never is. */
   readonly leaseWriteOffMs?: number;
   readonly idleTransactionMs: number;
@@ -74,6 +76,7 @@ const variablesSchema = z
       .transform((entries): Record<string, string> => Object.fromEntries(entries)),
     METERLINE_PARTITIONS: count.max(1024),
     METERLINE_DEDUP_WINDOW_DAYS: count,
+    ...archiveVariables.shape,
     METERLINE_LEASE_WRITE_OFF_MS: count,
     METERLINE_IDLE_TRANSACTION_MS: count,
     METERLINE_ALLOW_PRIVATE_WEBHOOKS: z.stringbool(),
@@ -119,6 +122,7 @@ export function readConfig(env: NodeJS.ProcessEnv, dataDir: string | undefined):
     registryUrl: variables.SCHEMA_REGISTRY_URL,
     partitions: variables.METERLINE_PARTITIONS ?? (brokers === undefined ? 1 : 4),
     dedupWindowDays: variables.METERLINE_DEDUP_WINDOW_DAYS,
+    archive: archiveSettings(variables),
     leaseWriteOffMs: variables.METERLINE_LEASE_WRITE_OFF_MS,
     idleTransactionMs: variables.METERLINE_IDLE_TRANSACTION_MS ?? 30_000,
     adminKey: variables.METERLINE_API_KEY,

@@ -7,6 +7,18 @@ export async function isInClickHouse(sql: Sql): Promise<boolean> {
   return row?.history === "clickhouse";
 }
 
+/** Whether a migration has copied some of the history, and has not switched. */
+export async function isCopying(sql: Sql): Promise<boolean> {
+  const begun =
+    "select from environment where history = 'postgres' and exists (select from cursors where name like 'copied%')";
+  return (await sql.query(begun)).length > 0;
+}
+
+/** Also before its first step, since one that starts afresh finds the rows of the last attempt in ClickHouse. */
+export async function awaitsMigration(sql: Sql): Promise<boolean> {
+  return sql.clickhouse ? !(await isInClickHouse(sql)) : isCopying(sql);
+}
+
 /** Until the transaction ends, no sink stores anything and nothing else changes the tables of history. */
 export async function holdHistory(tx: Sql): Promise<void> {
   await tx.query("lock table recovered_events in share mode");

@@ -2,6 +2,7 @@ import { codeOf, MeterlineError, messageOf } from "../../domain/values/index.js"
 import type { Sql } from "../../infra/db/database.js";
 import { lockCursor } from "../lanes/index.js";
 import type { Needs } from "../needs.js";
+import { lockArchive } from "./archived.js";
 import { holdHistory, isInClickHouse } from "./choose-history.js";
 import { copyRecovered, EVENTS, FACTS, type Layer, type Range } from "./clickhouse/copy-history.js";
 import { moveRest } from "./clickhouse/move-rest.js";
@@ -51,7 +52,7 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     const behind = await readBehind(sql);
     const total = done + sizeOf(behind) + sizeOf(unchecked(behind));
     const step = async (range: Range, work: (tx: Sql) => Promise<void>): Promise<void> => {
-      await within(work);
+      await within((tx) => lockArchive(tx).then(() => work(tx)));
       done += range.until - range.from;
       onProgress?.(done, total);
     };
@@ -70,6 +71,7 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     for (let left = Infinity, before = Infinity; left > ROWS_PER_COPY && (left < before || left === Infinity); )
       [before, left] = [left, await catchUp(db, (step) => db.transaction(step))];
     await db.transaction(async (tx) => {
+      await lockArchive(tx);
       await holdHistory(tx);
       if (await isInClickHouse(tx)) return;
       await catchUp(tx, (step) => step(tx));

@@ -1,5 +1,6 @@
 import type { Runtime } from "../../runtime/index.js";
 import type { App } from "../app.js";
+import { addArchiveRoutes } from "./archive.js";
 import { addAuditRoutes } from "./audit.js";
 import { addBudgetRoutes } from "./budgets.js";
 import { addCatalogRoutes } from "./catalog.js";
@@ -81,6 +82,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addOverviewRoutes,
   addMarginRoutes,
   addLaneRoutes,
+  addArchiveRoutes,
   addPortalLinkRoutes,
   addPortalRoutes,
   addKeyRoutes,

@@ -13,10 +13,12 @@ import * as findEvents from "./find-events.js";
 import * as listRecords from "./list-records.js";
 import * as mendTotals from "./mend-totals.js";
 import { type Source, sourceIn } from "./progress.js";
+import * as putRows from "./put-rows.js";
 import * as readEvents from "./read-events.js";
 import * as readFacts from "./read-facts.js";
 import * as readVerdicts from "./read-verdicts.js";
 import * as recoveredEvents from "./recovered-events.js";
+import * as takeRows from "./take-rows.js";
 import * as walletRows from "./wallet-rows.js";
 import { eventWriter, factWriter } from "./writers.js";
 
@@ -70,6 +72,12 @@ export const clickHouseHistory: HistoryBackEnd = {
         billedInGap: reading(readFacts.billedInGap),
         published: async (...args) => published(tx, explainedRows(await sourceIn(tx)), ...args),
         replayed: async (...args) => replayed(tx, explainedRows(await sourceIn(tx)), ...args),
+      },
+      rows: {
+        read: (kind, scope) => takeRows.read(tx, kind, scope),
+        put: (kind, rows) => putRows.put(tx, kind, rows),
+        drop: reading(takeRows.drop),
+        reclaim: () => takeRows.reclaim(tx),
       },
       totals: { ...books.totals, rebuild: reading(mendTotals.rebuild), mend: mendTotals.mend.bind(null, tx) },
       verdicts: {

@@ -57,7 +57,7 @@ async function moveVerdicts(tx: Sql, lane: number): Promise<boolean> {
 }
 
 /** One process at a time. `move` answers undefined where it found nothing. */
-async function inTurn(tx: Sql, move: (tx: Sql) => Promise<boolean | undefined>): Promise<boolean> {
+export async function inTurn(tx: Sql, move: (tx: Sql) => Promise<boolean | undefined>): Promise<boolean> {
   const { position } = await lockCursor(tx, "copiedOthers", 0);
   const more = await move(tx);
   if (more !== undefined) await acknowledge(tx, "copiedOthers", 0, position + 1);

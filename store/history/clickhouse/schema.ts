@@ -13,6 +13,8 @@ const TIME = "Int64 codec(GCD, Delta, ZSTD(3))";
 const PACKED = "codec(ZSTD(6))";
 const NAME = `LowCardinality(Nullable(String)) ${PACKED}`;
 const TIMED = `time_us ${TIME}, event_time DateTime64(6, 'UTC') alias fromUnixTimestamp64Micro(time_us, 'UTC')`;
+/** When the row came back from the archive, or 0. */
+const THAWED = `thawed_us Int64 ${PACKED}`;
 const BY_TIME = "index by_time time_us type minmax granularity 1";
 const ID = "coalesce(id_text, toString(id_uuid))";
 const IDENTIFIED = `id_uuid Nullable(UUID) ${PACKED}, id_text Nullable(String) ${PACKED}, id Nullable(String) alias ${ID}`;
@@ -45,19 +47,19 @@ const TABLES: Readonly<Record<string, readonly [columns: string, engine: string,
     `${stretchOf("offset")}, offset ${RISING}, recovered Bool ${PACKED}, attempt UInt64 ${PACKED}, customer String ${PACKED},
      ${TIMED}, arrived_us ${TIME}, ${IDENTIFIED}, type ${NAME}, source ${NAME}, quantity Nullable(String) ${PACKED},
      properties Nullable(String) ${PACKED}, leases Nullable(String) ${PACKED}, payload Nullable(String) ${PACKED},
-     headers Nullable(String) ${PACKED}, ${BY_TIME}, index by_id ${ID_HASH} type bloom_filter(0.005) granularity 4`,
+     headers Nullable(String) ${PACKED}, ${THAWED}, ${BY_TIME}, index by_id ${ID_HASH} type bloom_filter(0.005) granularity 4`,
     "MergeTree",
     `${BY_STRETCHES} order by (lane, stretch, customer, offset, recovered)`,
   ],
   facts: [
     `${stretchOf("sequence")}, sequence ${RISING}, epoch UInt32 ${PACKED}, context UUID ${PACKED}, customer String ${PACKED},
-     offset Nullable(Int64) codec(Delta, ZSTD(3)), ${TIMED}, ${IDENTIFIED}, ${FIGURED}, ${BY_TIME}`,
+     offset Nullable(Int64) codec(Delta, ZSTD(3)), ${TIMED}, ${IDENTIFIED}, ${FIGURED}, ${THAWED}, ${BY_TIME}`,
     "ReplacingMergeTree",
     `${BY_STRETCHES} order by (lane, stretch, context, sequence)`,
   ],
   replay_facts: [
     `shipment UUID ${PACKED}, line_id UUID ${PACKED}, revision UInt32 ${PACKED}, sequence ${RISING}, customer String ${PACKED},
-     lane UInt16 ${PACKED}, offset ${RISING}, event_code ${NAME}, source ${NAME}, ${TIMED}, ${IDENTIFIED}, ${FIGURED}`,
+     lane UInt16 ${PACKED}, offset ${RISING}, event_code ${NAME}, source ${NAME}, ${TIMED}, ${IDENTIFIED}, ${FIGURED}, ${THAWED}`,
     "ReplacingMergeTree",
     "order by (shipment, line_id, revision, sequence)",
   ],
