@@ -14,7 +14,7 @@ export function startArchiving(runtime: Runtime): Role {
   async function archiveIfDue(signal: AbortSignal): Promise<void> {
     if (config.archive?.retention === undefined || clock.nowUs() < dueUs) return;
     dueUs = clock.nowUs() + RUN_INTERVAL_US;
-    await archiveHistory(runtime, { thawedForUs: DAY_US, signal });
+    await archiveHistory(runtime, { thawedForUs: DAY_US, givesWay: true, signal });
   }
   return together(
     repeat(runtime, "archive history", CHECK_INTERVAL_MS, archiveIfDue),

@@ -1,6 +1,6 @@
 import { Temporal } from "temporal-polyfill";
-import { grouped, MeterlineError } from "../../domain/values/index.js";
-import { builder } from "../../infra/db/builder.js";
+import { grouped, MeterlineError, SECOND_US } from "../../domain/values/index.js";
+import { builder, instant } from "../../infra/db/builder.js";
 import { historyIn, type RowKind } from "../history/index.js";
 import type { Facilities } from "../needs.js";
 import { readHalt } from "../recovery/index.js";
@@ -11,6 +11,8 @@ import { openArchive } from "./open-archive.js";
 import { writeMonths } from "./write-months.js";
 
 const CUSTOMERS_PER_BATCH = 2000;
+/** A run that is alive begins a file more often. */
+const ABANDONED_AFTER_US = 900 * SECOND_US;
 
 export interface ArchiveRun {
   /** Customers' months that have left history. */
@@ -25,6 +27,8 @@ export interface ArchiveRun {
 export interface ArchiveOptions {
   /** How long a month stays in history after it was thawed. */
   readonly thawedForUs: number;
+  /** It ends where it finds another run at work. Otherwise it takes that one's months over. */
+  readonly givesWay?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -35,7 +39,7 @@ const UNNEEDED = `state = 'writing'
 /** Moves what is past the retention into the archive. It may be cut short at any point, and run beside another. */
 export async function archiveHistory(
   runtime: Facilities,
-  { thawedForUs, signal }: ArchiveOptions,
+  { thawedForUs, givesWay, signal }: ArchiveOptions,
 ): Promise<ArchiveRun> {
   const { db, clock, config, logger } = runtime;
   const retention = config.archive?.retention;
@@ -44,19 +48,21 @@ export async function archiveHistory(
   const { halt } = await readHalt(db);
   if (halt) throw new MeterlineError(halt.code, halt.message);
   await refuseWhileMigrating(db);
+  const run: ArchiveRun = { months: 0, skipped: 0, files: 0, rows: { events: 0, facts: 0, replayed: 0 } };
+  const mustEnd = async (): Promise<boolean> => Boolean(signal?.aborted || (givesWay && (await isAnyWriting(runtime))));
+  if (await mustEnd()) return run;
   const archive = await openArchive(runtime);
   await removeFiles(runtime, archive, UNNEEDED);
 
   const nowUs = clock.nowUs();
   const bounds = { endedByUs: Math.max(before(nowUs, retention), 0), thawedByUs: nowUs - thawedForUs };
-  const run: ArchiveRun = { months: 0, skipped: 0, files: 0, rows: { events: 0, facts: 0, replayed: 0 } };
   for (let after: string | undefined = ""; after !== undefined; ) {
     const accounts = builder(db).selectFrom("accounts").select("customer").where("customer", ">", after);
     const page: { customer: string }[] = await accounts.orderBy("customer").limit(CUSTOMERS_PER_BATCH).execute();
     const customers = page.map(({ customer }) => customer);
     after = customers[CUSTOMERS_PER_BATCH - 1];
     for (const due of grouped(await dueMonths(db, { customers, ...bounds }), ({ monthUs }) => monthUs).values()) {
-      if (signal?.aborted) return run;
+      if (await mustEnd()) return run;
       try {
         const { claims, files } = await writeMonths(runtime, archive, due);
         run.files += files.length;
@@ -72,6 +78,13 @@ export async function archiveHistory(
   if (run.months > 0) await historyIn(db).rows.reclaim();
   if (run.months + run.skipped > 0) logger.info(run, "History has been archived");
   return run;
+}
+
+/** Runs that took each other's months over every hour would never finish a batch that takes longer. */
+async function isAnyWriting({ db, clock }: Facilities): Promise<boolean> {
+  const writing = builder(db).selectFrom("archive_files").select("name").where("state", "=", "writing");
+  const recent = writing.where("created_at", ">", instant(clock.nowUs() - ABANDONED_AFTER_US));
+  return (await recent.limit(1).executeTakeFirst()) !== undefined;
 }
 
 function before(nowUs: number, duration: string): number {

@@ -1,3 +1,5 @@
+import { tmpdir } from "node:os";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { ACTIONS } from "../../services/api/actions.js";
 import { openLocalApi } from "../../services/api/index.js";
@@ -48,7 +50,9 @@ describeOnStack("the audit log", () => {
 
   beforeAll(async () => {
     stripe = await startStripeSimulator();
-    env = stackEnv(stripeVariables(stripe.url));
+    // Nothing is that old, so no file is written.
+    const archive = { METERLINE_RETENTION: "P90Y", METERLINE_ARCHIVE_URL: pathToFileURL(tmpdir()).href };
+    env = stackEnv({ ...stripeVariables(stripe.url), ...archive });
     api = await startMeterlineApi({ env, roles: [...RATING, "replay"] });
     maria = (await api.post("/keys", { name: "maria", scopes: ["admin"] })).body;
   });
@@ -159,6 +163,8 @@ describeOnStack("the audit log", () => {
   });
 
   it("has repairs, and leaves out no route that changes something", async () => {
+    await act("POST /history/archive");
+    await act("POST /history/thaw", [], { customer: "acme" });
     await act("POST /reconciliation/mend");
     await act("POST /catalog/trials", [], catalogAt("1"));
     await act("POST /lanes/recover");

@@ -2,9 +2,9 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import type { Database } from "../../infra/db/database.js";
+import { startArchiving } from "../../services/invoicer/archiver.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { prepareEnvironment } from "../../services/runtime/index.js";
-import { startRoles } from "../../services/serve/index.js";
 import { archiveHistory, eraseFromArchive, thaw } from "../../store/archive/index.js";
 import { archivedIn, historyIn } from "../../store/history/index.js";
 import { backUp } from "../ledger/backups.js";
@@ -19,6 +19,7 @@ import {
   finalizeStory,
   openBooks,
   sendStory,
+  startWorkers,
   storedRows,
   storyBooks,
   use,
@@ -137,6 +138,17 @@ export function archiveContract(envOf: () => Record<string, string>) {
       expect(await books.archive(), path).toMatchObject({ files: 0, skipped: 0 });
       expect(await books.storedIds()).toEqual(STAYING);
     }
+  });
+
+  it("puts many customers in a file, and a large one in several", { timeout: 600_000 }, async () => {
+    const books = await openBooks(envOf());
+    const customers = Array.from({ length: 20 }, (_, index) => `c${index}`);
+    const large = Array.from({ length: 120_000 }, (_, index) => use(`e${index}`, "01-05", 1, "c0"));
+    await books.send([...large, ...customers.map((customer) => use("one", "01-06", 1, customer))]);
+    await Promise.all(customers.map((customer) => books.finalize(customer, "01-01")));
+    expect(await books.archive()).toMatchObject({ months: 20, files: 4, rows: { events: 120_020 } });
+    const { jobId } = await books.job("/replay", { customer: "c0", dryRun: true, catalog: catalogAt("3") });
+    expect((await books.read(`/replay/${jobId}/diff`)).totals).toMatchObject([{ difference: "120001.00" }]);
   });
 
   it("refuses what cannot tell which months it needs, until they are thawed", async () => {
@@ -279,6 +291,37 @@ export function archiveContract(envOf: () => Record<string, string>) {
     expect(await expectBalanced(books)).toMatchObject({ events: { read: 15 } });
   });
 
+  it("archives every hour, and leaves a month that was thawed for a day", async () => {
+    const books = await storyBooks(envOf());
+    const { clock } = books.runtime;
+    const hurried = { nowUs: clock.nowUs, sleep: (ms, signal) => clock.sleep(Math.min(ms, 50), signal) };
+    untilTestEnds(startArchiving({ ...books.runtime, clock: hurried }));
+    books.setTime("2026-04-10T01:00:00Z");
+    await expect.poll(books.storedIds).toEqual(STAYING);
+    await books.post("/history/thaw", { customer: "mid" });
+    books.setTime("2026-04-10T13:00:00Z");
+    await books.post("/history/thaw", { customer: "acme", from: "2026-02-01" });
+    books.setTime("2026-04-11T02:00:00Z");
+    await expect.poll(books.storedIds).toEqual(["a2", ...STAYING, "voided"]);
+  });
+
+  it("lets an hourly run give way to one that is writing, wherever it meets it", { timeout: 300_000 }, async () => {
+    const books = await storyBooks(envOf());
+    const rows = await storedRows(books);
+    const { db } = books.runtime;
+    const met: object[] = [];
+    async function transaction(work, options) {
+      if ((await db.query("select from archive_files where state = 'writing'")).length > 0)
+        met.push(await archiveHistory(books.runtime, { ...NOW, givesWay: true }));
+      return db.transaction(work, options);
+    }
+    const run = await archiveHistory({ ...books.runtime, db: { ...db, transaction } }, NOW);
+    expect(run).toMatchObject({ months: 4, skipped: 0, files: 5 });
+    expect(met.length).toBeGreaterThan(4);
+    expect(met).toMatchObject(met.map(() => ({ months: 0, files: 0 })));
+    await expectEachRowOnce(books, rows);
+  });
+
   it("archives each row once when runs and thaws race", async () => {
     const books = await storyBooks(envOf());
     const rows = await storedRows(books);
@@ -397,9 +440,8 @@ export function archiveContract(envOf: () => Record<string, string>) {
     ["before the run", 2],
     ["while it was thawed", 3],
   ])("comes back whole from a backup taken %s", async (_, moment) => {
-    const books = await openBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" }, { roles: [] });
+    const books = await openBooks({ ...envOf(), METERLINE_LOG_LEVEL: "silent" });
     const { runtime } = books;
-    const running = untilTestEnds(await startRoles(runtime));
     let restore = async () => {};
     const steps = [sendStory, finalizeStory, () => books.archive().then(() => thawAll(books)), books.archive];
     for (const [index, step] of steps.entries()) {
@@ -408,11 +450,11 @@ export function archiveContract(envOf: () => Record<string, string>) {
     }
     await books.send([use("after", "03-20", 1)]);
     const invoices = await books.read("/invoices?status=final");
-    await running.stop();
+    await books.workers.stop();
     await restore();
     await prepareEnvironment(runtime);
     expect(await recoverDatabase(runtime)).toMatchObject({ differences: [] });
-    untilTestEnds(await startRoles(runtime));
+    await startWorkers(runtime);
     await books.caughtUp();
 
     expect(await books.read("/invoices?status=final")).toEqual(invoices);

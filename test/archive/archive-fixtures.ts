@@ -5,6 +5,9 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { compareText, LATEST_US } from "../../domain/values/index.js";
 import { FigurePlaces } from "../../infra/codecs/fact-figures.js";
+import type { ArchiveSettings } from "../../infra/config/archive-settings.js";
+import type { Runtime } from "../../services/runtime/index.js";
+import { startRoles } from "../../services/serve/index.js";
 import { thawing } from "../../store/archive/index.js";
 import { openArchive } from "../../store/archive/open-archive.js";
 import { historyIn, ROW_KINDS } from "../../store/history/index.js";
@@ -58,6 +61,12 @@ const EVENTS = [
   "no event",
 ];
 
+/** With no hourly run, which would archive in the middle of a slow test. */
+export async function startWorkers(runtime: Runtime) {
+  const archive = { ...(runtime.config.archive as ArchiveSettings), retention: undefined };
+  return untilTestEnds(await startRoles({ ...runtime, config: { ...runtime.config, archive } }));
+}
+
 /** An environment with an archive in a folder of its own, on 10 April 2026. */
 export async function openBooks(
   more: Record<string, string> = {},
@@ -68,9 +77,10 @@ export async function openBooks(
   const archiveUrl = pathToFileURL(folder).href;
   const env = stackEnv({ METERLINE_RETENTION: "P30D", METERLINE_ARCHIVE_URL: archiveUrl, ...more });
   const api = untilTestEnds(
-    await startMeterlineApi({ env, catalog: catalogAt("2"), now: "2026-04-10T00:00:00Z", ...options }),
+    await startMeterlineApi({ env, catalog: catalogAt("2"), now: "2026-04-10T00:00:00Z", ...options, roles: [] }),
   );
   const { runtime } = api;
+  const workers = await startWorkers(runtime);
 
   async function read(path: string) {
     const { status, body } = await api.get(path);
@@ -83,6 +93,8 @@ export async function openBooks(
 
   return {
     ...api,
+    workers,
+    stop: () => workers.stop().then(api.stop),
     env,
     folder,
     read,

@@ -9,7 +9,7 @@ import { nodePackages, startS3 } from "../../scripts/stack/index.js";
 import { eraseFromArchive } from "../../store/archive/index.js";
 import { runCli } from "../support/cli.js";
 import { describeOnStack, describeWithPrograms } from "../support/stack.js";
-import { archivedRows, catalogAt, openBooks, storedRows, storyBooks, use } from "./archive-fixtures.js";
+import { archivedRows, catalogAt, storedRows, storyBooks, use } from "./archive-fixtures.js";
 
 /** DuckDB with no extension to fetch. Each row is an array of texts. */
 async function openDuckDb() {
@@ -80,17 +80,6 @@ describeOnStack("the archive's files", () => {
       await eraseFromArchive(books.runtime, "acme");
       expect((await archivedRows(books)).join()).not.toMatch(/secret of acme|acme-model/);
     });
-  });
-
-  it("hold many customers each, and a large one in several", { timeout: 600_000 }, async () => {
-    const books = await openBooks();
-    const customers = Array.from({ length: 20 }, (_, index) => `c${index}`);
-    const large = Array.from({ length: 120_000 }, (_, index) => use(`e${index}`, "01-05", 1, "c0"));
-    await books.send([...large, ...customers.map((customer) => use("one", "01-06", 1, customer))]);
-    await Promise.all(customers.map((customer) => books.finalize(customer, "01-01")));
-    expect(await books.archive()).toMatchObject({ months: 20, files: 4, rows: { events: 120_020 } });
-    const { jobId } = await books.job("/replay", { customer: "c0", dryRun: true, catalog: catalogAt("3") });
-    expect((await books.read(`/replay/${jobId}/diff`)).totals).toMatchObject([{ difference: "120001.00" }]);
   });
 });
 
