@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { addAudit } from "./commands/audit.js";
 import { addCatalog } from "./commands/catalog.js";
 import { addCompare } from "./commands/compare.js";
+import { addErase } from "./commands/erase.js";
 import { addExplain } from "./commands/explain.js";
 import { addInvoice } from "./commands/invoice.js";
 import { addJournal } from "./commands/journal.js";
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   addReplay(program);
   addReconcile(program);
   addSource(program);
+  addErase(program);
   addKeys(program);
   addAudit(program);
   addLanes(program);

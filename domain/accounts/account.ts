@@ -13,6 +13,8 @@ export interface Account {
   revision: number;
   /** Why the account's events are kept unrated, if they are. */
   setAside: string | null;
+  /** Events dated before this have been erased, and are never rated again. 0 before any erasure. */
+  readonly erasedBeforeUs: number;
   /** Whether it has had a commitment or been the payer of a tree. Its invoices then depend on those before them. */
   settles: boolean;
   /** In order of creation. */
@@ -38,6 +40,7 @@ export function newAccount(environmentKey: string, customer: string, createdUs: 
     createdUs,
     revision: 0,
     setAside: null,
+    erasedBeforeUs: 0,
     settles: false,
     subscriptions: [],
     grants: [],

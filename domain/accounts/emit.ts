@@ -1,6 +1,6 @@
 import { difference, NO_GROUP, type Stretch, type Valuation } from "../billing/index.js";
 import type { QuotaOutcome } from "../facts/index.js";
-import { type Decimal, sumOf } from "../values/index.js";
+import { type Decimal, invariant, sumOf } from "../values/index.js";
 import { billedPeriod } from "./billed-period.js";
 import type { Movement } from "./draws.js";
 import type { FactCause, FactKind, FactScope } from "./fact-draft.js";
@@ -57,6 +57,7 @@ export function emit(journal: Journal, line: Line, next: Valuation, details: Fac
   if (billed === period) {
     line.factCount += 1;
   } else {
+    invariant(!period.erased, "an erased cycle gets no more facts");
     billed.carriedFacts += 1;
     billed.invoiced ||= !period.free;
     journal.periods.add(billed);

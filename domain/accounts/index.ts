@@ -3,6 +3,7 @@ export * from "./adopt-usage.js";
 export * from "./billed-period.js";
 export * from "./draws.js";
 export * from "./emit.js";
+export * from "./erasure.js";
 export * from "./fact-draft.js";
 export * from "./grant.js";
 export * from "./journal.js";

@@ -1,7 +1,7 @@
 import { type Payment, Terms, type Valuation } from "../billing/index.js";
 import type { CatalogHistory, Pin } from "../catalog/index.js";
 import { cycleAt, type Subscription } from "../cycles/index.js";
-import { type Decimal, derivedId, invariant } from "../values/index.js";
+import { type Decimal, derivedId, type Interval, invariant } from "../values/index.js";
 import type { Account } from "./account.js";
 import type { Line } from "./line.js";
 
@@ -34,6 +34,8 @@ export interface Period extends Heading {
   /** Why it waits for an operator. */
   held: string | null;
   closedUs: number | null;
+  /** Its events have lost their properties and its lines their groups, so it is never billed again. */
+  readonly erased: boolean;
   /** Once it is closed: the later period that its changes were last billed in. */
   billedIn: string | null;
   /** The facts of earlier periods that are billed in this one. Its lines count its own. */
@@ -78,6 +80,7 @@ export const UNTOUCHED = {
   retired: false,
   held: null,
   closedUs: null,
+  erased: false,
   billedIn: null,
   carriedFacts: 0,
   variance: null,
@@ -134,6 +137,12 @@ export function hasSomethingToInvoice(period: Pick<Period, "retired" | "carriedF
 /** The time from which it can close, and up to which it settles commitments. */
 export function reachOf({ dueAtStart, startUs, endUs }: Pick<Period, "dueAtStart" | "startUs" | "endUs">): number {
   return dueAtStart ? startUs : endUs;
+}
+
+/** Where its events are to be read. An open one may have begun before an erasure, when it had no usage. */
+export function eventSpanOf({ account, startUs, endUs }: Period): Interval & Pick<Account, "customer"> {
+  const fromUs = Math.min(Math.max(startUs, account.erasedBeforeUs), endUs);
+  return { customer: account.customer, fromUs, toUs: endUs };
 }
 
 /** The time of its latest rated event; 0 where it has none. */

@@ -31,6 +31,7 @@ const UNRATED_CODES = [
   "setAside",
   "tooManyGroups",
   "voided",
+  "erased",
 ] as const;
 export type UnratedCode = (typeof UNRATED_CODES)[number];
 

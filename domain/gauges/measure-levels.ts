@@ -32,7 +32,8 @@ export async function holdingsOf(
 ): Promise<Holding[]> {
   const hasHeld = ({ lines }: Period): boolean => [...lines.values()].some(({ tally }) => isOnlyHeld(tally));
   const holdings = [...periods]
-    .filter((period) => !period.retired && (gaugesOf(termsOf(catalogs, period)).length > 0 || hasHeld(period)))
+    .filter(({ retired, erased }) => !retired && !erased)
+    .filter((period) => gaugesOf(termsOf(catalogs, period)).length > 0 || hasHeld(period))
     .map((period): Holding => ({ period, lines: new Map(), held: null }));
   const queries = holdings.map(({ period }) => ({
     customer: period.account.customer,

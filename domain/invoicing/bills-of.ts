@@ -20,7 +20,7 @@ export function involvedIn({ periods, grants, settles }: Account, wanted: readon
         open.add(period);
   }
   const ids = new Set<string | null>([...open].map(({ id }) => id));
-  const related = periods.filter(({ billedIn, cycleId }) => ids.has(billedIn) || ids.has(cycleId));
+  const related = periods.filter(({ billedIn, cycleId, erased }) => (ids.has(billedIn) && !erased) || ids.has(cycleId));
   return [...new Set([...open, ...related])].sort((a, b) => a.startUs - b.startUs);
 }
 

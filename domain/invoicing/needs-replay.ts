@@ -1,7 +1,7 @@
 import { type Account, Journal, periodAt, termsOf } from "../accounts/index.js";
 import type { CatalogHistory } from "../catalog/index.js";
 import { affectedFromUs, type Subscription, withSubscriptions } from "../cycles/index.js";
-import { movesEvents } from "./reschedule.js";
+import { movesEvents, refuseErased } from "./reschedule.js";
 
 /** What bears on a change of subscriptions, besides the account. */
 export interface Backlog {
@@ -28,7 +28,9 @@ export function effectOf(
   const { subscriptions } = account;
   // An amendment follows what came before it, so it cannot overtake that. Any other change overrules one that waits.
   const behind = changes.some(({ amends }) => amends !== null) ? waiting : [];
-  const pending = behind.length > 0 || movesEvents(catalogs, account, withSubscriptions(subscriptions, changes));
+  const next = withSubscriptions(subscriptions, changes);
+  refuseErased(catalogs, account, next);
+  const pending = behind.length > 0 || movesEvents(catalogs, account, next);
   const fromUs = Math.min(
     firstAffectedUs(subscriptions, changes),
     firstAffectedUs(withSubscriptions(subscriptions, behind), changes),

@@ -1,6 +1,7 @@
 import {
   type Account,
   billedPeriod,
+  erasedCycle,
   followTerms,
   type Journal,
   latestEventUs,
@@ -23,6 +24,18 @@ export function movesEvents(catalogs: CatalogHistory, account: Account, next: re
   });
 }
 
+/** Throws if these subscriptions would bill an erased cycle otherwise, or bring back one that was retired. */
+export function refuseErased(catalogs: CatalogHistory, account: Account, next: readonly Subscription[]): void {
+  const { customer, periods } = account;
+  const changed = periods.find((period) => {
+    if (!period.erased) return false;
+    const terms = termsUnder(catalogs, next, period);
+    if (!period.retired) return !terms?.billsLike(termsOf(catalogs, period));
+    return terms !== undefined && periods.every(({ retired, startUs }) => retired || startUs !== period.startUs);
+  });
+  if (changed) throw erasedCycle(customer, changed, "cannot change. Date the change after it, or issue a credit note");
+}
+
 /** Gives the account subscriptions that move no event, and bills what they change. */
 export function reschedule(journal: Journal, account: Account, subscriptions: readonly Subscription[]): void {
   for (const period of refit(journal, account, subscriptions)) {
@@ -37,6 +50,7 @@ export function reschedule(journal: Journal, account: Account, subscriptions: re
  */
 export function refit(journal: Journal, account: Account, subscriptions: readonly Subscription[]): Period[] {
   const { catalogs } = journal;
+  refuseErased(catalogs, account, subscriptions);
   const periods = byClaim(account.periods.filter(({ planId }) => planId !== null));
   const before = periods.map((period) => (period.retired ? undefined : termsOf(catalogs, period)));
   account.subscriptions = [...subscriptions];

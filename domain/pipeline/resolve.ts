@@ -11,10 +11,12 @@ const NO_CATALOG = unrated("noCatalog", "No catalog has been applied");
 const NO_PLAN = unrated("noPlan", "The customer has no subscription at this time, and there is no default plan");
 const NO_METER = unrated("noMeter", "No meter matches the event");
 const NO_CHARGE = unrated("noCharge", "The plan has no enabled charge with a price for the event's meters and group");
+const ERASED = unrated("erased", "The customer's usage of this time has been erased");
 const NO_ROOM = unrated("tooManyGroups", TOO_MANY_GROUPS);
 
 /** Step 2. Finds the period, and the meters and charges of its terms, or the verdict of an event that has no period. */
 export function resolve(journal: Journal, account: Account, event: UsageEvent): Resolved | Verdict {
+  if (event.timeUs < account.erasedBeforeUs) return ERASED;
   if (account.setAside !== null) return unrated("setAside", setAsideFor(account.setAside));
   const period = periodAt(journal, account, event.timeUs);
   if (period) {

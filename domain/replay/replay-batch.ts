@@ -54,12 +54,12 @@ export async function replayBatch(journal: Journal, batch: ReplayBatch): Promise
   const accounts = new Map([...shadows].map(([customer, shadow]) => [customer, shadow.account]));
   for (const record of batch.records) {
     const { event, was } = record;
-    if (isBeyondReplay(was.status, was.code)) continue;
+    const { account } = shadows.get(event.customer) as Shadow;
+    if (isBeyondReplay(was.status, was.code) || event.timeUs < account.erasedBeforeUs) continue;
     if (voids.selects(record)) {
       changes.push({ record, verdict: unrated("voided", voids.reason || "The event was voided") });
       continue;
     }
-    const { account } = shadows.get(event.customer) as Shadow;
     blame(event.customer, () => periodAt(pinning.get(event.customer) as Journal, account, event.timeUs));
     (was.status === "rejected" || was.code === "outsideDedupWindow" ? contenders : holders).push(record);
   }

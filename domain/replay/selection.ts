@@ -9,6 +9,7 @@ import { covers, merged, type Span, wholePeriods, without } from "./spans.js";
 export interface CandidatePeriod extends LivePeriod {
   readonly endUs: number;
   readonly closed: boolean;
+  readonly erased: boolean;
   readonly isCycle: boolean;
 }
 
@@ -19,6 +20,7 @@ export interface CandidateAccount {
   /** The subscriptions that the job is to store. */
   readonly pending: readonly Subscription[];
   readonly periods: readonly CandidatePeriod[];
+  readonly erasedBeforeUs: number;
 }
 
 /** Undefined where the request may select anyone. */
@@ -34,20 +36,20 @@ export function selectBasis(
   catalogs: CatalogHistory,
   account: CandidateAccount,
 ): Basis | undefined {
-  const { stored, pending, periods } = account;
+  const { stored, pending, periods, erasedBeforeUs } = account;
   const asked = trialAtUs === undefined ? account.asked : lastCycle(account, catalogs, trialAtUs);
   const subscriptions = withSubscriptions(stored, pending);
   // A changed subscription moves events out of the old periods and into the new, so both must be whole.
   const whole = (pending.length > 0 ? [stored, subscriptions] : [stored]).flatMap((schedule) =>
     asked.map((span) => wholePeriods(span, schedule, catalogs)),
   );
-  const spared = periods.filter(({ closed }) => openOnly && closed).map(({ startUs, endUs }): Span => [startUs, endUs]);
+  const spared = periods.filter(({ closed, erased }) => closed && (openOnly || erased)).map(({ startUs, endUs }): Span => [startUs, endUs]);
   const spans = without(merged(whole), spared);
   if (spans.length === 0) return undefined;
   const live = periods
     .filter(({ startUs }) => covers(spans, startUs))
     .map(({ id, startUs, currency, retired, pin }) => ({ id, startUs, currency, retired, pin }));
-  return { spans, subscriptions, periods: live };
+  return { spans, subscriptions, periods: live, erasedBeforeUs };
 }
 
 /** The one before the running cycle. A customer that has none running counts for a month after its last. */

@@ -13,6 +13,8 @@ export interface Basis {
   readonly subscriptions: readonly Subscription[];
   /** The live periods that start in the spans. */
   readonly periods: readonly LivePeriod[];
+  /** The account's, where it has been erased. */
+  readonly erasedBeforeUs?: number;
 }
 
 export type LivePeriod = Pick<Period, "id" | "startUs" | "currency" | "retired" | "pin">;
@@ -65,6 +67,7 @@ export function rebuiltPeriods(
 ): Period[] | undefined {
   // Verdicts and unique values go by the highest revision, so a revision must also be above the account's.
   if (live.revision !== shadow.baseRevision || live.revision >= shadow.revision) return undefined;
+  if (live.erasedBeforeUs !== shadow.account.erasedBeforeUs) return undefined;
   if (textOf(subscriptions as unknown as Json) !== textOf(shadow.subscriptions as unknown as Json)) return undefined;
 
   const cycles = live.periods.filter(({ planId }) => planId !== null);

@@ -2,6 +2,7 @@
 export const ACTIONS: Readonly<Record<string, string>> = {
   "PUT /catalog": "catalog.apply",
   "PUT /customers/:id": "customer.put",
+  "POST /customers/:id/erase": "customer.erase",
   "POST /customers/:id/subscriptions": "subscription.create",
   "PATCH /subscriptions/:id": "subscription.amend",
   "POST /subscriptions/:id/cancel": "subscription.cancel",

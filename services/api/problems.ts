@@ -29,6 +29,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   notFound: 404,
   unknownSource: 404,
   conflict: 409,
+  erased: 409,
   notRestored: 409,
   tooFewPartitions: 409,
   idempotencyKeyReused: 409,

@@ -1,3 +1,4 @@
+import { finishErasures } from "../../store/erasure/index.js";
 import { checkDueTopUps } from "../../store/wallet/index.js";
 import { startCollecting } from "../payments/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
@@ -16,6 +17,7 @@ export { openAllPeriods } from "./opener.js";
 const INTERVAL_MS = 250;
 const NOTIFY_INTERVAL_MS = 500;
 const SPEND_INTERVAL_MS = 3000;
+const ERASURE_INTERVAL_MS = 30_000;
 const PRUNE_INTERVAL_MS = 3_600_000;
 
 /** Several may run at once: each step decides under a lock whether it is still to be done. */
@@ -36,6 +38,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
     startCollecting(runtime),
+    repeat(runtime, "finish erasures", ERASURE_INTERVAL_MS, async (signal) => void (await finishErasures(runtime, { signal }))),
     repeat(runtime, "prune", PRUNE_INTERVAL_MS, () => prune(runtime)),
   );
   return {

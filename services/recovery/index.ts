@@ -1,3 +1,4 @@
+import { eraseRecovered } from "../../store/erasure/index.js";
 import {
   entriesAfter,
   markRedone,
@@ -12,7 +13,7 @@ import type { Runtime } from "../runtime/index.js";
 import { type CheckedInvoices, checkInvoices } from "./check-invoices.js";
 import { redoEntry } from "./redo-entry.js";
 import { requireUsage } from "./require-usage.js";
-import { withStoring } from "./storing.js";
+import { eventsStored, withStoring } from "./storing.js";
 import { upgradeBackup } from "./upgrade-backup.js";
 
 export interface RecoveryOptions {
@@ -62,6 +63,9 @@ async function redo(runtime: Runtime, span: RedoSpan, options: RecoveryOptions):
         options.onProgress?.(done - restored, last - restored);
       }
     }
-    return checkInvoices(runtime, restored);
+    const checked = await checkInvoices(runtime, restored);
+    await eventsStored(runtime);
+    await eraseRecovered(runtime);
+    return checked;
   });
 }

@@ -4,6 +4,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { createAccounts } from "../../store/accounts/index.js";
 import { forgetEmptyPeriods, hasRated } from "../../store/catalog/index.js";
 import { redoItems } from "../../store/contracts/index.js";
+import { redoErasure } from "../../store/erasure/index.js";
 import { releaseInvoices, resumeNumbering } from "../../store/invoicing/index.js";
 import { type Change, type Entry, type Image, RECORDED_TABLES, restoreRows } from "../../store/ledger/index.js";
 import type { Needs } from "../../store/needs.js";
@@ -49,6 +50,7 @@ export async function redoEntry(recovering: Runtime, { createdUs, lanes, changes
   await redoItems(runtime, rowsOf("items") as Pick<Item, "customer" | "kind" | "id">[]);
   await redoCloses(runtime, rowsOf("periods"));
   await restoreInvoices(runtime, byTable.get("numbered_invoices") ?? []);
+  for (const erasure of rowsOf("erasures")) await redoErasure(runtime, erasure);
 }
 
 async function addAccounts({ environment }: Needs<"environment">, tx: Sql, rows: readonly Image[]): Promise<void> {

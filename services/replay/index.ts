@@ -9,7 +9,7 @@ export { redoPromotion } from "./redo-promotion.js";
 const POLL_INTERVAL_MS = 100;
 const SWEEP_INTERVAL_MS = 3_600_000;
 /** Trying again cannot mend these. Any other failure, such as an outage, is retried from the job's last step. */
-const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost"];
+const REFUSALS = ["unknownEvent", "invalidCatalog", "rawEventsLost", "erased"];
 
 /** Runs replay jobs, oldest first. */
 export async function startReplay(runtime: Runtime): Promise<Role> {

@@ -1,4 +1,5 @@
 import { createAccounts } from "../../store/accounts/index.js";
+import { withoutErased } from "../../store/erasure/index.js";
 import { arrivalsOf, usageDecoderOf } from "../../store/events/index.js";
 import { historyIn, type RecordPlace, type RefusedRecord } from "../../store/history/index.js";
 import type { JobRun } from "./job-run.js";
@@ -21,7 +22,7 @@ export async function recoverEvents(run: JobRun): Promise<void> {
     if (events.length === 0) continue;
     await run.step(async (tx) => {
       await createAccounts(tx, environment.key, [...new Set(events.map(({ event }) => event.customer))], clock.nowUs());
-      await historyIn(tx).events.recover(events);
+      await historyIn(tx).events.recover(await withoutErased(tx, events));
     });
   }
 }

@@ -5,6 +5,7 @@ import { appliesCatalog, coversEveryone } from "../../domain/replay/index.js";
 import { MeterlineError } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { applyCatalogIn, lockCatalog } from "../../store/catalog/index.js";
+import { ALL_ERASED, erasedAmong } from "../../store/erasure/index.js";
 import { historyIn, readProgress } from "../../store/history/index.js";
 import {
   accountsAt,
@@ -78,9 +79,12 @@ async function awaitEarlierRecords(run: JobRun): Promise<void> {
 async function plan(run: JobRun): Promise<void> {
   const { id, request } = run.job;
   if (request.voids) {
-    const known = new Set((await historyIn(run.runtime.db).events.withIdentities(request.voids)).map(identityKey));
+    const found = await historyIn(run.runtime.db).events.withIdentities(request.voids);
+    const isErased = await erasedAmong(run.runtime.db, found);
+    const known = new Set(found.filter((event) => !isErased(event)).map(identityKey));
     const unknown = request.voids.filter((identity) => !known.has(identityKey(identity)));
     await run.step((tx) => saveUnknownEvents(tx, id, unknown));
+    if (known.size === 0 && found.length > 0) throw new MeterlineError("erased", ALL_ERASED);
     if (known.size === 0) throw new MeterlineError("unknownEvent", "No event has any of the identities to void");
   }
   if (request.voidFilter && run.job.voidScope === null) {

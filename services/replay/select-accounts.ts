@@ -15,6 +15,7 @@ import type { Sql } from "../../infra/db/database.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { loadSubscriptions } from "../../store/accounts/index.js";
 import { changedSince } from "../../store/cycles/index.js";
+import { erasedBefore } from "../../store/erasure/index.js";
 import { historyIn } from "../../store/history/index.js";
 import { laneCount } from "../../store/lanes/index.js";
 import { refuseRebuildOverGap } from "../../store/recovery/index.js";
@@ -86,6 +87,8 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
   const { request } = run.job;
   // The revision is read first: whatever a promotion changes after this, it also raises.
   const accounts = await readRevisions(tx, customers);
+  // So is this, for an erasure.
+  const erased = await erasedBefore(tx, customers);
   const { catalogs } = await run.pricing(tx);
   const asked = await askedSpans(run, tx, customers, catalogs);
   const subscriptionsOf = byCustomer(await loadSubscriptions(tx, customers));
@@ -99,6 +102,7 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
       stored: subscriptionsOf.get(customer)?.map(({ subscription }) => subscription) ?? [],
       pending,
       periods: periodsOf.get(customer) ?? [],
+      erasedBeforeUs: erased.get(customer) ?? 0,
     });
     return basis ? [{ customer, homeLane: partitionFor(customer, lanes), baseRevision: revision, basis }] : [];
   });

@@ -2,6 +2,7 @@ import { Rejection } from "../../domain/events/index.js";
 import { type Arrival, ArrivalColumns } from "../../domain/pipeline/index.js";
 import { WithheldSchema } from "../../infra/codecs/payload-reader.js";
 import type { LogBatch } from "../../infra/log/log.js";
+import { withoutErasedColumns } from "../../store/erasure/index.js";
 import { arrivalsOf, slicesOf, usageDecoderOf, wereAllUnread } from "../../store/events/index.js";
 import { type Batch, eventColumnsOf, historyBackEnd, refusedAmong } from "../../store/history/index.js";
 import { advanceCursor, lockCursor, markCursorStopped, readLane } from "../../store/lanes/index.js";
@@ -51,7 +52,7 @@ export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Pr
     fromOffset: number,
     nextOffset: number,
   ): Promise<void> {
-    const columns = parts.map(({ events }) => events);
+    const columns = await withoutErasedColumns(db, parts.map(({ events }) => events));
     for (let from: number | undefined = fromOffset; from !== undefined && from < nextOffset; ) {
       const [offset, rows]: [number, Batch] = [from, writer.batch(lane, columns, from)];
       await rows.prepare();

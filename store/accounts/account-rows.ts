@@ -34,16 +34,17 @@ export async function loadAccounts(
   const accounts = new Map<string, Account>();
   if (needs.size === 0) return accounts;
   const customers = [...needs.keys()];
-  type Row = Pick<Account, "id" | "customer" | "createdUs" | "revision" | "setAside" | "settles"> & {
+  type Row = Pick<Account, "id" | "customer" | "createdUs" | "revision" | "setAside" | "settles" | "erasedBeforeUs"> & {
     budgets: StoredBudgets;
   };
   const rows = await db.query<Row>(
     `select id, customer, created_at as "createdUs", revision, set_aside as "setAside", settles,
+            coalesce((select before_at from erasures e where e.customer = accounts.customer), 'epoch') as "erasedBeforeUs",
             ${BUDGETS_OF_ACCOUNT} as budgets
      from accounts where customer = any($1::text[])`,
     [customers],
   );
-  for (const { id, customer, createdUs, revision, setAside, settles, budgets } of rows) {
+  for (const { id, customer, createdUs, revision, setAside, erasedBeforeUs, settles, budgets } of rows) {
     const loadedFromUs = needs.get(customer) as number;
     accounts.set(customer, {
       id,
@@ -51,6 +52,7 @@ export async function loadAccounts(
       createdUs,
       revision,
       setAside,
+      erasedBeforeUs,
       settles,
       subscriptions: [],
       grants: [],

@@ -156,7 +156,20 @@ export async function saveLines(tx: Sql, book: number, lines: readonly Line[]): 
   );
 }
 
-function nameOf({ key, kind, charge, group, priceFromUs }: Line): string {
+/** The one change to a line's name, which an erasure makes. */
+export async function renameLines(tx: Sql, lines: readonly (LineName & Pick<Line, "id" | "period">)[]): Promise<void> {
+  const given = selectRows(lines, {
+    period_id: ["uuid", ({ period }) => period.id],
+    id: ["uuid", ({ id }) => id],
+    name: ["text", nameOf],
+  });
+  await tx.query(
+    `update lines l set name = g.name from (${given.sql}) g where l.book = 0 and l.period_id = g.period_id and l.id = g.id`,
+    given.params,
+  );
+}
+
+function nameOf({ key, kind, charge, group, priceFromUs }: LineName): string {
   return JSON.stringify({ key, kind, charge, group, priceFromUs });
 }
 

@@ -43,7 +43,7 @@ export async function loadPeriods(
             timezone, plan as "planId", catalog_version as "catalogVersion", revision, retired,
             closed_at as "closedUs", billed_in as "billedIn", carried_facts as "carriedFacts",
             closes_by_itself as "closesByItself", pinned_version, pinned_at, held, variance, free, invoiced,
-            kind, cycle_id as "cycleId", due_at_start as "dueAtStart", owes, payer, threshold
+            kind, cycle_id as "cycleId", due_at_start as "dueAtStart", owes, payer, threshold, erased
      from (${wanted.sql}) wanted, lateral (
        select * from periods
        where book = $4 and customer = wanted.customer and end_at > wanted.from_at and end_at <= wanted.until_at offset 0) p
@@ -76,6 +76,7 @@ export async function loadPeriods(
       invoiced: row.invoiced,
       held: row.held,
       closedUs: row.closedUs,
+      erased: row.erased,
       billedIn: row.billedIn,
       carriedFacts: row.carriedFacts,
       variance: row.variance === null ? null : varianceOf(JSON.parse(row.variance)),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Journal, type Period, periodAt, termsOf } from "../../domain/accounts/index.js";
+import { Journal, type Line, type Period, periodAt, termsOf } from "../../domain/accounts/index.js";
 import { groupKeyOf, NO_GROUP, type Part, type Run } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import type { Group } from "../../domain/facts/index.js";
@@ -96,6 +96,7 @@ function usageOf(catalogs: CatalogHistory, period: Period, totals: readonly Line
   const byCharge = grouped(lines, ({ charge }) => charge);
   const runs = [...termsOf(catalogs, period).runs.values()].flat().filter(({ meter }) => meter !== undefined);
   const charges = runs.flatMap((run) => {
+    if (period.erased && run.groupBy.length > 0) return erasedEntryOf(run, byCharge.get(run.name) ?? [], byId);
     const groups = new Map(byCharge.get(run.name)?.map(({ group }) => [groupKeyOf(group), group]));
     const used = [...groups]
       .sort(byKey)
@@ -111,6 +112,24 @@ function usageOf(catalogs: CatalogHistory, period: Period, totals: readonly Line
     currency: period.currency,
     charges,
     cost: formatDecimal(sumOf(charges, ({ cost }) => decimal(cost))),
+  };
+}
+
+/** All groups and parts in one. Each group had an allowance of its own. */
+function erasedEntryOf(run: Run, lines: readonly Line[], totals: ReadonlyMap<string, LineTotal>): ChargeUsage {
+  const own = lines.filter(({ part }) => part === null || (run.fromUs <= part.fromUs && part.fromUs < run.toUs));
+  const total = (field: "quantity" | "covered" | "billable" | "cost"): string =>
+    formatDecimal(sumOf(own, ({ id }) => totals.get(id)?.[field] ?? 0n));
+  return {
+    charge: run.name,
+    meter: run.meter?.name as string,
+    group: NO_GROUP,
+    quantity: total("quantity"),
+    allowance: null,
+    unlimited: run.partsFor(NO_GROUP, "").every(({ charge }) => charge.spec.unlimited),
+    covered: total("covered"),
+    billable: total("billable"),
+    cost: total("cost"),
   };
 }
 

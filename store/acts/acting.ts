@@ -70,6 +70,11 @@ export function noteAct(db: Database, act: Act, kind: string, id: string, outcom
   });
 }
 
+/** What the transaction changes from here on is in no entry. */
+export async function leaveAct(tx: Sql): Promise<void> {
+  await tx.query("select set_config('meterline.act', '', true)");
+}
+
 async function announce(tx: Sql, act: Act): Promise<void> {
   await tx.query("select set_config('meterline.act', $1, true)", [JSON.stringify(act)]);
 }

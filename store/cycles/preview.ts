@@ -1,6 +1,7 @@
 import {
   type Account,
   adoptUsage,
+  eventSpanOf,
   hasSomethingToInvoice,
   isSection,
   Journal,
@@ -138,7 +139,7 @@ async function change(
     const atUs: number = timeUs;
     const period = periodAt(journal, account, atUs);
     timeUs = period?.endUs ?? starts.find((us) => us > atUs);
-    if (period === undefined) continue;
+    if (period === undefined || period.erased) continue;
     const usage = replays && period.startUs <= usedUs ? await measure(tx, catalogs, period) : undefined;
     if (period.subscriptionId !== null || usage?.size) openPeriod(journal, period);
     openAdvance(journal, period);
@@ -164,7 +165,7 @@ async function change(
 
 /** As a replay would, it also counts the events that no charge took before. */
 async function measure(tx: Sql, catalogs: CatalogHistory, period: Period): Promise<Usage> {
-  const span = { customer: period.account.customer, fromUs: Math.max(period.startUs, 0), toUs: period.endUs };
+  const span = eventSpanOf(period);
   const pass: EventPass = (visit, inOrder) =>
     historyIn(tx).events.eachBillable(span, null, inOrder, (stored) => visit({ ...stored, rated: true }));
   const opening = openingOf((work) => work(tx), catalogs, period);

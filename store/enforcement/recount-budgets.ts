@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { eventSpanOf } from "../../domain/accounts/index.js";
 import {
   type Budget,
   type BudgetCount,
@@ -108,7 +109,7 @@ async function countEvents(
   const needsWhole = countsMoney(set) || budgets.some(({ period }) => period === "cycle");
   const fromUs = needsWhole ? Math.min(earliestUs, phases[0]?.period.startUs ?? earliestUs) : earliestUs;
   for (const [period, terms] of new Map(phases.map(({ period, terms }) => [period, terms]))) {
-    const span = { customer, fromUs: Math.max(period.startUs, fromUs), toUs: period.endUs };
+    const span = { customer, fromUs: Math.max(eventSpanOf(period).fromUs, fromUs), toUs: period.endUs };
     await recount(usage, set, terms, (visit, inOrder) =>
       db.transaction((tx) => historyIn(tx).events.eachBillable(span, horizon, inOrder, visit), { snapshot: true }),
     );

@@ -1,3 +1,4 @@
+import type { Account } from "../../domain/accounts/index.js";
 import { gaugesIn, type Level, levelsOf } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { type HeldLevel, Timelines } from "../../domain/gauges/index.js";
@@ -15,12 +16,13 @@ const ROWS_PER_WRITE = 10_000;
  * Under the account's lock: gives the customer the levels of its stored events. Others are deleted only before `toUs`,
  * since the event sink may not have the latest.
  */
-export async function rereadLevels(tx: Sql, catalogs: CatalogHistory, customer: string, toUs: number): Promise<void> {
+export async function rereadLevels(tx: Sql, catalogs: CatalogHistory, account: Account, toUs: number): Promise<void> {
+  const { customer, erasedBeforeUs } = account;
   const gauges = gaugesIn(catalogs.versions);
   const timelines = new Timelines();
   const read: Level[] = [];
   await historyIn(tx).events.eachBillable(
-    { customer, fromUs: 0, toUs: END_OF_TIME_US },
+    { customer, fromUs: erasedBeforeUs, toUs: END_OF_TIME_US },
     null,
     false,
     ({ event }) => read.push(...levelsOf(gauges, event)),

@@ -54,7 +54,16 @@ export interface EventHistory {
   unrecovered(after: RecordPlace, limit: number): Promise<RefusedRecord[]>;
   /** One that has been recovered before stays as it is. */
   recover(events: readonly ValidArrival[]): Promise<void>;
+
+  /**
+   * In a transaction, and safe to repeat. The customer's events dated before the time lose their properties. Its
+   * refused records lose their bytes and their verdicts' messages, as do the unreadable ones that quote its id.
+   */
+  erase(customer: string, beforeUs: number): Promise<void>;
 }
+
+/** The message of a verdict that may have quoted a record which has been erased. */
+export const ERASED_MESSAGE = "The record has been erased";
 
 /** An exhaustive search trusts nothing that is derived from the events, and may read all of the customer's. */
 export type Search = "quick" | "exhaustive";

@@ -31,6 +31,8 @@ export interface FactHistory {
   replayedBatch(afterSequence: number): ReplayedBatch;
   /** Deletes those of the periods that a job has rebuilt for these customers, and has not promoted. */
   dropReplayed(book: number, customers: readonly string[]): Promise<void>;
+  /** In a transaction. The usage facts of the customer's erased periods lose their groups. */
+  eraseGroups(customer: string): Promise<void>;
 }
 
 export interface ReplayedBatch {

@@ -1,20 +1,16 @@
-import { type Period, readingsIn, termsOf } from "../../domain/accounts/index.js";
+import { eventSpanOf, type Period, readingsIn, termsOf } from "../../domain/accounts/index.js";
 import { CycleEvents, type EventPass } from "../../domain/billing/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
 import type { Database, Sql } from "../../infra/db/database.js";
 import { openingOf } from "../gauges/index.js";
 import { historyIn } from "./back-end.js";
-import type { CustomerSpan, LaneOffsets, Search } from "./events.js";
+import type { LaneOffsets, Search } from "./events.js";
 
 /** Periods with fewer share one query, which costs less than a cursor each. */
 const SMALL_PERIOD = 5000;
 const MAX_SHARED_ROWS = 150_000;
 /** For the records that a period has not counted, such as repeats. With more than that it gets its cursor. */
 const SPARE_ROWS = 100;
-
-function spanOf({ account, startUs, endUs }: Period): CustomerSpan {
-  return { customer: account.customer, fromUs: Math.max(startUs, 0), toUs: endUs };
-}
 
 /** One period's events, read anew each time that they are gone through. `within` gives a transaction. */
 export function streamedEvents(
@@ -25,7 +21,7 @@ export function streamedEvents(
   search?: Search,
 ): CycleEvents {
   const pass: EventPass = (visit, inOrder) =>
-    within((tx) => historyIn(tx).events.eachBillable(spanOf(period), horizon, inOrder, visit, search));
+    within((tx) => historyIn(tx).events.eachBillable(eventSpanOf(period), horizon, inOrder, visit, search));
   return new CycleEvents(termsOf(catalogs, period), pass, openingOf(within, catalogs, period));
 }
 
@@ -45,7 +41,7 @@ export async function eventsOfPeriods(
     const limit = readingsIn(period) * 2 + SPARE_ROWS;
     if (readingsIn(period) > SMALL_PERIOD || limit > room) return [];
     room -= limit;
-    return { ...spanOf(period), limit, period };
+    return { ...eventSpanOf(period), limit, period };
   });
   if (small.length === 0) return events;
   const passes = await historyIn(db).events.billable(small, horizon);

@@ -7,8 +7,7 @@ import { levelsBefore, readSeal, type Seal, saveSeal } from "../gauges/index.js"
 import { historyIn, type LaneOffsets, type Search } from "../history/index.js";
 import { findBilledInGap } from "../recovery/index.js";
 
-interface Inquiry {
-  readonly customer: string;
+interface Inquiry extends Pick<Account, "customer" | "erasedBeforeUs"> {
   readonly gauges: Gauges;
   /** Where the periods begin and end, in order. */
   readonly edgesUs: readonly number[];
@@ -30,12 +29,12 @@ export async function findWrongLevels(
   if (gaugesIn(catalogs.versions).size === 0) return wrong;
   const gauged = periods.filter((period) => gaugesOf(termsOf(catalogs, period)).length > 0);
   for (const [account, own] of grouped(gauged, (period) => period.account)) {
-    const { customer } = account;
+    const { customer, erasedBeforeUs } = account;
     const pinned = new Set(own.map(({ pin }) => pin?.version));
     // Levels are complete only for the versions that were applied, or that a replay rebuilt these periods under.
     const gauges = gaugesIn(catalogs.versions.filter((each) => each.effectiveUs !== null || pinned.has(each.version)));
     const edgesUs = [...new Set(own.flatMap(({ startUs, endUs }) => [startUs, endUs]))].sort((a, b) => a - b);
-    const inquiry = { customer, gauges, edgesUs, horizon };
+    const inquiry = { customer, erasedBeforeUs, gauges, edgesUs, horizon };
     const verify = (search: Search): Promise<Seal[] | undefined> =>
       db.transaction((tx) => sealsOf(tx, inquiry, search), { snapshot: true });
     const seals = (await verify("quick")) ?? (await awaitEventSink().then(() => verify("exhaustive")));
@@ -57,12 +56,12 @@ async function sealsOf(tx: Sql, inquiry: Inquiry, search: Search): Promise<Seal[
     return levels;
   }
   const last = new LastLevels();
-  let fromUs = 0;
+  let fromUs = inquiry.erasedBeforeUs;
   const seal = search === "quick" ? await readSeal(tx, customer, edgesUs[0] as number) : undefined;
   const sealed = seal ? await storedAt(seal.atUs) : [];
   if (seal?.digest === digestOf(keys, sealed)) {
     for (const level of sealed) last.set(level);
-    fromUs = seal.atUs;
+    fromUs = Math.max(fromUs, seal.atUs);
   }
 
   const seals: Seal[] = [];

@@ -61,8 +61,9 @@ export async function mendBooks(runtime: Facilities, check: Check): Promise<void
 async function mendLevels(runtime: Facilities, customer: string, untilUs: number): Promise<void> {
   await runtime.db.transaction((tx) =>
     changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
-      await rereadLevels(tx, journal.catalogs, customer, untilUs);
-      for (const period of accounts.get(customer)?.periods ?? []) journal.refitted.add(period);
+      const account = accounts.get(customer) as Account;
+      await rereadLevels(tx, journal.catalogs, account, untilUs);
+      for (const period of account.periods) journal.refitted.add(period);
     }),
   );
   runtime.logger.warn({ customer }, "The close found levels that differ from the stored events, and read them again");

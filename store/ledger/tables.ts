@@ -53,6 +53,7 @@ export const RECORDED_TABLES: readonly RecordedTable[] = [
   { name: "finalize_requests" },
   { name: "periods", where: (row) => `${row}.book = 0 and ${row}.closed_at is not null`, once: true, redone: true },
   { name: "numbered_invoices", on: "insert", redone: true },
+  { name: "erasures", derived: { asked: null, done: null }, redone: true },
   { name: "payments", on: "insert" },
   { name: "journal_pages" },
   { name: "journal_closes", on: "insert" },

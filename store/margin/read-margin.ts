@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Period } from "../../domain/accounts/index.js";
+import { hasUsageLines, type Period } from "../../domain/accounts/index.js";
 import { CycleMargin, type MarginQuery, MarginReport, type MarginRow } from "../../domain/margin/index.js";
 import { DAY_US, grouped } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
@@ -12,9 +12,16 @@ const PERIODS_PER_READ = 250;
 
 type Query = MarginQuery & { readonly customer?: string };
 
+export interface Margins {
+  readonly data: MarginRow[];
+  /** They are left out, since costs go by group. */
+  readonly erasedCycles?: number;
+}
+
 /** From the periods' counters. Events are read only for a cycle that the query or a change of cost cuts. */
-export async function readMargin(runtime: Needs<"catalogs" | "db">, query: Query): Promise<MarginRow[]> {
+export async function readMargin(runtime: Needs<"catalogs" | "db">, query: Query): Promise<Margins> {
   const { db } = runtime;
+  let erasedCycles = 0;
   const report = new MarginReport(await runtime.catalogs.load(db), query);
   for (let last: Period | undefined; ; ) {
     const { periods, catalogs, lanes } = await db.transaction(
@@ -27,6 +34,10 @@ export async function readMargin(runtime: Needs<"catalogs" | "db">, query: Query
     );
     const placed = periods.flatMap((period) => {
       const placement = report.place(period);
+      if (placement && period.erased && hasUsageLines(period)) {
+        erasedCycles += 1;
+        return [];
+      }
       return placement ? { period, placement, margin: new CycleMargin(catalogs, period, placement.cuts) } : [];
     });
     const cut = placed.filter(({ margin }) => margin.needsEvents).map(({ period }) => period);
@@ -34,7 +45,7 @@ export async function readMargin(runtime: Needs<"catalogs" | "db">, query: Query
     const events = await eventsOfPeriods(db, catalogs, cut, horizon);
     for (const { period, placement, margin } of placed) await margin.each(events.get(period), placement.add);
     last = periods[PERIODS_PER_READ - 1];
-    if (last === undefined) return report.rows();
+    if (last === undefined) return { data: report.rows(), ...(erasedCycles > 0 && { erasedCycles }) };
   }
 }
 

@@ -27,6 +27,7 @@ import { blocks } from "./0025-blocks.js";
 import { portal } from "./0026-portal.js";
 import { search } from "./0027-search.js";
 import { finance } from "./0028-finance.js";
+import { erasure } from "./0031-erasure.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -59,4 +60,5 @@ export const MIGRATIONS: Migrations = {
   "0026-portal": portal,
   "0027-search": search,
   "0028-finance": finance,
+  "0031-erasure": erasure,
 };

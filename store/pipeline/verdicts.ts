@@ -29,7 +29,8 @@ export async function saveVerdicts(tx: Sql, revision: number, judged: readonly J
 
 /** The rest of a `select` of the verdicts that stand on events which the account `a` has had while it was set aside. */
 export const SET_ASIDE_EVENTS = sql`from verdicts v
-  where v.customer = a.customer and v.status = 'unrated' and v.code = 'setAside' and not exists (
+  where v.customer = a.customer and v.status = 'unrated' and v.code = 'setAside'
+  and not exists (select from erasures e where e.customer = v.customer and v.event_time < e.before_at) and not exists (
     select from verdicts n where n.lane = v.lane and n."offset" = v."offset" and n.revision > v.revision)`;
 
 export interface CustomerSpan {

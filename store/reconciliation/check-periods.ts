@@ -27,14 +27,15 @@ export async function checkPeriods(page: Page, findings: Findings, contracts: Co
   const skipped: Period[] = [];
   for (const [account, periods] of grouped(page.periods, (period) => period.account)) {
     const agreement = agreementOf(account);
-    const levels = new LevelEvents(page, account.customer);
+    const levels = new LevelEvents(page, account);
     for (const period of periods) {
       const contexts = byPeriod.get(period.id) ?? [];
       byPeriod.delete(period.id);
       const own = standingOf(page.horizon, period, contexts);
       const standing = agreement.isMoving ? { ...own, comparable: false } : own;
       const pass = period.retired ? undefined : await events.passOver(period);
-      const audited = pass && standing.comparable ? await auditPeriod(findings, agreement, period, pass, levels) : {};
+      const isRatable = standing.comparable && !period.erased;
+      const audited = pass && isRatable ? await auditPeriod(findings, agreement, period, pass, levels) : {};
       const all = checkLines(page, findings, {
         period,
         standing,
@@ -47,7 +48,7 @@ export async function checkPeriods(page: Page, findings: Findings, contracts: Co
       const isWhole = standing.atRest && page.scope.eventCode === undefined && entries.every(({ isSound }) => isSound);
       if (period.closedUs !== null && isWhole) checkEntries(findings, contracts, agreement, period, entries);
       if (!standing.comparable) skipped.push(period);
-      if (!standing.comparable || audited === undefined) continue;
+      if (!isRatable || audited === undefined) continue;
 
       // A period that has as many raw events as it has counted is spared the search for a missing one.
       const counted = lines.reduce((count, line) => count + line.events, 0);

@@ -1,4 +1,4 @@
-import type { Period } from "../../domain/accounts/index.js";
+import type { Account, Period } from "../../domain/accounts/index.js";
 import { type AuditEvent, type EventPass, Levels, type Span } from "../../domain/audit/index.js";
 import { historyIn } from "../history/index.js";
 import type { Books } from "./books.js";
@@ -10,7 +10,7 @@ export class LevelEvents {
 
   constructor(
     private readonly books: Books,
-    private readonly customer: string,
+    private readonly account: Account,
   ) {}
 
   /** Adds them to a pass over the period's rated events. */
@@ -43,11 +43,13 @@ export class LevelEvents {
     };
   }
 
-  async #read(fromUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {
+  async #read(sinceUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {
+    const { customer, erasedBeforeUs } = this.account;
+    const fromUs = Math.max(sinceUs, erasedBeforeUs);
     if (fromUs >= toUs) return;
     const { tx, horizon } = this.books;
     const offsets = horizon.lanes.map(({ offset }) => offset);
-    await historyIn(tx).events.eachBillable({ customer: this.customer, fromUs, toUs }, offsets, true, (stored) =>
+    await historyIn(tx).events.eachBillable({ customer, fromUs, toUs }, offsets, true, (stored) =>
       visit({ ...stored.event, onlyLevel: true }, stored.rated),
     );
   }

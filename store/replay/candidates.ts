@@ -42,7 +42,7 @@ export async function candidatePeriods(
   fromUs: number,
 ): Promise<(CandidatePeriod & { customer: string })[]> {
   const rows = await livePeriods(db, customers)
-    .select(["customer", "id", "start_at as startUs", "end_at as endUs", "currency", "retired"])
+    .select(["customer", "id", "start_at as startUs", "end_at as endUs", "currency", "retired", "erased"])
     .select(["pinned_version", "pinned_at", sql<boolean>`closed_at is not null and not retired`.as("closed")])
     .select(sql<boolean>`kind = 'cycle'`.as("isCycle"))
     .where("plan", "is not", null)

@@ -7,6 +7,7 @@ export * from "./jobs.js";
 export * from "./movers.js";
 export * from "./pending.js";
 export * from "./reports.js";
+export * from "./restart-account.js";
 export * from "./rewinds.js";
 export * from "./shadows.js";
 export * from "./sweep-idle-jobs.js";

@@ -66,6 +66,7 @@ export async function loadShadows(
       createdUs,
       revision,
       setAside: null,
+      erasedBeforeUs: basis.erasedBeforeUs ?? 0,
       settles: false,
       subscriptions,
       grants: [],

@@ -5,9 +5,10 @@ import {
   type Span,
   type VoidScope,
 } from "../../domain/replay/index.js";
-import { decimal, formatMoney, parseInstant } from "../../domain/values/index.js";
+import { decimal, formatMoney, MeterlineError, parseInstant } from "../../domain/values/index.js";
 import { json } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
+import { ALL_ERASED, erasedBefore } from "../erasure/index.js";
 import { historyIn, horizonOf, type RecordPlace, readProgress, type StoredEvent } from "../history/index.js";
 import { updateJob } from "./jobs.js";
 
@@ -19,19 +20,25 @@ export async function findVoidScope(db: Sql, request: ReplayRequest): Promise<Vo
   const filter = { ...voidFilter, customer, fromUs, toUs };
   const horizon = horizonOf(await readProgress(db));
   const spans = new Map<string, Span>();
-  let listed = 0;
+  let [listed, erased] = [0, 0];
   for (let after: RecordPlace | undefined = { lane: 0, offset: -1 }; after !== undefined; ) {
     const events: StoredEvent[] = await historyIn(db).events.list(filter, after, PAGE_RECORDS);
     listed += events.length;
+    const before = await erasedBefore(db, [...new Set(events.flatMap((event) => event.customer ?? []))]);
     for (const { customer: owner, partition, offset, time, status, reason } of events) {
-      if (owner === null || offset >= (horizon[partition] ?? 0) || isBeyondReplay(status, reason)) continue;
       const timeUs = parseInstant(time) as number;
+      if (owner !== null && timeUs < (before.get(owner) ?? 0)) {
+        erased += 1;
+        continue;
+      }
+      if (owner === null || offset >= (horizon[partition] ?? 0) || isBeyondReplay(status, reason)) continue;
       const [firstUs, endUs] = spans.get(owner) ?? [timeUs, timeUs];
       spans.set(owner, [Math.min(firstUs, timeUs), Math.max(endUs, timeUs + 1)]);
     }
     const last = events[PAGE_RECORDS - 1];
     after = last && { lane: last.partition, offset: last.offset };
   }
+  if (erased > 0 && erased === listed) throw new MeterlineError("erased", ALL_ERASED);
   return listed === 0 ? undefined : { horizon, spans: [...spans].map(([owner, span]) => ({ customer: owner, span })) };
 }
 

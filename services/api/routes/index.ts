@@ -9,6 +9,7 @@ import { addConsoleRoutes } from "./console.js";
 import { addContractRoutes } from "./contracts.js";
 import { addCustomerRoutes } from "./customers.js";
 import { addDocumentRoutes } from "./documents.js";
+import { addErasureRoutes } from "./erasure.js";
 import { addEventRoutes } from "./events.js";
 import { addExportRoutes } from "./exports.js";
 import { addFactRoutes } from "./facts.js";
@@ -57,6 +58,7 @@ export const ROUTES: readonly AddRoutes[] = [
   addCatalogRoutes,
   addCatalogEditingRoutes,
   addCustomerRoutes,
+  addErasureRoutes,
   addSeriesRoutes,
   addSubscriptionRoutes,
   addInvoiceRoutes,

@@ -5,6 +5,7 @@ import * as auditDays from "./audit-days.js";
 import * as auditEvents from "./audit-events.js";
 import * as auditFacts from "./audit-facts.js";
 import * as billableEvents from "./billable-events.js";
+import { eraseEvents, eraseGroups } from "./erase.js";
 import { EventRows } from "./event-rows.js";
 import * as explainFacts from "./explain-facts.js";
 import { FactContexts } from "./fact-contexts.js";
@@ -41,6 +42,7 @@ export const postgresHistory: HistoryBackEnd = {
       claimIdentities: findEvents.claimIdentities.bind(null, tx),
       unrecovered: recoveredEvents.unrecovered.bind(null, tx),
       recover: recoveredEvents.recover.bind(null, tx),
+      erase: eraseEvents.bind(null, tx),
     },
     facts: {
       ofLane: readFacts.ofLane.bind(null, tx),
@@ -55,6 +57,7 @@ export const postgresHistory: HistoryBackEnd = {
       replayed: explainFacts.replayed.bind(null, tx),
       replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
+      eraseGroups: eraseGroups.bind(null, tx),
     },
     totals: {
       of: readTotals.totalsOf.bind(null, tx),

@@ -1,0 +1,65 @@
+import { sql } from "kysely";
+import { builder, type Row } from "../../infra/db/builder.js";
+import type { Sql } from "../../infra/db/database.js";
+import { leaveAct } from "../acts/index.js";
+import { historyIn } from "../history/index.js";
+import { laneObstacles } from "../invoicing/index.js";
+import type { Facilities } from "../needs.js";
+import { restartAccount } from "../replay/index.js";
+import { awaitRecords } from "./await-records.js";
+import {
+  dropErasedDeliveries,
+  eraseFromLedger,
+  eraseFromReports,
+  eraseVoidFilters,
+  markDeliveries,
+} from "./erase-copies.js";
+
+const WAIT_MS = 20_000;
+
+/**
+ * Goes through history for the frozen accounts, or for one. Returns false where the sinks have not caught up in time.
+ * What they read from now on they store without properties, so once they have passed the present end no more is to come.
+ */
+export async function finishErasures(
+  runtime: Facilities,
+  { customer, waitMs = WAIT_MS, signal }: { customer?: string; waitMs?: number; signal?: AbortSignal } = {},
+): Promise<boolean> {
+  const { db } = runtime;
+  const due = await unfinished(db, customer);
+  if (due.length > 0 && (await awaitRecords(runtime, laneObstacles, waitMs, signal)) !== undefined) return false;
+  for (const erasure of due) {
+    if (signal?.aborted) return false;
+    await eraseStored(runtime, erasure);
+    const own = builder(db).updateTable("erasures").where("customer", "=", erasure.customer);
+    await own.set("done", sql`greatest(done, ${erasure.asked})`).execute();
+  }
+  await dropErasedDeliveries(db);
+  return true;
+}
+
+/** At the end of a recovery, which rates no further than the ledger does. So the invoicer goes through them once more. */
+export async function eraseRecovered(runtime: Facilities): Promise<void> {
+  const due = await unfinished(runtime.db);
+  if (due.length > 0) await awaitRecords(runtime, async () => [], WAIT_MS);
+  for (const erasure of due) await eraseStored(runtime, erasure);
+  await dropErasedDeliveries(runtime.db);
+}
+
+function unfinished(db: Sql, customer?: string): Promise<Row<"erasures">[]> {
+  const all = builder(db).selectFrom("erasures").selectAll().whereRef("done", "<", "asked").orderBy("erased_at");
+  return (customer === undefined ? all : all.where("customer", "=", customer)).execute();
+}
+
+async function eraseStored({ db }: Facilities, { customer, before_at }: Row<"erasures">): Promise<void> {
+  await restartAccount(db, customer);
+  await db.transaction(async (tx) => {
+    // Two at once could deadlock.
+    await tx.query("select pg_advisory_xact_lock(hashtext(current_schema() || ' erasure'))");
+    await leaveAct(tx);
+    const history = historyIn(tx);
+    await history.events.erase(customer, before_at);
+    await history.facts.eraseGroups(customer);
+    for (const erase of [eraseFromReports, eraseFromLedger, markDeliveries, eraseVoidFilters]) await erase(tx, customer);
+  });
+}
