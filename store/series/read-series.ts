@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { type Period, termsOf } from "../../domain/accounts/index.js";
+import { erasedCycle, eventSpanOf, hasUsageLines, type Period, termsOf } from "../../domain/accounts/index.js";
 import type { EventPass } from "../../domain/billing/index.js";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
@@ -113,7 +113,8 @@ async function loadCycles(tx: Sql, customer: string, { fromUs, toUs }: Interval)
 }
 
 function addCycle(tx: Sql, catalogs: CatalogHistory, rows: SeriesRows, period: Period): Promise<void> {
-  const span = { customer: period.account.customer, fromUs: Math.max(period.startUs, 0), toUs: period.endUs };
+  const span = eventSpanOf(period);
+  if (period.erased && hasUsageLines(period)) throw erasedCycle(span.customer, period, "has no series. Ask for a later time");
   const pass: EventPass = async (visit, inOrder) => {
     if (period.lines.size > 0) await historyIn(tx).events.eachBillable(span, null, inOrder, visit);
   };

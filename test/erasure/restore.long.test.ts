@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { describeWithBackups, finalInvoices, openBusiness, restoreAndStart } from "../ledger/ledger-fixtures.js";
+import { withAdmin } from "../log/with-admin.js";
+import { stack } from "../support/stack.js";
 import { call, catalogOf, holdersOf, machine, SECRET } from "./erasure-fixtures.js";
 
 const STEPS = ["the start", "the usage", "the close", "the erasure"];
@@ -55,5 +57,22 @@ describeWithBackups("a restore after an erasure", () => {
     expect((await ok("GET", "/events?id=new")).data).toMatchObject([{ properties: { model: "kept-model" } }]);
     expect((await ok("GET", "/audit")).entries.slice(-entries.length)).toEqual(entries);
     expect((await ok("GET", "/reconciliation")).discrepancies).toEqual([]);
+  });
+
+  it("needs no name in the ledger's topic, once that has been deleted and written again", async () => {
+    const business = await openBusiness();
+    const { ok, runtime } = business;
+    const { ledgerTopic } = runtime.environment;
+    const onTopic = async () => (await runtime.log.read(ledgerTopic, 0, 0, 1000)).records.map(({ value }) => `${value}`).join();
+    await business.run();
+    const restore = await business.backUp();
+    await ok("PUT", "/customers/acme", { name: SECRET, enforcement: { onOutage: "refuse" } });
+    await ok("POST", "/customers/acme/erase");
+    expect(await onTopic()).toContain(SECRET);
+    await withAdmin(stack.kafkaBrokers, (admin) => admin.deleteTopics({ topics: [ledgerTopic] }));
+    await expect.poll(() => onTopic().then((text) => text.includes("erasures") && !text.includes(SECRET))).toBe(true);
+
+    await business.restoreAndRecover(restore);
+    expect(await ok("GET", "/customers/acme")).toMatchObject({ name: null, enforcement: { onOutage: "refuse" } });
   });
 });
