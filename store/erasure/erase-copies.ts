@@ -16,20 +16,23 @@ export async function eraseFromAuditLog(tx: Sql, customer: string): Promise<void
   );
 }
 
-/** The database's copy of the entries up to the customer's last erasure, whose own image of the account stands. */
+/** The database's copy of the entries up to the customer's last erasure. The account as that left it stands. */
 export async function eraseFromLedger(tx: Sql, customer: string): Promise<void> {
   await tx.query(
     `with last as (
        select max(sequence) as sequence from ledger_changes join ledger_entries on id = entry
-       where name = 'erasures' and image->>'customer' = $1)
+       where name = 'erasures' and image->>'customer' = $1
+     ), standing as (
+       select max(e.sequence) as sequence from ledger_changes join ledger_entries e on id = entry, last
+       where name = 'accounts' and image->>'customer' = $1 and e.sequence <= last.sequence)
      update ledger_changes c set image = image || case name
          when 'accounts' then ${changed("profile", `- ${ERASED_FIELDS}`)}
          when 'budgets' then '{"filter": "{}"}'
          when 'periods' then '{"variance": null}'
          else ${changed("before", `- ${ERASED_FIELDS}`)} || ${changed("after", `- ${ERASED_FIELDS}`)} end
-     from ledger_entries e, last
+     from ledger_entries e, last, standing
      where e.id = c.entry and image->>'customer' = $1 and (
-       name = 'accounts' and e.sequence < last.sequence
+       name = 'accounts' and e.sequence < standing.sequence
        or e.sequence <= last.sequence and (name = 'budgets' or name = 'periods' and image->>'variance' is not null
          or name = 'act_changes' and image->>'kind' in ${OF_CUSTOMER}))`,
     [customer],
@@ -39,16 +42,20 @@ export async function eraseFromLedger(tx: Sql, customer: string): Promise<void> 
 /** The conditions on properties of the voids that concerned this customer alone. What takes their place matches nothing. */
 export async function eraseVoidFilters(tx: Sql, customer: string): Promise<void> {
   const nothing = `'{"erased": ["erased"]}'`;
+  // Also those that have lost it already: a recovery brings back their earlier copies.
   const jobs = await tx.query<{ id: string }>(
-    `update replay_jobs set request = jsonb_set(request::jsonb, '{voidFilter,where}', ${nothing})::json
-     where (request->'voidFilter'->'where')::jsonb <> ${nothing}
+    `select id from replay_jobs where (request->'voidFilter'->'where')::jsonb not in ('{}', 'null')
        and created_at <= (select erased_at from erasures where customer = $1)
-       and (request->>'customer' = $1 or json_array_length(void_scope->'spans') = 1 and void_scope->'spans'->0->>'customer' = $1)
-     returning id`,
+       and (request->>'customer' = $1 or json_array_length(void_scope->'spans') = 1 and void_scope->'spans'->0->>'customer' = $1)`,
     [customer],
   );
   if (jobs.length === 0) return;
   const ids = [jobs.map(({ id }) => id)];
+  await tx.query(
+    `update replay_jobs set request = jsonb_set(request::jsonb, '{voidFilter,where}', ${nothing})::json
+     where id::text = any($1::text[]) and (request->'voidFilter'->'where')::jsonb <> ${nothing}`,
+    ids,
+  );
   const path = "#- '{request,voidFilter,where}'";
   await tx.query(
     `update act_changes set before = (before::jsonb ${path})::json, after = (after::jsonb ${path})::json

@@ -34,14 +34,16 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
   // A level is usage in each cycle that it reaches.
   await openPeriodsOf(runtime, customer);
   const latest = await db.transaction((tx) => historyIn(tx).events.times([customer], {}, "day"), { snapshot: true });
+  const lastUs = latest.reduce((most, day) => Math.max(most, day.lastUs), -1);
 
   const frozen = await db.transaction((tx) =>
     changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
       const account = accounts.get(customer) as Account;
-      const reason = whyNotErasable(account) ?? (await findUnfinished(tx, customer, clock.nowUs()));
+      const reason =
+        whyNotErasable(account) ?? whyTooEarly(lastUs, journal.nowUs) ?? (await findUnfinished(tx, customer, clock.nowUs()));
       if (reason !== undefined) throw new MeterlineError("erasureConflict", `${customer} cannot be erased yet. ${reason}`);
       const ends = erasablePeriods(account).flatMap(({ retired, endUs }) => (retired ? [] : endUs));
-      const beforeUs = [...ends, ...latest.map(({ lastUs }) => lastUs + 1)].reduce(
+      const beforeUs = [...ends, lastUs + 1].reduce(
         (most, us) => Math.max(most, us),
         account.erasedBeforeUs,
       );
@@ -51,6 +53,11 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
     }),
   );
   return { customer, ...frozen, finished: await finishErasures(runtime, { customer, waitMs }) };
+}
+
+/** An event may be dated a day ahead, and what is used until then would never be billed. */
+function whyTooEarly(lastUs: number, nowUs: number): string | undefined {
+  return lastUs > nowUs ? `An event is dated ${formatInstant(lastUs)}. Wait until that time has passed` : undefined;
 }
 
 /** A customer whose every record was refused has no account. */

@@ -79,7 +79,7 @@ test("a subscription goes on, with no level from before, and its erased cycles c
   expect(january?.total).toBe("41.00");
   await books.erase();
 
-  expect((await books.post("/customers/acme/subscriptions", { plan: "pro", start: "2026-01-20" })).body.code).toBe("erased");
+  expect((await books.post("/customers/acme/subscriptions", { plan: "open", start: "2026-01-20" })).body.code).toBe("erased");
   await books.subscribe("acme", "pro", { start: "2026-03-01" });
   await books.send([machine("new", "03-01", 2, "kept")]);
   books.on("05-10");
@@ -88,6 +88,53 @@ test("a subscription goes on, with no level from before, and its erased cycles c
   expect(await books.refusal()).toMatch(/2026-05-01T00:00:00Z to 2026-06-01T00:00:00Z has usage/);
   const note = await books.ok("POST", `/invoices/${january?.id}/credit-notes`, { id: "n", amount: "5", reason: "Goodwill" });
   expect(note.total).toBe("-5.00");
+  expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
+});
+
+test("an event that is dated ahead holds it up, or the usage until then would go unbilled", async () => {
+  const books = await startErasing({ now: "2026-01-20T00:00:00Z" });
+  await books.send([{ ...call("ahead", "01-20", 1), type: "other" }]);
+  expect(await books.refusal()).toContain("An event is dated 2026-01-20T12:00:00Z");
+  books.on("01-20");
+  await books.erase();
+  await books.send([{ ...call("next", "01-21", 3, {}, "bolt"), customer: "acme" }]);
+  books.on("02-10");
+  expect(await books.closeAll("acme")).toMatchObject([{ total: "5.00" }]);
+  expect([await books.holders(), await books.discrepancies()]).toEqual([[], []]);
+});
+
+test("advance fees, thresholds, commitments and leases bill after an erasure as they do without one", async () => {
+  const catalog = catalogOf({}, { users: undefined, calls: { groupBy: ["model"], allowance: 1, ...unit(1) } });
+  Object.assign(catalog.plans.pro, { feeTiming: "advance" });
+  const books = await startErasing({ catalog });
+  const ids = new Map<string, string>();
+  for (const customer of ["acme", "bolt"]) {
+    ids.set(customer, await books.subscribe(customer, "pro", { invoiceThreshold: "15" }));
+    await books.commit(customer, "year", "postpaid", 200, "01-01", "04-01");
+    await books.ok("POST", `/customers/${customer}/grants`, { id: "g", amount: "5", start: "2026-01-01" });
+    const event = call("a", "01-05", 40, {}, customer);
+    const buckets = [{ meter: "calls", estimate: 40 }];
+    await books.ok("POST", "/reservations", { id: customer, customer, buckets, properties: event.properties });
+    await books.ok("POST", `/reservations/${customer}/release`);
+    await books.send([event, call("b", "01-06", 9, { model: "large" }, customer)]);
+    await books.closeAll(customer);
+  }
+  books.on("02-10");
+  for (const customer of ids.keys()) await books.closeAll(customer);
+  expect(await books.holders()).toContain("leases");
+  expect(await books.erase()).toMatchObject({ erasedBefore: "2026-02-01T00:00:00Z" });
+  for (const [customer, id] of ids) {
+    await books.send([{ ...call("c", "02-05", 7, {}, "bolt"), customer }]);
+    await books.ok("POST", `/customers/${customer}/grants`, { id: "later", amount: "2", start: "2026-01-01" });
+    await books.ok("POST", `/customers/${customer}/grants/g/revoke`);
+    await books.ok("POST", `/subscriptions/${id}/cancel`, { at: "2026-02-15" });
+  }
+  books.on("04-10");
+  await books.job("/replay", {});
+  for (const customer of ids.keys()) await books.closeAll(customer);
+  const bills = async (customer: string) =>
+    (await books.invoicesOf(customer)).map(({ kind, status, total }) => `${kind} ${status} ${total}`).sort();
+  expect(await bills("acme")).toEqual(await bills("bolt"));
   expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
 });
 

@@ -9,12 +9,13 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   await ok("PUT", "/customers/acme", { name: `${SECRET} Ltd`, billing: { legalName: `${SECRET} Limited` } });
   await ok("PUT", "/customers/acme", { name: `${SECRET} Inc`, metadata: { owner: SECRET }, billing: null });
   await ok("PUT", "/customers/bolt", { name: "kept Ltd" });
+  const { properties } = call("", "01-20", 1);
+  const reservation = { id: "r", customer: "acme", buckets: [{ meter: "calls", estimate: 1 }], properties };
+  expect(await ok("POST", "/reservations", reservation)).toMatchObject({ outcome: "allowed" });
+  await ok("POST", "/reservations/r/release");
   await ok("PUT", "/customers/acme/budgets/one", { where, period: "day", amount: "1000" });
   await ok("PUT", "/customers/acme/budgets/all", { period: "day", amount: "1000" });
   await ok("POST", "/customers/acme/grants", { id: "welcome", amount: "4", start: "2026-01-01" });
-  const { properties } = call("", "01-20", 1);
-  await ok("POST", "/reservations", { id: "r", customer: "acme", buckets: [{ meter: "calls", estimate: 1 }], properties });
-  await ok("POST", "/reservations/r/release");
   const first = call("a", "01-05", 10);
   await books.send([
     ...[first, first, call("a", "01-05", 11), call("b", "01-06", 2, { model: "large" })],
@@ -39,7 +40,7 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   const before = await read();
   expect(await books.holders()).toEqual(
     expect.arrayContaining([
-      ...["accounts", "act_changes", "budgets", "fact_contexts", "gauge_levels", "idempotency_keys", "leases", "lines"],
+      ...["accounts", "act_changes", "budgets", "fact_contexts", "gauge_levels", "idempotency_keys", "lines"],
       ...["ledger: accounts", "replay_diffs", "replay_jobs", "replay_lines", "reservations"],
     ]),
   );
