@@ -126,7 +126,7 @@ export interface paths {
                     type?: string | number;
                     source?: string;
                     status?: "rated" | "unrated" | "duplicate" | "rejected" | "pending";
-                    reason?: "noCatalog" | "noPlan" | "noMeter" | "noCharge" | "outsideDedupWindow" | "setAside" | "tooManyGroups" | "voided" | "duplicate" | "empty" | "malformed" | "tooLarge" | "tooDeep" | "nul" | "missingField" | "invalidField" | "invalidTime" | "timeOutOfRange" | "invalidNumber" | "missingNumber" | "unknownSchema" | "unmappable" | "conflict" | "fatal";
+                    reason?: "noCatalog" | "noPlan" | "noMeter" | "noCharge" | "outsideDedupWindow" | "setAside" | "tooManyGroups" | "voided" | "erased" | "duplicate" | "empty" | "malformed" | "tooLarge" | "tooDeep" | "nul" | "missingField" | "invalidField" | "invalidTime" | "timeOutOfRange" | "invalidNumber" | "missingNumber" | "unknownSchema" | "unmappable" | "conflict" | "fatal";
                     partition?: number;
                     offset?: number;
                     /** @description The earliest event time */
@@ -7029,6 +7029,65 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/customers/{id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a customer's event properties, name and metadata, and freeze its closed cycles
+         * @description It cannot be undone. Final invoices stay. Answers 409 while a cycle with usage is open, and 202 if a sink falls behind meanwhile: the erasure then finishes by itself. Repeating it is safe.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string | number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Default Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Erasure"];
+                    };
+                };
+                /** @description Default Response */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Erasure"];
+                    };
+                };
+                /** @description A refusal or a failure */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/customers/{id}/usage/series": {
         parameters: {
             query?: never;
@@ -12931,6 +12990,8 @@ export interface paths {
                     content: {
                         "application/json": {
                             data: components["schemas"]["Margin"][];
+                            /** @description Where there are any: the cycles with usage that are left out, since they are erased */
+                            erasedCycles?: number;
                         };
                     };
                 };
@@ -14467,6 +14528,28 @@ export interface components {
             /** @enum {string} */
             status: "committed" | "released";
             signals: string[];
+        };
+        Erasure: {
+            customer: string;
+            /** Format: date-time */
+            erasedAt: string;
+            /** @description No event dated earlier is rated again. Null with no event or cycle */
+            erasedBefore: string | null;
+            /** @description How many are frozen */
+            cycles: number;
+            /** @description False while history is still to be gone through */
+            finished: boolean;
+        };
+        ErasureInput: {
+            customer: string;
+            /** Format: date-time */
+            erasedAt: string;
+            /** @description No event dated earlier is rated again. Null with no event or cycle */
+            erasedBefore: string | null;
+            /** @description How many are frozen */
+            cycles: number;
+            /** @description False while history is still to be gone through */
+            finished: boolean;
         };
         Event: {
             id: string;

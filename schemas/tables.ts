@@ -165,6 +165,13 @@ export interface Tables {
     after_sequence: number;
     created_at: Generated<Timestamp>;
   };
+  erasures: {
+    customer: string;
+    erased_at: Timestamp;
+    before_at: Timestamp;
+    asked: Generated<number>;
+    done: Generated<number>;
+  };
   event_blocks: {
     offset: number;
     event_time: Timestamp;
@@ -598,6 +605,7 @@ export interface Tables {
     threshold: string | null;
     payer: string | null;
     hosted: Generated<boolean>;
+    erased: Generated<boolean>;
   };
   portal_links: {
     id: Generated<string>;
@@ -1298,5 +1306,6 @@ export interface Tables {
     next_attempt_at: Timestamp | null;
     last_attempt_at: Timestamp | null;
     last_error: string | null;
+    erased: Generated<boolean>;
   };
 }

@@ -10,9 +10,13 @@ export function addErase(program: Command): void {
 }
 
 async function erase(id: string, options: ApiOptions): Promise<void> {
-  const erasure = await withApi(options, (client) => client.post("/customers/{id}/erase", { params: { path: { id } } }), {
-    invoicing: true,
-  });
+  const erasure = await withApi(
+    options,
+    (client) => client.post("/customers/{id}/erase", { params: { path: { id } } }),
+    {
+      invoicing: true,
+    },
+  );
   print(options, erasure, ({ customer, cycles, finished }) => {
     const frozen = `Cycles that are frozen: ${cycles}.`;
     if (finished) return `Erased ${customer}. ${frozen}`;

@@ -2,7 +2,7 @@ import { type LineName, NO_GROUP } from "../billing/index.js";
 import { formatInstant, MeterlineError } from "../values/index.js";
 import type { Account } from "./account.js";
 import type { Line } from "./line.js";
-import { type Period, type Variance } from "./period.js";
+import type { Period, Variance } from "./period.js";
 
 const nameOf = ({ startUs, endUs }: Period): string => `${formatInstant(startUs)} to ${formatInstant(endUs)}`;
 

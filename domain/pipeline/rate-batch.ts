@@ -133,7 +133,9 @@ export async function finishBatch(journal: Journal, levels: LevelBook): Promise<
 
 /** A level holds whether or not a charge takes its event, since a later plan may bill it. */
 function setsLevels({ status, code }: Verdict): boolean {
-  return status === "rated" || (status === "unrated" && code !== TOO_OLD.code && code !== "setAside" && code !== "erased");
+  return (
+    status === "rated" || (status === "unrated" && code !== TOO_OLD.code && code !== "setAside" && code !== "erased")
+  );
 }
 
 /** Sets the levels of the events that no charge takes. */

@@ -43,7 +43,9 @@ export function selectBasis(
   const whole = (pending.length > 0 ? [stored, subscriptions] : [stored]).flatMap((schedule) =>
     asked.map((span) => wholePeriods(span, schedule, catalogs)),
   );
-  const spared = periods.filter(({ closed, erased }) => closed && (openOnly || erased)).map(({ startUs, endUs }): Span => [startUs, endUs]);
+  const spared = periods
+    .filter(({ closed, erased }) => closed && (openOnly || erased))
+    .map(({ startUs, endUs }): Span => [startUs, endUs]);
   const spans = without(merged(whole), spared);
   if (spans.length === 0) return undefined;
   const live = periods

@@ -38,7 +38,12 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
     repeat(runtime, "check top-ups", NOTIFY_INTERVAL_MS, () => checkDueTopUps(runtime)),
     repeat(runtime, "send webhooks", NOTIFY_INTERVAL_MS, (signal) => sender.step(signal)),
     startCollecting(runtime),
-    repeat(runtime, "finish erasures", ERASURE_INTERVAL_MS, async (signal) => void (await finishErasures(runtime, { signal }))),
+    repeat(
+      runtime,
+      "finish erasures",
+      ERASURE_INTERVAL_MS,
+      async (signal) => void (await finishErasures(runtime, { signal })),
+    ),
     repeat(runtime, "prune", PRUNE_INTERVAL_MS, () => prune(runtime)),
   );
   return {

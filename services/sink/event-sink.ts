@@ -52,7 +52,10 @@ export function startEventSink(runtime: Runtime, { inboxes }: Handover = {}): Pr
     fromOffset: number,
     nextOffset: number,
   ): Promise<void> {
-    const columns = await withoutErasedColumns(db, parts.map(({ events }) => events));
+    const columns = await withoutErasedColumns(
+      db,
+      parts.map(({ events }) => events),
+    );
     for (let from: number | undefined = fromOffset; from !== undefined && from < nextOffset; ) {
       const [offset, rows]: [number, Batch] = [from, writer.batch(lane, columns, from)];
       await rows.prepare();

@@ -100,9 +100,10 @@ export async function eraseFromReports(tx: Sql, customer: string): Promise<void>
 
 /** A webhook's copy of an invoice goes once it has been delivered, or given up. A member's lines are on its payer's. */
 export async function markDeliveries(tx: Sql, customer: string): Promise<void> {
-  await tx.query("update webhook_deliveries set erased = true where type = 'invoice.finalized' and strpos(body, $1) > 0", [
-    `"customer":${JSON.stringify(customer)}`,
-  ]);
+  await tx.query(
+    "update webhook_deliveries set erased = true where type = 'invoice.finalized' and strpos(body, $1) > 0",
+    [`"customer":${JSON.stringify(customer)}`],
+  );
 }
 
 export async function dropErasedDeliveries(db: Sql): Promise<void> {

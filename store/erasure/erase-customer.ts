@@ -40,16 +40,20 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
     changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
       const account = accounts.get(customer) as Account;
       const reason =
-        whyNotErasable(account) ?? whyTooEarly(lastUs, journal.nowUs) ?? (await findUnfinished(tx, customer, clock.nowUs()));
-      if (reason !== undefined) throw new MeterlineError("erasureConflict", `${customer} cannot be erased yet. ${reason}`);
+        whyNotErasable(account) ??
+        whyTooEarly(lastUs, journal.nowUs) ??
+        (await findUnfinished(tx, customer, clock.nowUs()));
+      if (reason !== undefined)
+        throw new MeterlineError("erasureConflict", `${customer} cannot be erased yet. ${reason}`);
       const ends = erasablePeriods(account).flatMap(({ retired, endUs }) => (retired ? [] : endUs));
-      const beforeUs = [...ends, lastUs + 1].reduce(
-        (most, us) => Math.max(most, us),
-        account.erasedBeforeUs,
-      );
+      const beforeUs = [...ends, lastUs + 1].reduce((most, us) => Math.max(most, us), account.erasedBeforeUs);
       const cycles = account.periods.filter(({ retired, closedUs }) => !retired && closedUs !== null).length;
       await freezeAccount(tx, journal, account, { erasedUs: journal.nowUs, beforeUs });
-      return { erasedAt: formatInstant(journal.nowUs), erasedBefore: beforeUs > 0 ? formatInstant(beforeUs) : null, cycles };
+      return {
+        erasedAt: formatInstant(journal.nowUs),
+        erasedBefore: beforeUs > 0 ? formatInstant(beforeUs) : null,
+        cycles,
+      };
     }),
   );
   return { customer, ...frozen, finished: await finishErasures(runtime, { customer, waitMs }) };
@@ -81,7 +85,9 @@ async function findUnfinished(tx: Sql, customer: string, nowUs: number): Promise
     .selectFrom("reservations")
     .select("id")
     .where("customer", "=", customer)
-    .where((eb) => eb.or([eb("unsent", "is not", null), eb("status", "=", "held").and("expires_at", ">", instant(nowUs))]))
+    .where((eb) =>
+      eb.or([eb("unsent", "is not", null), eb("status", "=", "held").and("expires_at", ">", instant(nowUs))]),
+    )
     .executeTakeFirst();
   return reservation && `The reservation ${reservation.id} may still become usage`;
 }

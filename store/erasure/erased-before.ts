@@ -26,7 +26,10 @@ export async function erasedAmong(db: Sql, events: readonly Dated[]): Promise<(e
 export async function withoutErasedColumns(db: Sql, parts: readonly EventColumns[]): Promise<readonly EventColumns[]> {
   const customers = new Set<string | null>();
   for (const { senders } of parts) for (const customer of senders.keys()) customers.add(customer);
-  const before = await erasedBefore(db, [...customers].filter((customer) => customer !== null));
+  const before = await erasedBefore(
+    db,
+    [...customers].filter((customer) => customer !== null),
+  );
   if (before.size === 0) return parts;
   return parts.map((part) => {
     const properties = [...part.properties];
@@ -43,7 +46,11 @@ export async function withoutErased(tx: Sql, arrivals: readonly ValidArrival[]):
   const events = arrivals.map(({ event }) => event);
   const isErased = await erasedAmong(tx, events);
   const customers = events.filter(isErased).map(({ customer }) => customer);
-  await builder(tx).updateTable("erasures").set("asked", sql`asked + 1`).where("customer", "=", anyOf(customers)).execute();
+  await builder(tx)
+    .updateTable("erasures")
+    .set("asked", sql`asked + 1`)
+    .where("customer", "=", anyOf(customers))
+    .execute();
   return arrivals.map((arrival) =>
     isErased(arrival.event) ? { ...arrival, event: { ...arrival.event, properties: {} } } : arrival,
   );

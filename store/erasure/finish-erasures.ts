@@ -60,6 +60,7 @@ async function eraseStored({ db }: Facilities, { customer, before_at }: Row<"era
     const history = historyIn(tx);
     await history.events.erase(customer, before_at);
     await history.facts.eraseGroups(customer);
-    for (const erase of [eraseFromReports, eraseFromLedger, markDeliveries, eraseVoidFilters]) await erase(tx, customer);
+    for (const erase of [eraseFromReports, eraseFromLedger, markDeliveries, eraseVoidFilters])
+      await erase(tx, customer);
   });
 }

@@ -1,5 +1,11 @@
 import { sql } from "kysely";
-import { type Account, erasablePeriods, erasedNames, erasedVariance, type Journal } from "../../domain/accounts/index.js";
+import {
+  type Account,
+  erasablePeriods,
+  erasedNames,
+  erasedVariance,
+  type Journal,
+} from "../../domain/accounts/index.js";
 import { parseInstant } from "../../domain/values/index.js";
 import { anyOf, builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
@@ -31,7 +37,8 @@ export async function freezeAccount(tx: Sql, journal: Journal, account: Account,
   await db.updateTable("periods").set({ erased: true }).where("book", "=", 0).where("id", "=", anyOf(ids)).execute();
   await renameLines(tx, periods.flatMap(erasedNames));
   for (const period of periods) {
-    if (period.variance) journal.periods.add(Object.assign(period, { variance: erasedVariance(period, period.variance) }));
+    if (period.variance)
+      journal.periods.add(Object.assign(period, { variance: erasedVariance(period, period.variance) }));
   }
 
   await db.deleteFrom("gauge_levels").where("book", "=", 0).where(own).execute();

@@ -114,7 +114,8 @@ async function loadCycles(tx: Sql, customer: string, { fromUs, toUs }: Interval)
 
 function addCycle(tx: Sql, catalogs: CatalogHistory, rows: SeriesRows, period: Period): Promise<void> {
   const span = eventSpanOf(period);
-  if (period.erased && hasUsageLines(period)) throw erasedCycle(span.customer, period, "has no series. Ask for a later time");
+  if (period.erased && hasUsageLines(period))
+    throw erasedCycle(span.customer, period, "has no series. Ask for a later time");
   const pass: EventPass = async (visit, inOrder) => {
     if (period.lines.size > 0) await historyIn(tx).events.eachBillable(span, null, inOrder, visit);
   };

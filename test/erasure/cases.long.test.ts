@@ -79,14 +79,22 @@ test("a subscription goes on, with no level from before, and its erased cycles c
   expect(january?.total).toBe("41.00");
   await books.erase();
 
-  expect((await books.post("/customers/acme/subscriptions", { plan: "open", start: "2026-01-20" })).body.code).toBe("erased");
+  expect((await books.post("/customers/acme/subscriptions", { plan: "open", start: "2026-01-20" })).body.code).toBe(
+    "erased",
+  );
   await books.subscribe("acme", "pro", { start: "2026-03-01" });
   await books.send([machine("new", "03-01", 2, "kept")]);
   books.on("05-10");
-  expect((await books.job("/replay", { catalog: catalogOf({ defaultPlan: undefined }, { cores: unit(2) }) })).status).toBe("promoted");
+  expect(
+    (await books.job("/replay", { catalog: catalogOf({ defaultPlan: undefined }, { cores: unit(2) }) })).status,
+  ).toBe("promoted");
   expect((await books.closeAll("acme")).map(({ total }) => total)).toEqual(["41.00", "14.00", "14.00"]);
   expect(await books.refusal()).toMatch(/2026-05-01T00:00:00Z to 2026-06-01T00:00:00Z has usage/);
-  const note = await books.ok("POST", `/invoices/${january?.id}/credit-notes`, { id: "n", amount: "5", reason: "Goodwill" });
+  const note = await books.ok("POST", `/invoices/${january?.id}/credit-notes`, {
+    id: "n",
+    amount: "5",
+    reason: "Goodwill",
+  });
   expect(note.total).toBe("-5.00");
   expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
 });
@@ -210,7 +218,9 @@ test("a webhook's copy of the invoice goes once it is delivered", async () => {
   await books.start("invoicer");
   await expect.poll(async () => finishErasures(books.runtime).then(() => books.holders())).toEqual(["invoices"]);
   await expect.poll(() => bodies).toHaveLength(2);
-  expect((await books.ok("GET", "/webhooks/deliveries")).data).toMatchObject([{ payload: { data: { customer: "bolt" } } }]);
+  expect((await books.ok("GET", "/webhooks/deliveries")).data).toMatchObject([
+    { payload: { data: { customer: "bolt" } } },
+  ]);
 });
 
 test("a customer that has only dead letters can be erased", async () => {

@@ -29,7 +29,10 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   await books.post("/events", [{ ...call("by http", "01-01", 1), quantity: SECRET }]);
   const voiding = { where, from: "2026-01-01", to: "2026-02-01" };
   await books.post("/events/void", voiding, { headers: { "idempotency-key": "void" } });
-  const dryRun = await job("/replay", { catalog: catalogOf({}, { calls: { groupBy: ["user"], ...unit(9) } }), dryRun: true });
+  const dryRun = await job("/replay", {
+    catalog: catalogOf({}, { calls: { groupBy: ["user"], ...unit(9) } }),
+    dryRun: true,
+  });
 
   expect(await books.refusal()).toMatch(/2026-01-01T00:00:00Z to 2026-02-01T00:00:00Z has usage and is open/);
   books.on("02-10");
@@ -82,15 +85,25 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
     await books.post("/customers/acme/subscriptions", { plan: "pro", start: "2026-01-01", dryRun: true }),
   ];
   expect(refusals.map(({ status, body }) => `${status} ${body.code}`)).toEqual(Array(3).fill("409 erased"));
-  for (const request of [{ events: [{ id: "a", customer: "acme", type: "call" }] }, { ...voiding, where: undefined, customer: "acme" }])
-    expect(await job("/events/void", request)).toMatchObject({ status: "failed", error: expect.stringMatching(/erased/) });
+  for (const request of [
+    { events: [{ id: "a", customer: "acme", type: "call" }] },
+    { ...voiding, where: undefined, customer: "acme" },
+  ])
+    expect(await job("/events/void", request)).toMatchObject({
+      status: "failed",
+      error: expect.stringMatching(/erased/),
+    });
 
   await books.send([first, call("late", "01-25", 100), call("later", "02-02", 100), machine("again", "01-20", 5)]);
   expect(await books.events("customer=acme&reason=erased")).toMatchObject(Array(3).fill({ properties: {} }));
   // It reads the usage topic, and would rate the event that had no meter.
   const catalog = catalogOf({}, { others: { groupBy: ["model"], ...unit(1) } });
   Object.assign(catalog.meters, { others: { event: "other", aggregation: "count" } });
-  for (const [path, body] of [[`/replay/${dryRun.jobId}/promote`], ["/replay", { catalog }], ["/replay", { customer: "acme" }]])
+  for (const [path, body] of [
+    [`/replay/${dryRun.jobId}/promote`],
+    ["/replay", { catalog }],
+    ["/replay", { customer: "acme" }],
+  ])
     expect((await job(path as string, body as object)).status).toBe("promoted");
   await ok("POST", "/reconciliation/mend");
   expect(await books.texts("acme")).toHaveLength(1);

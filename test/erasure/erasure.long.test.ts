@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { erasureStory } from "./erasure-story.js";
 import { startErasing } from "./erasure-fixtures.js";
+import { erasureStory } from "./erasure-story.js";
 
 test("an erasure leaves a customer's data on final invoices alone, and nothing brings it back", async () => {
   const books = await startErasing();

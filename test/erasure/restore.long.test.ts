@@ -26,8 +26,16 @@ describeWithBackups("a restore after an erasure", () => {
     await after("the start");
     await ok("PUT", "/customers/acme", { name: SECRET, metadata: { owner: SECRET } });
     await ok("POST", "/customers/acme/grants", { id: "g", amount: "30", start: "2026-01-01", expires: "2026-01-06" });
-    await business.send([call("b", "01-07", 2, { model: "large" }), call("a", "01-05", 10), machine("on", "01-01", 31)]);
-    await business.send([call("c", "01-08", 5, { user: `${SECRET}-other` }), call("bad", "01-08", SECRET), machine("off", "01-11", 0)]);
+    await business.send([
+      call("b", "01-07", 2, { model: "large" }),
+      call("a", "01-05", 10),
+      machine("on", "01-01", 31),
+    ]);
+    await business.send([
+      call("c", "01-08", 5, { user: `${SECRET}-other` }),
+      call("bad", "01-08", SECRET),
+      machine("off", "01-11", 0),
+    ]);
     await after("the usage");
     await ok("POST", "/events/void", { where: { user: `${SECRET}-other` }, from: "2026-01-01", to: "2026-02-01" });
     await business.settle();
@@ -63,7 +71,8 @@ describeWithBackups("a restore after an erasure", () => {
     const business = await openBusiness();
     const { ok, runtime } = business;
     const { ledgerTopic } = runtime.environment;
-    const onTopic = async () => (await runtime.log.read(ledgerTopic, 0, 0, 1000)).records.map(({ value }) => `${value}`).join();
+    const onTopic = async () =>
+      (await runtime.log.read(ledgerTopic, 0, 0, 1000)).records.map(({ value }) => `${value}`).join();
     await business.run();
     const restore = await business.backUp();
     await ok("PUT", "/customers/acme", { name: SECRET, enforcement: { onOutage: "refuse" } });

@@ -34,7 +34,15 @@ export function addMarginRoutes(app: App, runtime: Needs<"catalogs" | "db">): vo
       schema: {
         summary: "What usage earns and costs, by group",
         querystring,
-        response: { 200: z.object({ data: z.array(marginSchema), erasedCycles: z.int().optional().describe("Where there are any: the cycles with usage that are left out, since they are erased") }) },
+        response: {
+          200: z.object({
+            data: z.array(marginSchema),
+            erasedCycles: z
+              .int()
+              .optional()
+              .describe("Where there are any: the cycles with usage that are left out, since they are erased"),
+          }),
+        },
       },
     },
     ({ query }) => readMargin(runtime, query),
