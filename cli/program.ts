@@ -5,6 +5,7 @@ import { addCatalog } from "./commands/catalog.js";
 import { addCompare } from "./commands/compare.js";
 import { addErase } from "./commands/erase.js";
 import { addExplain } from "./commands/explain.js";
+import { addHistoryMigrate } from "./commands/history-migrate.js";
 import { addInvoice } from "./commands/invoice.js";
 import { addJournal } from "./commands/journal.js";
 import { addKeys } from "./commands/keys.js";
@@ -39,5 +40,6 @@ export function createProgram(): Command {
   addAudit(program);
   addLanes(program);
   addMigrate(program);
+  addHistoryMigrate(program.command("history").description("move and archive the stored events and facts"));
   return program;
 }

@@ -20,7 +20,7 @@ async function erase(id: string, options: ApiOptions): Promise<void> {
   print(options, erasure, ({ customer, cycles, finished }) => {
     const frozen = `Cycles that are frozen: ${cycles}.`;
     if (finished) return `Erased ${customer}. ${frozen}`;
-    return `The erasure of ${customer} has begun, and finishes once the sinks have caught up. ${frozen}`;
+    return `The erasure of ${customer} has begun, and the invoicer finishes it once history can be changed. ${frozen}`;
   });
   if (!erasure.finished) process.exitCode = EXIT.attention;
 }

@@ -1,4 +1,4 @@
-import { finishErasures } from "../../store/erasure/index.js";
+import { finishErasures, recheckErasures } from "../../store/erasure/index.js";
 import { checkDueTopUps } from "../../store/wallet/index.js";
 import { startCollecting } from "../payments/index.js";
 import { type Role, type Runtime, repeat, together } from "../runtime/index.js";
@@ -18,6 +18,7 @@ const INTERVAL_MS = 250;
 const NOTIFY_INTERVAL_MS = 500;
 const SPEND_INTERVAL_MS = 3000;
 const ERASURE_INTERVAL_MS = 30_000;
+const RECHECK_INTERVAL_MS = 600_000;
 const PRUNE_INTERVAL_MS = 3_600_000;
 
 /** Several may run at once: each step decides under a lock whether it is still to be done. */
@@ -44,6 +45,7 @@ export async function startInvoicer(runtime: Runtime): Promise<Role> {
       ERASURE_INTERVAL_MS,
       async (signal) => void (await finishErasures(runtime, { signal })),
     ),
+    repeat(runtime, "check erasures", RECHECK_INTERVAL_MS, () => recheckErasures(runtime)),
     repeat(runtime, "prune", PRUNE_INTERVAL_MS, () => prune(runtime)),
   );
   return {

@@ -1,10 +1,10 @@
 import { type Account, erasablePeriods, whyNotErasable } from "../../domain/accounts/index.js";
-import { formatInstant, MeterlineError } from "../../domain/values/index.js";
+import { codeOf, formatInstant, MeterlineError } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, noSuchCustomer } from "../accounts/index.js";
 import { openPeriodsOf } from "../cycles/index.js";
-import { historyIn } from "../history/index.js";
+import { hasUnfinishedCopy, historyIn } from "../history/index.js";
 import { obstacles } from "../invoicing/index.js";
 import type { Facilities } from "../needs.js";
 import { heldCustomers } from "../replay/index.js";
@@ -56,7 +56,11 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
       };
     }),
   );
-  return { customer, ...frozen, finished: await finishErasures(runtime, { customer, waitMs }) };
+  const finished = await finishErasures(runtime, { customer, waitMs }).catch((error) => {
+    if (codeOf(error) !== "historyUnavailable") throw error;
+    return false;
+  });
+  return { customer, ...frozen, finished };
 }
 
 /** An event may be dated a day ahead, and what is used until then would never be billed. */
@@ -72,6 +76,8 @@ async function isKnown(db: Sql, customer: string): Promise<boolean> {
 
 /** Work under way that needs the customer's events, or the groups of its facts. */
 async function findUnfinished(tx: Sql, customer: string, nowUs: number): Promise<string | undefined> {
+  if (tx.clickhouse === undefined && (await hasUnfinishedCopy(tx)))
+    return '"history migrate" has copied events to ClickHouse, and this process has no CLICKHOUSE_URL to erase them there';
   const replay = (await heldCustomers(tx)).find((held) => held.customer === customer);
   if (replay) return replay.reason;
   const [invoice] = await tx.query<{ id: string }>(

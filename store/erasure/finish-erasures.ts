@@ -1,8 +1,9 @@
 import { sql } from "kysely";
-import { builder, type Row } from "../../infra/db/builder.js";
+import { DAY_US } from "../../domain/values/index.js";
+import { builder, instant, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { leaveAct } from "../acts/index.js";
-import { historyIn } from "../history/index.js";
+import { eraseInClickHouse, hasUnerasedRepeats, historyIn } from "../history/index.js";
 import { laneObstacles } from "../invoicing/index.js";
 import type { Facilities } from "../needs.js";
 import { restartAccount } from "../replay/index.js";
@@ -46,6 +47,16 @@ export async function eraseRecovered(runtime: Facilities): Promise<void> {
   await dropErasedDeliveries(runtime.db);
 }
 
+/** Asks again for those of the last day that a late insert into ClickHouse has undone in part. */
+export async function recheckErasures({ db, clock }: Facilities): Promise<void> {
+  if (db.clickhouse === undefined) return;
+  const done = builder(db).selectFrom("erasures").selectAll().whereRef("done", "=", "asked");
+  for (const { customer, before_at } of await done.where("erased_at", ">", instant(clock.nowUs() - DAY_US)).execute()) {
+    if (await hasUnerasedRepeats(db, customer, before_at))
+      await builder(db).updateTable("erasures").set("asked", sql`asked + 1`).where("customer", "=", customer).execute();
+  }
+}
+
 function unfinished(db: Sql, customer?: string): Promise<Row<"erasures">[]> {
   const all = builder(db).selectFrom("erasures").selectAll().whereRef("done", "<", "asked").orderBy("erased_at");
   return (customer === undefined ? all : all.where("customer", "=", customer)).execute();
@@ -63,4 +74,5 @@ async function eraseStored({ db }: Facilities, { customer, before_at }: Row<"era
     for (const erase of [eraseFromReports, eraseFromLedger, markDeliveries, eraseVoidFilters])
       await erase(tx, customer);
   });
+  await eraseInClickHouse(db, customer, before_at);
 }

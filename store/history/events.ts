@@ -58,6 +58,7 @@ export interface EventHistory {
   /**
    * In a transaction, and safe to repeat. The customer's events dated before the time lose their properties. Its
    * refused records lose their bytes and their verdicts' messages, as do the unreadable ones that quote its id.
+   * It changes Postgres on either back end, since a migration leaves rows in both. `eraseInClickHouse` must follow.
    */
   erase(customer: string, beforeUs: number): Promise<void>;
 }

@@ -161,6 +161,8 @@ describeOnStack("the audit log", () => {
   it("has repairs, and leaves out no route that changes something", async () => {
     await act("POST /reconciliation/mend");
     await act("POST /catalog/trials", [], catalogAt("1"));
+    await api.put("/customers/gone", { name: "Gone Ltd" });
+    expect(await act("POST /customers/:id/erase", ["gone"])).toMatchObject({ target: "customer:gone", before: null });
     await act("POST /lanes/recover");
     expect((await act("POST /lanes/new-epoch", [], { force: true })).after.asked).toEqual({ force: true });
 

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from "vitest";
+import { literal } from "../../infra/clickhouse/clickhouse.js";
 import type { Runtime } from "../../services/runtime/index.js";
 import { replaysSettled } from "../../store/replay/index.js";
 import { startContracts } from "../contracts/contract-fixtures.js";
@@ -47,7 +48,7 @@ export function machine(id: string, day: string, quantity: number, mark = SECRET
   return { id, customer: "acme", type: "machine", time: `2026-${day}T00:00:00Z`, quantity, properties };
 }
 
-/** The tables that have the text. The ledger's copies of final invoices count as `invoices`. */
+/** The tables that have the text, in ClickHouse too. The ledger's copies of final invoices count as `invoices`. */
 export async function holdersOf({ db }: Runtime, text = SECRET): Promise<string[]> {
   const tables = await db.query<{ name: string }>(
     `select relname::text as name from pg_class
@@ -61,7 +62,14 @@ export async function holdersOf({ db }: Runtime, text = SECRET): Promise<string[
     ({ name }) => `select ${nameOf(name)} as name from ${name} t where strpos(t::text, $1) + strpos(t::text, $2) > 0`,
   );
   const found = await db.query<{ name: string }>(searches.join(" union "), [text, Buffer.from(text).toString("hex")]);
-  return found.map(({ name }) => name).sort();
+  const names = found.map(({ name }) => name);
+  const { clickhouse } = db;
+  for (const { name } of (await clickhouse?.query<{ name: string }>("show tables")) ?? []) {
+    const row = `concat(formatRow('TSV', *), ${name === "events" ? "tryBase64Decode(ifNull(payload, ''))" : "''"})`;
+    const search = `select 1 from ${name} where position(${row}, ${literal(text)}) > 0 settings apply_deleted_mask = 0`;
+    if ((await clickhouse?.query(search))?.length) names.push(`ClickHouse: ${name}`);
+  }
+  return names.sort();
 }
 
 export async function startErasing(options: MeterlineOptions = {}) {

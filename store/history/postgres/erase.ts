@@ -1,11 +1,13 @@
 import { formatInstant } from "../../../domain/values/index.js";
 import type { Sql } from "../../../infra/db/database.js";
-import { ERASED_MESSAGE } from "../events.js";
+import { ERASED_MESSAGE, type RecordPlace } from "../events.js";
 
 const ERASING = "select set_config('meterline.erasing', 'on', true)";
 
 export async function eraseEvents(tx: Sql, customer: string, beforeUs: number): Promise<void> {
   const params = [customer, formatInstant(beforeUs)];
+  // It waits for the step of a migration that is under way. No other begins until the erasure is done.
+  await tx.query("lock table recovered_events in row exclusive mode");
   await tx.query(ERASING);
   await tx.query(
     String.raw`update event_blocks b set properties = (
@@ -32,7 +34,7 @@ export async function eraseEvents(tx: Sql, customer: string, beforeUs: number): 
 }
 
 /** Of the verdicts that name the customer and may quote an event. */
-export async function eraseMessages(tx: Sql, customer: string): Promise<void> {
+async function eraseMessages(tx: Sql, customer: string): Promise<void> {
   for (const table of ["verdicts", "replay_verdicts"]) {
     await tx.query(
       `update ${table} set message = $2
@@ -40,6 +42,21 @@ export async function eraseMessages(tx: Sql, customer: string): Promise<void> {
       [customer, ERASED_MESSAGE],
     );
   }
+}
+
+export async function eraseMessagesAt(sql: Sql, places: readonly RecordPlace[]): Promise<void> {
+  await sql.query(
+    `update verdicts v set message = $3 from unnest($1::int[], $2::bigint[]) as g(lane, "offset")
+     where v.lane = g.lane and v."offset" = g."offset" and message <> $3`,
+    [places.map(({ lane }) => lane), places.map(({ offset }) => offset), ERASED_MESSAGE],
+  );
+}
+
+export function recoveredPlaces(sql: Sql, customer: string, beforeUs: number): Promise<RecordPlace[]> {
+  return sql.query(`select lane, "offset" from recovered_events where customer = $1 and event_time < $2`, [
+    customer,
+    formatInstant(beforeUs),
+  ]);
 }
 
 /** Any other line's group says what the close added it for. A context's key stays, since facts are filed under it. */
