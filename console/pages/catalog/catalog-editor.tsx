@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Answer, ApiError } from "../../../sdk/client/index.js";
+import type { ApiError } from "../../../sdk/client/index.js";
 import { useCanWrite } from "../../api/access.js";
 import { request } from "../../api/request.js";
 import { useAction } from "../../api/use-action.js";
 import { useQuery } from "../../api/use-query.js";
 import { counted } from "../../format/numbers.js";
-import { time } from "../../format/times.js";
+import { moment } from "../../format/times.js";
 import { linkTo, useRoute } from "../../route.js";
 import { ConfirmButton } from "../../ui/confirm-button.js";
 import { Loaded } from "../../ui/loaded.js";
@@ -18,6 +18,7 @@ import { keep, recall } from "../tab-store.js";
 import { ChangeList } from "./change-list.js";
 import { CodeEditor, type Fault, goToLine } from "./code-editor.js";
 import { EditConflict } from "./edit-conflict.js";
+import { checkUndoesNone, lackedBy, type Scheduled, ScheduledNotice } from "./scheduled-versions.js";
 import { TrialResult } from "./trial-result.js";
 import { useCheck } from "./use-check.js";
 
@@ -25,6 +26,8 @@ interface Draft {
   readonly text: string;
   /** The last version that was applied when the edit began. */
   readonly base: number;
+  /** What was scheduled then, and is not in the text. */
+  readonly lacks: readonly Scheduled[];
   readonly trial?: { readonly id: string; readonly isCurrent: boolean };
 }
 
@@ -55,30 +58,45 @@ export function CatalogEditor({ id }: { readonly id: string }): JSX.Element {
 function Opened({ version, onRestart }: { readonly version?: string; readonly onRestart: () => void }): JSX.Element {
   const query = useQuery("/catalog/text", { query: { version } });
   const name = `edit.${version ?? ""}`;
-  return <Loaded query={query}>{(start) => <Edit name={name} start={start} onRestart={onRestart} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {({ text, base, scheduled }) => (
+        <Edit
+          name={name}
+          start={{ text, base, lacks: lackedBy(version, scheduled) }}
+          replaces={scheduled.find((each) => `${each.version}` === version)}
+          onRestart={onRestart}
+        />
+      )}
+    </Loaded>
+  );
 }
 
 interface EditProps {
   /** What the tab keeps it as. */
   readonly name: string;
-  readonly start: Answer<"get", "/catalog/text">;
+  readonly start: Draft;
+  /** The scheduled version that the edit began from. It takes that one's place and date. */
+  readonly replaces: Scheduled | undefined;
   readonly onRestart: () => void;
 }
 
-function Edit({ name, start, onRestart }: EditProps): JSX.Element {
-  const [draft, setDraft] = useState<Draft>(() => recall<Draft>(name) ?? { text: start.text, base: start.base });
+function Edit({ name, start, replaces, onRestart }: EditProps): JSX.Element {
+  const [draft, setDraft] = useState<Draft>(() => recall<Draft>(name) ?? start);
   const [isKept, setKept] = useState(true);
   const [refused, setRefused] = useState<{ text: string; faults: readonly Fault[] }>();
   const [area, day] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
   const [trying, applying] = [useAction(), useAction([EFFECTIVE])];
-  const { text, base, trial } = draft;
+  const { text, base, lacks, trial } = draft;
   const check = useCheck(text);
   const faults = refused?.text === text ? refused.faults : (check.data?.problems ?? []);
   const latest = check.data?.base ?? base;
   const isTouched = text !== start.text || trial !== undefined;
   const isSound = check.isCurrent && faults.length === 0;
   const { difference, subscriptions = 0 } = check.data ?? {};
-  const canApply = isSound && latest === base && (difference?.count ?? 0) + subscriptions > 0;
+  // To withdraw a scheduled version is to make it the same as the one in effect.
+  const differs = replaces ? text !== start.text : (difference?.count ?? 0) + subscriptions > 0;
+  const canApply = isSound && latest === base && differs;
 
   useEffect(() => setKept(keep(name, isTouched ? draft : undefined)), [draft]);
 
@@ -108,7 +126,9 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
     setDraft((last) => ({ ...last, trial: { id: jobId, isCurrent: last.text === text } }));
   }
   async function apply(): Promise<void> {
-    const params = { query: { base, effective: day.current?.value || undefined } };
+    const effective = replaces?.effectiveAt ?? (day.current?.value || undefined);
+    checkUndoesNone(lacks, effective);
+    const params = { query: { base, effective } };
     const { version } = await request((client) => client.put("/catalog", { ...rawBody(text), params })).catch(shown);
     keep(name, undefined);
     location.assign(linkTo(["catalog"], { version: `${version}`, applied: "yes" }));
@@ -121,10 +141,14 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
   );
   return (
     <>
-      {start.scheduled.map(({ version, effectiveAt }) => (
-        <p key={version} class="notice warn">
-          Version {version} is scheduled. From {time(effectiveAt)} its meters and prices replace these.
+      {replaces && (
+        <p class="notice info">
+          This is version {replaces.version}, which is scheduled for {moment(replaces.effectiveAt)}. Your edit takes its
+          place.
         </p>
+      )}
+      {lacks.map((scheduled) => (
+        <ScheduledNotice key={scheduled.version} of={scheduled} />
       ))}
       {!isKept && <p class="notice warn">This text is too large for the browser to keep. A reload loses it.</p>}
       {latest !== base && (
@@ -210,14 +234,22 @@ function Edit({ name, start, onRestart }: EditProps): JSX.Element {
             <ConfirmButton
               primary
               label="Apply"
-              question={`Apply ${counted(difference?.count ?? 0, "change")}?`}
+              question={
+                replaces
+                  ? `Replace version ${replaces.version}?`
+                  : `Apply ${counted(difference?.count ?? 0, "change")}?`
+              }
               onConfirm={() => applying.run(apply)}
             >
               <p>It becomes a new version of the catalog, for every customer.</p>
-              <label class="field">
-                {EFFECTIVE.label} <span class="muted">(UTC; empty is now)</span>
-                <input ref={day} type="date" />
-              </label>
+              {replaces ? (
+                <p>It takes effect on {moment(replaces.effectiveAt)}.</p>
+              ) : (
+                <label class="field">
+                  {EFFECTIVE.label} <span class="muted">(UTC; empty is now)</span>
+                  <input ref={day} type="date" />
+                </label>
+              )}
             </ConfirmButton>
           ) : (
             <button type="button" class="primary" aria-disabled="true">
