@@ -8,6 +8,7 @@ import { pairs } from "../format/words.js";
 import { linkTo } from "../route.js";
 import { EditCustomer } from "../tasks/customer-details.js";
 import { AddCharge } from "../tasks/customer-money.js";
+import { EraseCustomer } from "../tasks/erase-customer.js";
 import { Loaded } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { Panel } from "../ui/panel.js";
@@ -34,6 +35,7 @@ export function CustomerPage({ id }: { readonly id: string }): JSX.Element {
         Audit log
       </a>
       <EditCustomer customer={query.data} />
+      <EraseCustomer id={id} />
     </>
   );
   return (

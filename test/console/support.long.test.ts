@@ -108,6 +108,20 @@ function suite() {
     });
   });
 
+  it("erases a customer once its id is typed", async () => {
+    await own.api.put("/customers/leaver", { name: "Leaver Ltd" });
+    await visit("/customers/leaver");
+    await button("Erase").click();
+    await fill({ "Customer id": "globex" });
+    await press("Erase for good");
+    await expectText(dialog().getByRole("alert"), /not this customer's id/);
+    expect((await get("/customers/leaver")).name).toBe("Leaver Ltd");
+    await fill({ "Customer id": "leaver" });
+    await press("Erase for good");
+    await said(/is erased/);
+    await own.page.getByRole("heading", { name: "leaver", exact: true }).waitFor();
+  });
+
   it("subscribes, amends, upgrades and cancels, and bills what each preview showed", async () => {
     await own.api.put("/customers/initech", {});
     await visit("/customers/initech");

@@ -26,10 +26,11 @@ test("it waits for a correction's invoice, a replay and a reservation", async ()
   const { jobId } = (await books.post("/replay", { customer: "acme" })).body;
   expect(await books.refusal()).toContain(`Replay ${jobId} is queued`);
   await books.post(`/replay/${jobId}/cancel`);
-  await books.ok("POST", "/reservations", { id: "r", customer: "acme", buckets: [{ meter: "calls", estimate: 1 }] });
+  const [buckets, { properties }] = [[{ meter: "calls", estimate: 1 }], call("r", "03-10", 1)];
+  await books.ok("POST", "/reservations", { id: "r", customer: "acme", buckets, properties });
   expect(await books.refusal()).toContain("The reservation r");
   await books.ok("POST", "/reservations/r/release");
-  expect(await books.holders()).toContain("lines");
+  expect(await books.holders()).toContain("reservations");
   expect(await books.erase()).toMatchObject({ cycles: 2 });
   expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
 });

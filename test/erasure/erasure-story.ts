@@ -44,7 +44,7 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   expect(await books.holders()).toEqual(
     expect.arrayContaining([
       ...["accounts", "act_changes", "budgets", "fact_contexts", "gauge_levels", "idempotency_keys", "lines"],
-      ...["ledger: accounts", "replay_diffs", "replay_jobs", "replay_lines", "reservations"],
+      ...["ledger: accounts", "replay_diffs", "replay_jobs", "replay_lines"],
     ]),
   );
 

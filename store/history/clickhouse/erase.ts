@@ -49,10 +49,14 @@ export async function hasUnerasedRepeats(db: Database, customer: string, beforeU
     `(select 1 from events where ${own} and ${withProperties(beforeUs)} limit 1) union all
      (select 1 from events where (${own} or customer = '') and properties is null
       group by lane, offset having uniqExact(${HAS_BYTES}) > 1 limit 1) union all
-     (select 1 from verdicts where (${own} or customer = '') and status = 'rejected'
-      group by lane, offset having uniqExact(message = ${literal(ERASED_MESSAGE)}) > 1 limit 1)`,
+     (select 1 from (${partlyErasedVerdicts(`(${own} or customer = '')`)}) limit 1)`,
   );
   return rows.length > 0;
+}
+
+function partlyErasedVerdicts(condition: string): string {
+  return `select lane, offset from verdicts where ${condition} and status = 'rejected'
+    group by lane, offset having uniqExact(message = ${literal(ERASED_MESSAGE)}) > 1`;
 }
 
 function withProperties(beforeUs: number): string {
@@ -68,7 +72,10 @@ async function holderOfRows(db: Sql): Promise<ClickHouse | undefined> {
   return configuredClickHouse(db);
 }
 
-/** Refused records with no customer that have since been read as this one's, or that quote its id and have no schema to wait for. */
+/**
+ * Refused records with no customer: those that quote its id and have no schema to wait for, those that have since been
+ * read as its events, and those whose erased verdict has been repeated.
+ */
 async function namelessRecords(
   db: Sql,
   clickhouse: ClickHouse,
@@ -85,6 +92,7 @@ async function namelessRecords(
     ...quoting.filter((place) => !unread.has(keyOf(place))),
     ...(await find(`customer = ${literal(customer)} and recovered and time_us < ${beforeUs}`)),
     ...(await recoveredPlaces(db, customer, beforeUs)),
+    ...(await clickhouse.query<RecordPlace>(partlyErasedVerdicts("customer = ''"))),
   ];
 }
 
