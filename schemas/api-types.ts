@@ -7040,7 +7040,7 @@ export interface paths {
         put?: never;
         /**
          * Erase a customer's event properties, name and metadata, and freeze its closed cycles
-         * @description It cannot be undone. Final invoices stay. Answers 409 while a cycle with usage is open, and 202 if a sink falls behind meanwhile: the erasure then finishes by itself. Repeating it is safe.
+         * @description It cannot be undone. Final invoices stay. Answers 409 while a cycle with usage is open, and 202 if a sink falls behind or history cannot be reached meanwhile: the erasure then finishes by itself. Repeating it is safe.
          */
         post: {
             parameters: {

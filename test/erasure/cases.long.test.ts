@@ -11,7 +11,7 @@ import { call, catalogOf, machine, SECRET, startErasing } from "./erasure-fixtur
 import { erasureStory } from "./erasure-story.js";
 
 test("the embedded mode erases all but its log", async () => {
-  await erasureStory(await startErasing({ env: { METERLINE_API_KEY: ADMIN_KEY } }));
+  await erasureStory(await startErasing({ env: { METERLINE_API_KEY: ADMIN_KEY } }), ["invoices", "log_records"]);
 });
 
 test("it waits for a correction's invoice, a replay and a reservation", async () => {

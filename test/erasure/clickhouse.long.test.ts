@@ -70,11 +70,17 @@ describeOnStack("erasure with ClickHouse", () => {
     const books = await startClosed(onClickHouse());
     const { runtime, clickhouse } = books;
     await server().kill();
-    expect(await books.post("/customers/acme/erase")).toMatchObject({ status: 503, body: { code: "historyUnavailable" } });
+    expect(await books.post("/customers/acme/erase")).toMatchObject({
+      status: 503,
+      body: { code: "historyUnavailable" },
+    });
     expect(await runtime.db.query("select from erasures")).toEqual([]);
     await server().restart();
 
-    const command = (text: string) => server().kill().then(() => clickhouse.command(text));
+    const command = (text: string) =>
+      server()
+        .kill()
+        .then(() => clickhouse.command(text));
     const failing = { ...runtime, db: { ...runtime.db, clickhouse: { ...clickhouse, command } } };
     const erasure = await eraseCustomer(failing, "acme").finally(() => server().restart());
     expect(erasure).toMatchObject({ finished: false });
@@ -87,7 +93,12 @@ describeOnStack("erasure with ClickHouse", () => {
   test("reaches the copy of a migration that was interrupted, which then goes on", async () => {
     const env = stackEnv();
     const plain = await startClosed(env);
-    const { runtime, ...books } = await startErasing({ env: onClickHouse(env), catalog: undefined, roles: [], now: "2026-02-10T18:00:00Z" });
+    const { runtime, ...books } = await startErasing({
+      env: onClickHouse(env),
+      catalog: undefined,
+      roles: [],
+      now: "2026-02-10T18:00:00Z",
+    });
     const interrupt = (done: number, total: number) => {
       if (done === total) throw new Error("Interrupted");
     };

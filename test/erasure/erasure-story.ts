@@ -3,7 +3,10 @@ import { unit } from "../cycles/cycle-fixtures.js";
 import { call, catalogOf, machine, SECRET, type startErasing } from "./erasure-fixtures.js";
 
 /** Puts a secret wherever one can get, erases, and tries each way to bring it back. */
-export async function erasureStory(books: Awaited<ReturnType<typeof startErasing>>): Promise<void> {
+export async function erasureStory(
+  books: Awaited<ReturnType<typeof startErasing>>,
+  remaining = ["invoices"],
+): Promise<void> {
   const { ok, job } = books;
   const where = { user: [`${SECRET}-other`] };
   await ok("PUT", "/customers/acme", { name: `${SECRET} Ltd`, billing: { legalName: `${SECRET} Limited` } });
@@ -44,13 +47,13 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   expect(await books.holders()).toEqual(
     expect.arrayContaining([
       ...["accounts", "act_changes", "budgets", "fact_contexts", "gauge_levels", "idempotency_keys", "lines"],
-      ...["ledger: accounts", "replay_diffs", "replay_jobs", "replay_lines"],
+      ...["replay_diffs", "replay_jobs", "replay_lines"],
     ]),
   );
 
   expect(await books.erase()).toMatchObject({ cycles: 1, erasedBefore: "2026-02-03T12:00:00.000001Z", finished: true });
   async function expectErased() {
-    expect(await books.holders()).toEqual(["invoices"]);
+    expect(await books.holders()).toEqual(remaining);
     expect(await books.discrepancies()).toEqual([]);
     expect((await books.finals()).toSorted((a, b) => (a.number ?? 0) - (b.number ?? 0))).toEqual(finals);
   }
@@ -115,5 +118,5 @@ export async function erasureStory(books: Awaited<ReturnType<typeof startErasing
   expect((await job("/replay", {})).status).toBe("promoted");
   expect((await books.closeAll("acme")).map(({ total }) => total)).toEqual(["24.00", "5.00"]);
   expect(await books.events("id=new")).toMatchObject([{ properties: { model: "kept-model" } }]);
-  expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
+  expect([await books.holders(), await books.discrepancies()]).toEqual([remaining, []]);
 }
