@@ -3,7 +3,8 @@ import { DAY_US } from "../../domain/values/index.js";
 import { builder, instant, type Row } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { leaveAct } from "../acts/index.js";
-import { eraseInClickHouse, hasUnerasedRepeats, historyIn } from "../history/index.js";
+import { eraseFromArchive } from "../archive/index.js";
+import { eraseInClickHouse, hasUnerasedRepeats, historyIn, lockArchive } from "../history/index.js";
 import { laneObstacles } from "../invoicing/index.js";
 import type { Facilities } from "../needs.js";
 import { restartAccount } from "../replay/index.js";
@@ -62,11 +63,12 @@ function unfinished(db: Sql, customer?: string): Promise<Row<"erasures">[]> {
   return (customer === undefined ? all : all.where("customer", "=", customer)).execute();
 }
 
-async function eraseStored({ db }: Facilities, { customer, before_at }: Row<"erasures">): Promise<void> {
+async function eraseStored(runtime: Facilities, { customer, before_at }: Row<"erasures">): Promise<void> {
+  const { db } = runtime;
   await restartAccount(db, customer);
   await db.transaction(async (tx) => {
-    // Two at once could deadlock.
-    await tx.query("select pg_advisory_xact_lock(hashtext(current_schema() || ' erasure'))");
+    // It also keeps out a migration's step, and another erasure, with which it could deadlock.
+    await lockArchive(tx);
     await leaveAct(tx);
     const history = historyIn(tx);
     await history.events.erase(customer, before_at);
@@ -75,4 +77,5 @@ async function eraseStored({ db }: Facilities, { customer, before_at }: Row<"era
       await erase(tx, customer);
   });
   await eraseInClickHouse(db, customer, before_at);
+  await eraseFromArchive(runtime, customer, before_at);
 }

@@ -1,8 +1,10 @@
 import type { Database, Sql } from "../../infra/db/database.js";
-import { isInClickHouse } from "./choose-history.js";
+import { isCopying, isInClickHouse } from "./choose-history.js";
 import { clickHouseHistory } from "./clickhouse/clickhouse-history.js";
+import { guardArchived } from "./guard-archived.js";
 import type { History, HistoryBackEnd } from "./history.js";
 import { postgresHistory } from "./postgres/postgres-history.js";
+import type { RowHistory } from "./rows.js";
 import type { Batch } from "./writers.js";
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
@@ -48,9 +50,26 @@ function forwarding<Part extends object>(like: Part, call: (name: string, args: 
   return Object.fromEntries(methods);
 }
 
+/** Rows come and go under `lockArchive`, which a migration takes for each of its steps. */
+function chosenRows(sql: Sql): RowHistory {
+  const own = async (): Promise<RowHistory> => (await backEndIn(sql)).in(sql).rows;
+  return {
+    async *read(kind, scope) {
+      yield* (await own()).read(kind, scope);
+    },
+    async put(kind, rows) {
+      await (await own()).put(kind, rows);
+      // The copy may have passed their places. A replay's facts move only after the switch.
+      if (kind !== "replayed" && (await isCopying(sql))) await clickHouseHistory.in(sql).rows.put(kind, rows);
+    },
+    drop: async (scope) => (await own()).drop(scope),
+    reclaim: async () => (await own()).reclaim(),
+  };
+}
+
 const chosenHistory: HistoryBackEnd = {
   in(sql) {
-    const { audit, ...parts } = postgresHistory.in(sql);
+    const { audit, rows: _, ...parts } = postgresHistory.in(sql);
     function within<Result>(name: string, work: (tx: Sql) => Promise<Result>): Promise<Result> {
       return "transaction" in sql ? (sql as Database).transaction(work, { snapshot: !WRITING.has(name) }) : work(sql);
     }
@@ -59,12 +78,14 @@ const chosenHistory: HistoryBackEnd = {
       forwarding(like, (name, args) =>
         within(name, async (tx) => {
           if (name === "recover") await tx.query("lock table recovered_events in row exclusive mode");
-          return ((await backEndIn(tx)).in(tx)[part as keyof typeof parts] as unknown as Methods)[name]?.(...args);
+          const history = guardArchived(tx, (await backEndIn(tx)).in(tx));
+          return (history[part as keyof typeof parts] as unknown as Methods)[name]?.(...args);
         }),
       ),
     ]);
     return {
       ...Object.fromEntries(chosen),
+      rows: chosenRows(sql),
       audit(scope, horizon) {
         let own: Promise<object> | undefined;
         return forwarding(audit(scope, horizon), async (name, args) => {

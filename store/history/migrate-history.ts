@@ -2,6 +2,7 @@ import { codeOf, MeterlineError, messageOf } from "../../domain/values/index.js"
 import type { Sql } from "../../infra/db/database.js";
 import { lockCursor } from "../lanes/index.js";
 import type { Needs } from "../needs.js";
+import { lockArchive } from "./archived.js";
 import { holdHistory, isInClickHouse } from "./choose-history.js";
 import { copyRecovered, EVENTS, FACTS, type Layer, type Range } from "./clickhouse/copy-history.js";
 import { moveRest } from "./clickhouse/move-rest.js";
@@ -51,7 +52,7 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     const behind = await readBehind(sql);
     const total = done + sizeOf(behind) + sizeOf(unchecked(behind));
     const step = async (range: Range, work: (tx: Sql) => Promise<void>): Promise<void> => {
-      await within((tx) => holdErasures(tx).then(() => work(tx)));
+      await within((tx) => holdChanges(tx).then(() => work(tx)));
       done += range.until - range.from;
       onProgress?.(done, total);
     };
@@ -70,9 +71,9 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     for (let left = Infinity, before = Infinity; left > ROWS_PER_COPY && (left < before || left === Infinity); )
       [before, left] = [left, await catchUp(db, (step) => db.transaction(step))];
     await db.transaction(async (tx) => {
+      await holdChanges(tx);
       await holdHistory(tx);
       if (await isInClickHouse(tx)) return;
-      await holdErasures(tx);
       await catchUp(tx, (step) => step(tx));
       await copyRecovered(tx);
       await tx.query("update environment set history = 'clickhouse'");
@@ -87,9 +88,9 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
   }
 }
 
-/** An erasure changes Postgres and then the copy, so between the two they differ. */
-async function holdErasures(tx: Sql): Promise<void> {
-  await tx.query("lock table recovered_events in share mode");
+/** Of the archive and of erasures. An erasure changes Postgres and then the copy, so between the two they differ. */
+async function holdChanges(tx: Sql): Promise<void> {
+  await lockArchive(tx);
   if ((await tx.query("select from erasures where done < asked limit 1")).length === 0) return;
   const remedy = "Run this again once it has finished: it goes on from where it stopped.";
   throw new MeterlineError("conflict", `A customer is being erased. ${remedy}`);

@@ -6,8 +6,6 @@ const ERASING = "select set_config('meterline.erasing', 'on', true)";
 
 export async function eraseEvents(tx: Sql, customer: string, beforeUs: number): Promise<void> {
   const params = [customer, formatInstant(beforeUs)];
-  // It waits for the step of a migration that is under way. No other begins until the erasure is done.
-  await tx.query("lock table recovered_events in row exclusive mode");
   await tx.query(ERASING);
   await tx.query(
     String.raw`update event_blocks b set properties = (

@@ -15,12 +15,14 @@ import * as findEvents from "./find-events.js";
 import * as listRecords from "./list-records.js";
 import * as mendTotals from "./mend-totals.js";
 import { MonthPartitions } from "./month-partitions.js";
+import * as putRows from "./put-rows.js";
 import * as readEvents from "./read-events.js";
 import * as readFacts from "./read-facts.js";
 import * as readTotals from "./read-totals.js";
 import { countUnrated, verdictsAt, verdictsBetween } from "./read-verdicts.js";
 import * as recoveredEvents from "./recovered-events.js";
 import * as replayedFacts from "./replayed-facts.js";
+import * as takeRows from "./take-rows.js";
 import * as walletRows from "./wallet-rows.js";
 
 /** History in the database of the books, so that one transaction covers both. */
@@ -61,6 +63,13 @@ export const postgresHistory: HistoryBackEnd = {
       replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
       eraseGroups: eraseGroups.bind(null, tx),
+    },
+    rows: {
+      read: (kind, scope) => takeRows.read(tx, kind, scope),
+      put: (kind, rows) => putRows.put(tx, kind, rows),
+      drop: (scope) => takeRows.drop(tx, scope),
+      // Autovacuum does it.
+      reclaim: async () => {},
     },
     totals: {
       of: readTotals.totalsOf.bind(null, tx),
