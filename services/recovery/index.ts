@@ -1,5 +1,5 @@
 import { restoreArchive, thawing } from "../../store/archive/index.js";
-import { eraseRecovered } from "../../store/erasure/index.js";
+import { eraseRecovered, requireUnerased } from "../../store/erasure/index.js";
 import {
   entriesAfter,
   markRedone,
@@ -54,6 +54,7 @@ async function redo(runtime: Runtime, span: RedoSpan, options: RecoveryOptions):
   catalogs.forget();
   await db.transaction((tx) => restoreTimeless(tx, redone));
   await upgradeBackup(runtime);
+  if (options.acceptLoss === undefined) await requireUnerased(db, redone);
   await restoreArchive(runtime);
   await requireUsage(runtime, redone, options.acceptLoss);
   return withStoring(runtime, async () => {

@@ -1,13 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { MeterlineError } from "../../domain/values/index.js";
+import type { Sql } from "../../infra/db/database.js";
 import type { RowKind, Rows } from "../history/index.js";
 import type { Facilities } from "../needs.js";
 import type { ArchiveFile, ArchiveFiles } from "./archive-files.js";
-import { dropMonths } from "./drop-months.js";
-import { CLAIM, type Claim, NEXT_GENERATION, removeFiles, Superseded, step } from "./manifest.js";
+import { NEXT_GENERATION, removeFiles, step } from "./manifest.js";
 import { openArchive } from "./open-archive.js";
-
-const MAX_ATTEMPTS = 3;
 
 const ERASED: { readonly [Kind in RowKind]: (row: Rows[Kind]) => Rows[Kind] } = {
   events: (row) => ({ ...row, properties: row.properties && "{}", payload: null, headers: null }),
@@ -18,14 +15,15 @@ const ERASED: { readonly [Kind in RowKind]: (row: Rows[Kind]) => Rows[Kind] } = 
 /**
  * Takes a customer's event properties, payloads, headers and group values out of the archive's files. Call it outside
  * any transaction, after history itself has been erased under `lockArchive`, and again until it has succeeded once.
- * Give it the erasure's `beforeUs`: later rows are of cycles that may still be rated again.
+ * Events from `beforeUs` on keep their properties: they are of cycles that may still be rated again.
  */
-export async function eraseFromArchive(runtime: Facilities, customer: string, beforeUs = Infinity): Promise<void> {
+export async function eraseFromArchive(runtime: Facilities, customer: string, beforeUs: number): Promise<void> {
   const { db } = runtime;
-  // A run that read the rows before they were erased can now write no file.
-  const months = await step(db, [], (tx) =>
+  const supersede = (): Promise<unknown[]> => step(db, [], (tx) =>
     tx.query(`update archived_months set ${NEXT_GENERATION} where customer = $1 returning month`, [customer]),
   );
+  // A run that read the rows before they were erased can now write no file.
+  const months = await supersede();
   // No manifest says whose rows a file from before a restore has.
   const holding = `select name, kind, rows from archive_files
     where state = 'leftover' or name in (select file from archive_parts where customer = $1) order by name`;
@@ -33,15 +31,36 @@ export async function eraseFromArchive(runtime: Facilities, customer: string, be
   if (months.length + files.length === 0) return;
   const archive = await openArchive(runtime);
   await removeFiles(runtime, archive, "state = 'writing'");
+  const periods = await db.query<{ id: string }>("select id from periods where book = 0 and customer = $1 and erased", [customer]);
+  const erased = new Set<string | null>(periods.map(({ id }) => id));
+  const isDue = (row: Rows[RowKind]): boolean =>
+    row.customer === customer && (row.timeUs < beforeUs || ("periodId" in row ? erased.has(row.periodId) : row.properties === null));
   for (const file of files) {
     // Under the lock, or two erasures could each write back what the other took out.
     await step(db, [], async (tx) => {
       const standing = await tx.query("select from archive_files where name = $1", [file.name]);
       if (standing.length > 0)
-        await rewrite(archive, file, (row) => row.customer === customer && row.timeUs < beforeUs);
+        await rewrite(archive, file, isDue);
     });
   }
-  await dropThawed(runtime, customer);
+  // A thaw that has read an old file begins again.
+  await supersede();
+}
+
+/** Under `lockArchive`: a file's rows as history may have them, since an erasure may not have reached the file yet. */
+export async function asErased<Kind extends RowKind>(tx: Sql, kind: Kind, rows: readonly Rows[Kind][]): Promise<readonly Rows[Kind][]> {
+  // History has a fact's group only in its context.
+  if (kind !== "events") return rows;
+  const erasures = await tx.query<{ customer: string; beforeUs: number; unfinished: boolean }>(
+    `select customer, before_at as "beforeUs", done < asked as unfinished from erasures where customer = any($1::text[])`,
+    [[...new Set(rows.map(({ customer }) => customer))]],
+  );
+  const byCustomer = new Map(erasures.map((erasure) => [erasure.customer, erasure]));
+  return rows.map((row) => {
+    const { beforeUs = 0, unfinished = false } = byCustomer.get(row.customer) ?? {};
+    const isDue = (row as Rows["events"]).properties === null ? unfinished : row.timeUs < beforeUs;
+    return isDue ? ERASED[kind](row) : row;
+  });
 }
 
 /** The new file takes the old one's name and place at once, so no reader sees both, and a backup's manifest stays right. */
@@ -60,24 +79,4 @@ async function rewrite<Kind extends RowKind>(
     }
   }
   if (isChanged) await archive.write(file, await archive.encode(file, rows));
-}
-
-/** A thaw may have put rows of the old files back since history was erased. */
-async function dropThawed(runtime: Facilities, customer: string): Promise<void> {
-  for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-    const claims = await step(runtime.db, [], (tx) =>
-      tx.query<Claim>(
-        `update archived_months m set state = 'leaving', ${NEXT_GENERATION}
-         where customer = $1 and cut_id is not null and state <> 'archived' returning ${CLAIM}`,
-        [customer],
-      ),
-    );
-    try {
-      if (claims.length > 0) await dropMonths(runtime, claims);
-      return;
-    } catch (error) {
-      if (!(error instanceof Superseded)) throw error;
-    }
-  }
-  throw new MeterlineError("unavailable", "The customer's archived months are in use. Try again.");
 }

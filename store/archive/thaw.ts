@@ -2,6 +2,7 @@ import { compareText, formatInstant, invariant, MeterlineError } from "../../dom
 import type { Sql } from "../../infra/db/database.js";
 import { Archived, historyIn, lacksRows } from "../history/index.js";
 import type { Needs } from "../needs.js";
+import { asErased } from "./erase-from-archive.js";
 import { CLAIM, type Claim, filesOf, type Month, onMonths, Superseded, step } from "./manifest.js";
 import { openArchive } from "./open-archive.js";
 
@@ -69,7 +70,7 @@ async function thawSome(runtime: Thawer, months: readonly Month[], attempt = 1):
     for (const file of await filesOf(db, claims)) {
       let found = 0;
       for await (const rows of archive.read(file, new Set(file.customers))) {
-        await step(db, claims, (tx) => historyIn(tx).rows.put(file.kind, rows));
+        await step(db, claims, async (tx) => historyIn(tx).rows.put(file.kind, await asErased(tx, file.kind, rows)));
         found += rows.length;
       }
       invariant(found === file.held, `the archive's file ${file.name} has the rows that were written to it`);

@@ -1,10 +1,10 @@
 import { type Account, erasablePeriods, whyNotErasable } from "../../domain/accounts/index.js";
-import { codeOf, formatInstant, MeterlineError } from "../../domain/values/index.js";
+import { codeOf, formatInstant, MeterlineError, messageOf } from "../../domain/values/index.js";
 import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, noSuchCustomer } from "../accounts/index.js";
 import { openPeriodsOf } from "../cycles/index.js";
-import { hasUnfinishedCopy, historyIn } from "../history/index.js";
+import { archivedUntil, hasUnfinishedCopy, historyIn } from "../history/index.js";
 import { obstacles } from "../invoicing/index.js";
 import type { Facilities } from "../needs.js";
 import { heldCustomers } from "../replay/index.js";
@@ -21,6 +21,7 @@ export interface Erasure {
 }
 
 const WAIT_MS = 20_000;
+const OUTAGES: readonly unknown[] = ["historyUnavailable", "archiveUnavailable"];
 
 /**
  * Freezes the account in one transaction, which the ledger records, and then goes through history. Whatever interrupts
@@ -33,8 +34,7 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
   if (!(await isKnown(db, customer))) throw noSuchCustomer(customer);
   // A level is usage in each cycle that it reaches.
   await openPeriodsOf(runtime, customer);
-  const latest = await db.transaction((tx) => historyIn(tx).events.times([customer], {}, "day"), { snapshot: true });
-  const lastUs = latest.reduce((most, day) => Math.max(most, day.lastUs), -1);
+  const lastUs = await db.transaction((tx) => lastEventUs(tx, customer), { snapshot: true });
 
   const frozen = await db.transaction((tx) =>
     changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
@@ -57,10 +57,19 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
     }),
   );
   const finished = await finishErasures(runtime, { customer, waitMs }).catch((error) => {
-    if (codeOf(error) !== "historyUnavailable") throw error;
+    if (codeOf(error) === "archiveUnreadable")
+      throw new MeterlineError("archiveUnreadable", `The erasure has begun, and waits for the archive. ${messageOf(error)}`);
+    if (!OUTAGES.includes(codeOf(error))) throw error;
     return false;
   });
   return { customer, ...frozen, finished };
+}
+
+/** It thaws nothing: the end of what is archived stands for the events in it. With no event it is -1. */
+async function lastEventUs(tx: Sql, customer: string): Promise<number> {
+  const fromUs = (await archivedUntil(tx, customer)) ?? 0;
+  const days = await historyIn(tx).events.times([customer], { fromUs }, "day");
+  return days.reduce((most, { lastUs }) => Math.max(most, lastUs), fromUs - 1);
 }
 
 /** An event may be dated a day ahead, and what is used until then would never be billed. */

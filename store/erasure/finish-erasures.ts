@@ -30,13 +30,18 @@ export async function finishErasures(
   const { db } = runtime;
   const due = await unfinished(db, customer);
   if (due.length > 0 && (await awaitRecords(runtime, laneObstacles, waitMs, signal)) !== undefined) return false;
+  // One whose file is missing holds up no other.
+  const failures: unknown[] = [];
   for (const erasure of due) {
     if (signal?.aborted) return false;
-    await eraseStored(runtime, erasure);
     const own = builder(db).updateTable("erasures").where("customer", "=", erasure.customer);
-    await own.set("done", sql`greatest(done, ${erasure.asked})`).execute();
+    await eraseStored(runtime, erasure).then(
+      () => own.set("done", sql`greatest(done, ${erasure.asked})`).execute(),
+      (error) => failures.push(error),
+    );
   }
   await dropErasedDeliveries(db);
+  if (failures.length > 0) throw failures[0];
   return true;
 }
 

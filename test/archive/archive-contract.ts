@@ -5,7 +5,7 @@ import type { Database } from "../../infra/db/database.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { prepareEnvironment } from "../../services/runtime/index.js";
 import { startRoles } from "../../services/serve/index.js";
-import { archiveHistory, eraseFromArchive, thaw } from "../../store/archive/index.js";
+import { archiveHistory, thaw } from "../../store/archive/index.js";
 import { archivedIn, historyIn } from "../../store/history/index.js";
 import { backUp } from "../ledger/backups.js";
 import { untilTestEnds } from "../recovery/recovery-fixtures.js";
@@ -14,6 +14,7 @@ import {
   archivedRows,
   type Books,
   catalogAt,
+  eraseStoredOnly,
   expectBalanced,
   expectEachRowOnce,
   finalizeStory,
@@ -370,10 +371,9 @@ export function archiveContract(envOf: () => Record<string, string>) {
     const months = await archivedIn(books.runtime.db, undefined, {});
     const isOld = (row: string) => !row.includes('"timeUs":1772712000000123');
     for (let point = 1; ; point++) {
-      const { race, runtime } = racedAt(books, point, () => eraseFromArchive(books.runtime, "acme"));
+      const { race, runtime } = racedAt(books, point, () => eraseStoredOnly(books));
       await thaw(runtime, months);
-      if (!race.happened) await eraseFromArchive(books.runtime, "acme");
-      await eraseFromArchive(books.runtime, "acme");
+      if (!race.happened) await eraseStoredOnly(books);
       await thawAll(books);
       const [stored, archived] = [(await storedRows(books)).filter(isOld), await archivedRows(books)];
       expect(

@@ -7,6 +7,7 @@ import { compareText, LATEST_US } from "../../domain/values/index.js";
 import { FigurePlaces } from "../../infra/codecs/fact-figures.js";
 import { thawing } from "../../store/archive/index.js";
 import { openArchive } from "../../store/archive/open-archive.js";
+import { finishErasures } from "../../store/erasure/index.js";
 import { historyIn, ROW_KINDS } from "../../store/history/index.js";
 import { replaysSettled } from "../../store/replay/index.js";
 import { untilTestEnds } from "../recovery/recovery-fixtures.js";
@@ -138,6 +139,13 @@ export async function storyBooks(more: Record<string, string> = {}) {
   await sendStory(books);
   await finalizeStory(books);
   return books;
+}
+
+/** The second step of an erasure of `acme`'s January and February. It leaves no record, so a test can begin again. */
+export async function eraseStoredOnly({ runtime }: Pick<Books, "runtime">) {
+  await runtime.db.query("insert into erasures values ('acme', now(), '2026-03-01T00:00:00Z', 1, 0)");
+  expect(await finishErasures(runtime)).toBe(true);
+  await runtime.db.query("delete from erasures");
 }
 
 /** Figures that are equal may be written in more than one way. */

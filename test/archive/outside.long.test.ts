@@ -77,7 +77,7 @@ describeOnStack("the archive's files", () => {
       expect([...(await storedRows(books)), ...(await archivedRows(books))].sort()).toEqual(rows.toSorted());
       await books.post("/history/thaw", {});
       expect(await storedRows(books)).toEqual(rows);
-      await eraseFromArchive(books.runtime, "acme");
+      await eraseFromArchive(books.runtime, "acme", Infinity);
       expect((await archivedRows(books)).join()).not.toMatch(/secret of acme|acme-model/);
     });
   });

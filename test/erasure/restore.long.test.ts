@@ -1,4 +1,9 @@
-import { expect, it } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { useClickHouse } from "../support/clickhouse.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { describeWithBackups, finalInvoices, openBusiness, restoreAndStart } from "../ledger/ledger-fixtures.js";
 import { withAdmin } from "../log/with-admin.js";
@@ -65,6 +70,48 @@ describeWithBackups("a restore after an erasure", () => {
     expect((await ok("GET", "/events?id=new")).data).toMatchObject([{ properties: { model: "kept-model" } }]);
     expect((await ok("GET", "/audit")).entries.slice(-entries.length)).toEqual(entries);
     expect((await ok("GET", "/reconciliation")).discrepancies).toEqual([]);
+  });
+
+  describe.each(["ClickHouse", "an archive"])("with %s, which stays erased", (place) => {
+    const server = place === "ClickHouse" ? useClickHouse() : undefined;
+
+    it("refuses a backup from before a close that needs the events, and takes one from after it", async () => {
+      const folder = mkdtempSync(join(tmpdir(), "meterline-erase-"));
+      onTestFinished(() => rmSync(folder, { recursive: true }));
+      const archiving = { METERLINE_RETENTION: "PT0S", METERLINE_ARCHIVE_URL: pathToFileURL(folder).href };
+      const business = await openBusiness(server ? { CLICKHOUSE_URL: server().url } : archiving, "2026-01-20T00:00:00Z");
+      const { ok, runtime } = business;
+      async function close(month: string, day: string) {
+        await business.settle();
+        business.setTime(`2026-${day}T00:00:00Z`);
+        const { id } = (await business.invoices("acme")).find(({ periodStart }) => periodStart.includes(`-${month}-`)) ?? {};
+        await ok("POST", `/invoices/${id}/finalize`);
+        await business.settle();
+        if (!server) await ok("POST", "/history/archive");
+      }
+      await business.run();
+      await ok("PUT", "/catalog", catalogOf());
+      await business.send([call("a", "01-05", 10)]);
+      await close("01", "02-10");
+      const early = await business.backUp();
+      await business.send([call("late", "01-06", 2), call("b", "02-06", 2)]);
+      await close("02", "03-10");
+      const late = await business.backUp();
+      await ok("POST", "/customers/acme/erase");
+      await business.settle();
+      const finals = await finalInvoices(runtime);
+
+      await business.stopRoles();
+      await restoreAndStart(runtime, early);
+      await expect(recoverDatabase(runtime)).rejects.toMatchObject({ code: "erased" });
+      await restoreAndStart(runtime, late);
+      expect(await recoverDatabase(runtime)).toMatchObject({ differences: [] });
+      await business.run();
+      if (!server) await ok("POST", "/history/thaw", {});
+      await business.settle();
+      expect([await holdersOf(runtime), await finalInvoices(runtime)]).toEqual([["invoices"], finals]);
+      expect((await ok("GET", "/reconciliation")).discrepancies).toEqual([]);
+    });
   });
 
   it("needs no name in the ledger's topic, once that has been deleted and written again", async () => {
