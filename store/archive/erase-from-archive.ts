@@ -19,9 +19,10 @@ const ERASED: { readonly [Kind in RowKind]: (row: Rows[Kind]) => Rows[Kind] } = 
  */
 export async function eraseFromArchive(runtime: Facilities, customer: string, beforeUs: number): Promise<void> {
   const { db } = runtime;
-  const supersede = (): Promise<unknown[]> => step(db, [], (tx) =>
-    tx.query(`update archived_months set ${NEXT_GENERATION} where customer = $1 returning month`, [customer]),
-  );
+  const supersede = (): Promise<unknown[]> =>
+    step(db, [], (tx) =>
+      tx.query(`update archived_months set ${NEXT_GENERATION} where customer = $1 returning month`, [customer]),
+    );
   // A run that read the rows before they were erased can now write no file.
   const months = await supersede();
   // No manifest says whose rows a file from before a restore has.
@@ -31,16 +32,18 @@ export async function eraseFromArchive(runtime: Facilities, customer: string, be
   if (months.length + files.length === 0) return;
   const archive = await openArchive(runtime);
   await removeFiles(runtime, archive, "state = 'writing'");
-  const periods = await db.query<{ id: string }>("select id from periods where book = 0 and customer = $1 and erased", [customer]);
+  const periods = await db.query<{ id: string }>("select id from periods where book = 0 and customer = $1 and erased", [
+    customer,
+  ]);
   const erased = new Set<string | null>(periods.map(({ id }) => id));
   const isDue = (row: Rows[RowKind]): boolean =>
-    row.customer === customer && (row.timeUs < beforeUs || ("periodId" in row ? erased.has(row.periodId) : row.properties === null));
+    row.customer === customer &&
+    (row.timeUs < beforeUs || ("periodId" in row ? erased.has(row.periodId) : row.properties === null));
   for (const file of files) {
     // Under the lock, or two erasures could each write back what the other took out.
     await step(db, [], async (tx) => {
       const standing = await tx.query("select from archive_files where name = $1", [file.name]);
-      if (standing.length > 0)
-        await rewrite(archive, file, isDue);
+      if (standing.length > 0) await rewrite(archive, file, isDue);
     });
   }
   // A thaw that has read an old file begins again.
@@ -48,7 +51,11 @@ export async function eraseFromArchive(runtime: Facilities, customer: string, be
 }
 
 /** Under `lockArchive`: a file's rows as history may have them, since an erasure may not have reached the file yet. */
-export async function asErased<Kind extends RowKind>(tx: Sql, kind: Kind, rows: readonly Rows[Kind][]): Promise<readonly Rows[Kind][]> {
+export async function asErased<Kind extends RowKind>(
+  tx: Sql,
+  kind: Kind,
+  rows: readonly Rows[Kind][],
+): Promise<readonly Rows[Kind][]> {
   // History has a fact's group only in its context.
   if (kind !== "events") return rows;
   const erasures = await tx.query<{ customer: string; beforeUs: number; unfinished: boolean }>(

@@ -58,7 +58,10 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
   );
   const finished = await finishErasures(runtime, { customer, waitMs }).catch((error) => {
     if (codeOf(error) === "archiveUnreadable")
-      throw new MeterlineError("archiveUnreadable", `The erasure has begun, and waits for the archive. ${messageOf(error)}`);
+      throw new MeterlineError(
+        "archiveUnreadable",
+        `The erasure has begun, and waits for the archive. ${messageOf(error)}`,
+      );
     if (!OUTAGES.includes(codeOf(error))) throw error;
     return false;
   });

@@ -23,7 +23,12 @@ describeOnStack("erasure with an archive", () => {
       env: stackEnv({ ...archiving, ...(backEnd === "ClickHouse" && { CLICKHOUSE_URL: server().url }) }),
     });
     await books.send([
-      ...[call("a", "01-05", 10), call("b", "01-06", 2), call("bad", "01-07", SECRET), call("k", "01-05", 7, {}, "bolt")],
+      ...[
+        call("a", "01-05", 10),
+        call("b", "01-06", 2),
+        call("bad", "01-07", SECRET),
+        call("k", "01-05", 7, {}, "bolt"),
+      ],
       ...[machine("on", "01-01", 31), machine("off", "01-11", 0)],
     ]);
     await books.job("/events/void", { events: [{ id: "b", customer: "acme", type: "call" }] });
@@ -38,31 +43,34 @@ describeOnStack("erasure with an archive", () => {
     return { ...books, place, inFiles };
   }
 
-  test.each(["Postgres", "ClickHouse"])("on %s it reaches the files, and no thaw or replay undoes it", async (backEnd) => {
-    const books = await startArchived(backEnd);
-    const [finals, others] = [await books.finals(), await books.inFiles("kept")];
-    const journal = await books.ok("GET", "/journal?month=2026-01");
-    expect((await books.inFiles(SECRET)).length).toBeGreaterThan(10);
-    await books.ok("POST", "/history/thaw", { customer: "acme", from: "2026-02-01" });
+  test.each(["Postgres", "ClickHouse"])(
+    "on %s it reaches the files, and no thaw or replay undoes it",
+    async (backEnd) => {
+      const books = await startArchived(backEnd);
+      const [finals, others] = [await books.finals(), await books.inFiles("kept")];
+      const journal = await books.ok("GET", "/journal?month=2026-01");
+      expect((await books.inFiles(SECRET)).length).toBeGreaterThan(10);
+      await books.ok("POST", "/history/thaw", { customer: "acme", from: "2026-02-01" });
 
-    expect(await books.erase()).toMatchObject({ erasedBefore: "2026-03-01T00:00:00Z", finished: true });
-    expect(await books.events("customer=acme")).toMatchObject([{ id: "c", properties: {} }]);
-    expect([await books.inFiles(SECRET), await books.holders()]).toEqual([[], ["invoices"]]);
-    expect(await books.inFiles("kept")).toEqual(others);
-    expect(await books.discrepancies()).toEqual([]);
+      expect(await books.erase()).toMatchObject({ erasedBefore: "2026-03-01T00:00:00Z", finished: true });
+      expect(await books.events("customer=acme")).toMatchObject([{ id: "c", properties: {} }]);
+      expect([await books.inFiles(SECRET), await books.holders()]).toEqual([[], ["invoices"]]);
+      expect(await books.inFiles("kept")).toEqual(others);
+      expect(await books.discrepancies()).toEqual([]);
 
-    await books.send([{ ...call("new", "03-09", 3, {}, "bolt"), customer: "acme" }]);
-    books.on("04-10");
-    expect((await books.closeAll("acme")).at(-1)?.total).toBe("5.00");
-    await books.ok("POST", "/history/thaw", {});
-    expect((await books.job("/replay", {})).status).toBe("promoted");
-    expect(await books.events("customer=acme")).toHaveLength(8);
-    expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
-    await books.ok("POST", "/history/archive");
-    expect(await books.inFiles(SECRET)).toEqual([]);
-    expect(await books.finals()).toEqual(expect.arrayContaining(finals));
-    expect(await books.ok("GET", "/journal?month=2026-01")).toEqual(journal);
-  });
+      await books.send([{ ...call("new", "03-09", 3, {}, "bolt"), customer: "acme" }]);
+      books.on("04-10");
+      expect((await books.closeAll("acme")).at(-1)?.total).toBe("5.00");
+      await books.ok("POST", "/history/thaw", {});
+      expect((await books.job("/replay", {})).status).toBe("promoted");
+      expect(await books.events("customer=acme")).toHaveLength(8);
+      expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
+      await books.ok("POST", "/history/archive");
+      expect(await books.inFiles(SECRET)).toEqual([]);
+      expect(await books.finals()).toEqual(expect.arrayContaining(finals));
+      expect(await books.ok("GET", "/journal?month=2026-01")).toEqual(journal);
+    },
+  );
 
   test("it waits for files that are away, and a thaw meanwhile brings nothing back", async () => {
     const books = await startArchived("Postgres");

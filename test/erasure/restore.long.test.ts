@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { useClickHouse } from "../support/clickhouse.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { describeWithBackups, finalInvoices, openBusiness, restoreAndStart } from "../ledger/ledger-fixtures.js";
 import { withAdmin } from "../log/with-admin.js";
+import { useClickHouse } from "../support/clickhouse.js";
 import { stack } from "../support/stack.js";
 import { call, catalogOf, holdersOf, machine, SECRET } from "./erasure-fixtures.js";
 
@@ -79,12 +79,16 @@ describeWithBackups("a restore after an erasure", () => {
       const folder = mkdtempSync(join(tmpdir(), "meterline-erase-"));
       onTestFinished(() => rmSync(folder, { recursive: true }));
       const archiving = { METERLINE_RETENTION: "PT0S", METERLINE_ARCHIVE_URL: pathToFileURL(folder).href };
-      const business = await openBusiness(server ? { CLICKHOUSE_URL: server().url } : archiving, "2026-01-20T00:00:00Z");
+      const business = await openBusiness(
+        server ? { CLICKHOUSE_URL: server().url } : archiving,
+        "2026-01-20T00:00:00Z",
+      );
       const { ok, runtime } = business;
       async function close(month: string, day: string) {
         await business.settle();
         business.setTime(`2026-${day}T00:00:00Z`);
-        const { id } = (await business.invoices("acme")).find(({ periodStart }) => periodStart.includes(`-${month}-`)) ?? {};
+        const { id } =
+          (await business.invoices("acme")).find(({ periodStart }) => periodStart.includes(`-${month}-`)) ?? {};
         await ok("POST", `/invoices/${id}/finalize`);
         await business.settle();
         if (!server) await ok("POST", "/history/archive");
