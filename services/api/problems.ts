@@ -31,6 +31,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   conflict: 409,
   archived: 409,
   archiveUnreadable: 409,
+  erased: 409,
   notRestored: 409,
   tooFewPartitions: 409,
   idempotencyKeyReused: 409,

@@ -1,4 +1,5 @@
 import { restoreArchive, thawing } from "../../store/archive/index.js";
+import { eraseRecovered, requireUnerased } from "../../store/erasure/index.js";
 import {
   entriesAfter,
   markRedone,
@@ -13,7 +14,7 @@ import type { Runtime } from "../runtime/index.js";
 import { type CheckedInvoices, checkInvoices } from "./check-invoices.js";
 import { redoEntry } from "./redo-entry.js";
 import { requireUsage } from "./require-usage.js";
-import { withStoring } from "./storing.js";
+import { eventsStored, withStoring } from "./storing.js";
 import { upgradeBackup } from "./upgrade-backup.js";
 
 export interface RecoveryOptions {
@@ -53,6 +54,7 @@ async function redo(runtime: Runtime, span: RedoSpan, options: RecoveryOptions):
   catalogs.forget();
   await db.transaction((tx) => restoreTimeless(tx, redone));
   await upgradeBackup(runtime);
+  if (options.acceptLoss === undefined) await requireUnerased(db, redone);
   await restoreArchive(runtime);
   await requireUsage(runtime, redone, options.acceptLoss);
   return withStoring(runtime, async () => {
@@ -64,6 +66,9 @@ async function redo(runtime: Runtime, span: RedoSpan, options: RecoveryOptions):
         options.onProgress?.(done - restored, last - restored);
       }
     }
-    return checkInvoices(runtime, restored);
+    const checked = await checkInvoices(runtime, restored);
+    await eventsStored(runtime);
+    await eraseRecovered(runtime);
+    return checked;
   });
 }

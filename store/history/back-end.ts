@@ -20,6 +20,8 @@ const IN_THE_BOOKS = new Set([
   "adjustments",
   "replayedBatch",
   "dropReplayed",
+  "erase",
+  "eraseGroups",
 ]);
 const WRITING = new Set(["recover", "claimIdentities", "rebuild", "mend"]);
 

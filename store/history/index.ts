@@ -3,6 +3,7 @@ export { readPeriodDays } from "./archived-periods.js";
 export * from "./audit.js";
 export * from "./back-end.js";
 export * from "./choose-history.js";
+export * from "./clickhouse/erase.js";
 export { moveRest } from "./clickhouse/move-rest.js";
 export { clickHouseSchema } from "./clickhouse/schema.js";
 export * from "./event-columns.js";

@@ -52,7 +52,7 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     const behind = await readBehind(sql);
     const total = done + sizeOf(behind) + sizeOf(unchecked(behind));
     const step = async (range: Range, work: (tx: Sql) => Promise<void>): Promise<void> => {
-      await within((tx) => lockArchive(tx).then(() => work(tx)));
+      await within((tx) => holdChanges(tx).then(() => work(tx)));
       done += range.until - range.from;
       onProgress?.(done, total);
     };
@@ -71,7 +71,7 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
     for (let left = Infinity, before = Infinity; left > ROWS_PER_COPY && (left < before || left === Infinity); )
       [before, left] = [left, await catchUp(db, (step) => db.transaction(step))];
     await db.transaction(async (tx) => {
-      await lockArchive(tx);
+      await holdChanges(tx);
       await holdHistory(tx);
       if (await isInClickHouse(tx)) return;
       await catchUp(tx, (step) => step(tx));
@@ -86,6 +86,14 @@ async function copyAndSwitch({ db }: Needs<"db">, onProgress?: (done: number, to
       `${messageOf(error)}. Nothing was switched. Run it again to copy from the start.`,
     );
   }
+}
+
+/** Of the archive and of erasures. An erasure changes Postgres and then the copy, so between the two they differ. */
+async function holdChanges(tx: Sql): Promise<void> {
+  await lockArchive(tx);
+  if ((await tx.query("select from erasures where done < asked limit 1")).length === 0) return;
+  const remedy = "Run this again once it has finished: it goes on from where it stopped.";
+  throw new MeterlineError("conflict", `A customer is being erased. ${remedy}`);
 }
 
 async function forgetCopy(db: Sql): Promise<void> {

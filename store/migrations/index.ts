@@ -29,6 +29,7 @@ import { search } from "./0027-search.js";
 import { finance } from "./0028-finance.js";
 import { clickhouse } from "./0029-clickhouse.js";
 import { archive } from "./0030-archive.js";
+import { erasure } from "./0031-erasure.js";
 
 export { sequenceBlock } from "./0002-sinks.js";
 
@@ -63,4 +64,5 @@ export const MIGRATIONS: Migrations = {
   "0028-finance": finance,
   "0029-clickhouse": clickhouse,
   "0030-archive": archive,
+  "0031-erasure": erasure,
 };

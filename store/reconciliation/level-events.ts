@@ -1,4 +1,4 @@
-import type { Period } from "../../domain/accounts/index.js";
+import type { Account, Period } from "../../domain/accounts/index.js";
 import { type AuditEvent, type EventPass, Levels, type Span } from "../../domain/audit/index.js";
 import { gaugeKey } from "../../domain/billing/index.js";
 import type { MeterSpec } from "../../domain/metering/index.js";
@@ -18,7 +18,7 @@ export class LevelEvents {
 
   constructor(
     private readonly books: Page,
-    private readonly customer: string,
+    private readonly account: Account,
   ) {}
 
   /** Adds them to a pass over the period's rated events. */
@@ -54,24 +54,26 @@ export class LevelEvents {
   /** Where events on the way to a time are archived, it goes on from the stored levels after them. */
   async #pastArchived(spec: MeterSpec, groupBy: readonly string[], toUs: number, known?: Earlier): Promise<Earlier> {
     const { tx, archived } = this.books;
-    const months = (archived.get(this.customer) ?? []).filter(({ fromUs }) => fromUs < toUs);
+    const months = (archived.get(this.account.customer) ?? []).filter(({ fromUs }) => fromUs < toUs);
     const reachedUs = months.reduce((us, month) => Math.max(us, month.toUs), 0);
     if (known && known.reachedUs >= reachedUs) return known;
     const levels = new Levels(spec, groupBy);
     if (reachedUs > 0) {
       const gauge = gaugeKey(spec, groupBy);
-      await levelsBefore(tx, this.customer, [gauge], reachedUs, ({ event }) =>
+      await levelsBefore(tx, this.account.customer, [gauge], reachedUs, ({ event }) =>
         levels.set({ ...event, onlyLevel: true }),
       );
     }
     return { levels, reachedUs };
   }
 
-  async #read(fromUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {
+  async #read(sinceUs: number, toUs: number, visit: (event: AuditEvent, isRated: boolean) => void): Promise<void> {
+    const { customer, erasedBeforeUs } = this.account;
+    const fromUs = Math.max(sinceUs, erasedBeforeUs);
     if (fromUs >= toUs) return;
     const { tx, horizon } = this.books;
     const offsets = horizon.lanes.map(({ offset }) => offset);
-    await historyIn(tx).events.eachBillable({ customer: this.customer, fromUs, toUs }, offsets, true, (stored) =>
+    await historyIn(tx).events.eachBillable({ customer, fromUs, toUs }, offsets, true, (stored) =>
       visit({ ...stored.event, onlyLevel: true }, stored.rated),
     );
   }

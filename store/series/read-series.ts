@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Period, termsOf } from "../../domain/accounts/index.js";
+import { erasedCycle, eventSpanOf, hasUsageLines, type Period, termsOf } from "../../domain/accounts/index.js";
 import type { EventPass, Terms } from "../../domain/billing/index.js";
 import { localMidnight } from "../../domain/calendar/index.js";
 import type { CatalogHistory } from "../../domain/catalog/index.js";
@@ -120,7 +120,9 @@ function addCycle(
   period: Period,
   hasLeft: () => boolean,
 ): Promise<void> {
-  const span = { customer: period.account.customer, fromUs: Math.max(period.startUs, 0), toUs: period.endUs };
+  const span = eventSpanOf(period);
+  if (period.erased && hasUsageLines(period))
+    throw erasedCycle(span.customer, period, "has no series. Ask for a later time");
   const pass: EventPass = async (visit, inOrder) => {
     if (period.lines.size === 0) return;
     await historyIn(tx).events.eachBillable(span, null, inOrder, (stored) => {

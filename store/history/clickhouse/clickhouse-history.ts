@@ -37,10 +37,11 @@ function readingIn(
 export const clickHouseHistory: HistoryBackEnd = {
   in(tx) {
     const [books, reading] = [postgresHistory.in(tx), readingIn(tx)];
-    const { ownerOf, linesOf, adjustments, replayedBatch, dropReplayed } = books.facts;
+    const { ownerOf, linesOf, adjustments, replayedBatch, dropReplayed, eraseGroups } = books.facts;
     return {
       events: {
         countByDay: books.events.countByDay,
+        erase: books.events.erase,
         list: reading(listRecords.list),
         listBack: reading(listRecords.listBack),
         ofLane: reading(readEvents.ofLane),
@@ -65,6 +66,7 @@ export const clickHouseHistory: HistoryBackEnd = {
         adjustments,
         replayedBatch,
         dropReplayed,
+        eraseGroups,
         ofLane: reading(readFacts.ofLane),
         sumOfLine: reading(readFacts.sumOfLine),
         replayedDays: reading(readFacts.replayedDays),

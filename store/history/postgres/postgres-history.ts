@@ -5,6 +5,7 @@ import * as auditDays from "./audit-days.js";
 import * as auditEvents from "./audit-events.js";
 import * as auditFacts from "./audit-facts.js";
 import * as billableEvents from "./billable-events.js";
+import { eraseEvents, eraseGroups } from "./erase.js";
 import { EventRows } from "./event-rows.js";
 import * as explainFacts from "./explain-facts.js";
 import { FactBlocks } from "./fact-blocks.js";
@@ -46,6 +47,7 @@ export const postgresHistory: HistoryBackEnd = {
       claimIdentities: findEvents.claimIdentities.bind(null, tx),
       unrecovered: recoveredEvents.unrecovered.bind(null, tx),
       recover: recoveredEvents.recover.bind(null, tx),
+      erase: eraseEvents.bind(null, tx),
     },
     facts: {
       ofLane: readFacts.ofLane.bind(null, tx),
@@ -60,6 +62,7 @@ export const postgresHistory: HistoryBackEnd = {
       replayed: explainFacts.replayed.bind(null, tx, explainFacts.OWN_ROWS),
       replayedBatch: (afterSequence) => new replayedFacts.ReplayedBlocks(tx, afterSequence),
       dropReplayed: replayedFacts.dropReplayed.bind(null, tx),
+      eraseGroups: eraseGroups.bind(null, tx),
     },
     rows: {
       read: (kind, scope) => takeRows.read(tx, kind, scope),
