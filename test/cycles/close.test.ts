@@ -3,6 +3,7 @@ import { MAX_LINES } from "../../domain/billing/index.js";
 import { catchUpInvoicing } from "../../services/invoicer/index.js";
 import { reconcile } from "../../store/reconciliation/index.js";
 import { booksForTest, linesOf } from "../invoicing/invoicing-fixtures.js";
+import { signedSum, storedFacts } from "../support/history.js";
 import { describeOnStack } from "../support/stack.js";
 import { type Cycles, catalogWith, startCycles, unit } from "./cycle-fixtures.js";
 
@@ -63,12 +64,8 @@ describeOnStack("the close", () => {
     expect(linesOf(invoice)).toEqual(["usage 45.00", "usage 2.00", "usage 1.00", "minimum 32.00", "credit -15.00"]);
     if (name !== "plan credit")
       expect(warn).toHaveBeenCalledWith(expect.objectContaining({ customer }), expect.any(String));
-    const sums = await db.query(
-      `select sum(sign * total_cost)::int as cost, sum(sign * wallet_debit_amount)::int as wallet
-       from processed_usage_facts where external_customer_id = $1`,
-      [customer],
-    );
-    expect(sums).toEqual([{ cost: 80, wallet: 15 }]);
+    const facts = (await storedFacts(db)).filter((fact) => fact.externalCustomerId === customer);
+    expect([signedSum(facts), signedSum(facts, "walletDebitAmount")]).toEqual([80, 15]);
   });
 
   const { "lost lines": lines, "lost sums": sums } = DAMAGE;

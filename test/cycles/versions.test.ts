@@ -1,6 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { catchUpInvoicing } from "../../services/invoicer/index.js";
 import { linesOf } from "../invoicing/invoicing-fixtures.js";
+import { signedSum, storedFacts } from "../support/history.js";
 import { describeOnStack } from "../support/stack.js";
 import { catalogWith, METERS, startCycles, unit } from "./cycle-fixtures.js";
 
@@ -42,10 +43,7 @@ describeOnStack("a new version of the catalog", () => {
     await books.apply(at(3));
     await books.use("acme", "07-02", 3);
     await books.settled();
-    const [facts] = await books.runtime.db.query(
-      "select sum(sign * total_cost)::int as cost from processed_usage_facts",
-    );
-    expect(facts).toEqual({ cost: 24 });
+    expect(signedSum(await storedFacts(books.runtime.db))).toBe(24);
     expect((await books.final("acme", "07-01")).total).toBe("24.00");
   });
 

@@ -8,6 +8,7 @@ import { closePeriods, completeOf, finalizeInvoices, findAwaited } from "../../s
 import { publishLedger } from "../../store/ledger/index.js";
 import { deleteRecordsBefore, deleteTopic, recreateTopic } from "../recovery/recovery-fixtures.js";
 import { runCli } from "../support/cli.js";
+import { storedEvents } from "../support/history.js";
 import { RATING } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 import { restoreSchema } from "./backups.js";
@@ -36,7 +37,7 @@ async function booksOf(business: Business) {
     profile: await ok("GET", "/customers/bolt"),
     catalog: await ok("GET", "/catalog"),
     keys: await listKeys(db),
-    verdicts: await db.query('select id, status, reason from usage_events order by partition, "offset"'),
+    verdicts: (await storedEvents(db)).map(({ id, status, reason }) => ({ id, status, reason })),
     replays: await db.query("select id, status from replay_jobs order by revision"),
     environment: await db.query("select id, instance_id from environment"),
     reconciled: (await ok("GET", "/reconciliation")).balanced,

@@ -4,6 +4,7 @@ import { startRoles } from "../../services/serve/index.js";
 import { queueReplay, replaysSettled, reportJob } from "../../store/replay/index.js";
 import { withAdmin } from "../log/with-admin.js";
 import { runCli } from "../support/cli.js";
+import { signedSum, storedFacts } from "../support/history.js";
 import { type Meterline, RATING, stackEnv, startMeterline } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 
@@ -58,11 +59,11 @@ export function events(from: number, to: number, customer = "acme") {
 
 /** What the stored facts add up to, by customer. */
 export async function billedUnits({ runtime }: Meterline) {
-  const rows = await runtime.db.query<{ customer: string; units: number }>(
-    `select external_customer_id as customer, sum(sign * total_cost)::int as units
-     from processed_usage_facts where kind in ('usage', 'correction') group by 1`,
-  );
-  return Object.fromEntries(rows.map(({ customer, units }) => [customer, units]));
+  const units: Record<string, number> = {};
+  for (const fact of await storedFacts(runtime.db))
+    if (fact.kind === "usage" || fact.kind === "correction")
+      units[fact.externalCustomerId] = (units[fact.externalCustomerId] ?? 0) + signedSum([fact]);
+  return units;
 }
 
 export async function progress({ runtime }: Meterline) {

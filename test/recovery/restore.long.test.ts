@@ -5,6 +5,7 @@ import { changeAccounts } from "../../store/accounts/index.js";
 import { readLag } from "../../store/lanes/index.js";
 import { readHalt } from "../../store/recovery/index.js";
 import { backUp } from "../ledger/backups.js";
+import { storedEvents } from "../support/history.js";
 import { describeOnStack, describeWithPrograms, stack } from "../support/stack.js";
 import {
   billedUnits,
@@ -53,7 +54,7 @@ describeOnStack("a database restored from an older backup", () =>
       });
       await meterline.send(events(7, 8));
       expect(await billedUnits(meterline)).toEqual({ acme: 8 });
-      expect(await meterline.db.query("select count(*) from usage_events")).toEqual([{ count: 8 }]);
+      expect(await storedEvents(meterline.runtime.db)).toHaveLength(8);
       expect(positions(await factsOnTopic(meterline))).toMatch(/^1.1 1.2 1.3 1.4 1.5 1.6 1.7 2.4 .*2.8$/);
       expect(await meterline.db.query("select epoch, lane, after_sequence from epochs")).toEqual([
         { epoch: 2, lane: 0, after_sequence: 3 },
@@ -95,7 +96,7 @@ describeOnStack("a database restored from an older backup", () =>
       await recoverDatabase(meterline.runtime);
       await meterline.caughtUp();
       expect(await billedUnits(meterline)).toEqual({ acme: 9 });
-      expect(await meterline.db.query("select count(*) from usage_events")).toEqual([{ count: 9 }]);
+      expect(await storedEvents(meterline.runtime.db)).toHaveLength(9);
     });
 
     it("needs --force where the facts topic cannot show it", async () => {

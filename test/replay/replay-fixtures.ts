@@ -1,5 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { startMeterlineApi } from "../support/api.js";
+import { signedSum, storedEvents, storedFacts } from "../support/history.js";
 import { type MeterlineOptions, stackEnv } from "../support/meterline.js";
 
 export function catalogAt(price: number, meters: object = {}, charges: object = {}) {
@@ -58,13 +59,10 @@ export async function replayBooks(options: MeterlineOptions = {}) {
     /** What a consumer that only adds facts has. */
     async billed() {
       await api.caughtUp();
-      return one("select coalesce(sum(sign * total_cost), 0) from processed_usage_facts");
+      return signedSum(await storedFacts(api.runtime.db));
     },
     async verdicts() {
-      const rows = await api.runtime.db.query<{ verdict: string }>(
-        `select coalesce(reason, status) as verdict from usage_events order by partition, "offset"`,
-      );
-      return rows.map(({ verdict }) => verdict);
+      return (await storedEvents(api.runtime.db)).map(({ reason, status }) => reason ?? status);
     },
     /** Sends events of one unit for the same customers to every lane, until the result is called. It gives their number. */
     traffic(lanes = 2) {

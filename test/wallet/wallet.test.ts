@@ -10,6 +10,7 @@ import {
   PER_UNIT,
   startBooks,
 } from "../invoicing/invoicing-fixtures.js";
+import { storedFacts } from "../support/history.js";
 
 let books: Books;
 
@@ -44,11 +45,9 @@ async function walletOf(customer: string) {
     cursor = body.next && `&cursor=${body.next}`;
   }
   expect(Decimal.sum(0, ...transactions.map(({ amount }) => amount)).toString()).toBe(wallet.balance);
-  const facts = await books.runtime.db.query<{ id: string; drawn: string }>(
-    `select fact_id as id, sign * wallet_debit_amount as drawn from processed_usage_facts
-     where external_customer_id = $1 and wallet_debit_amount <> 0`,
-    [customer],
-  );
+  const facts = (await storedFacts(books.runtime.db))
+    .filter((fact) => fact.externalCustomerId === customer && Number(fact.walletDebitAmount) !== 0)
+    .map((fact) => ({ id: fact.factId, drawn: Decimal.mul(fact.walletDebitAmount, fact.sign) }));
   expect(new Set(transactions.flatMap(({ factId }) => factId ?? []))).toEqual(new Set(facts.map(({ id }) => id)));
   for (const { id, drawn } of facts) {
     const own = transactions.filter(({ factId }) => factId === id);
