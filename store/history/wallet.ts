@@ -8,6 +8,15 @@ export interface WalletHistory {
   ofFacts(facts: readonly PayingFact[]): Promise<WalletRow[]>;
   /** What was drawn from each of these times to the next, or to the end. */
   byDay(of: OfGrants, startsUs: readonly number[]): Promise<Decimal[]>;
+  /** In a snapshot. The grants whose transactions do not add up to what `wallet_amounts` says. */
+  unlikeSums(customers: readonly string[]): Promise<UnlikeSum[]>;
+}
+
+export interface UnlikeSum {
+  readonly customer: string;
+  readonly grantId: string;
+  readonly stored: Decimal;
+  readonly summed: Decimal;
 }
 
 export interface OfGrants {

@@ -1,5 +1,6 @@
 import { excerpt } from "../../domain/events/index.js";
 import { decimal } from "../../domain/values/index.js";
+import { historyIn } from "../history/index.js";
 import type { Page } from "./books.js";
 import type { Findings } from "./discrepancy.js";
 
@@ -14,6 +15,13 @@ export async function sumTransactions({ tx, customers }: Page): Promise<Map<stri
 
 /** What a grant has given is the sum of its transactions, over all time. */
 export async function checkGrants({ tx, customers, periods }: Page, findings: Findings): Promise<void> {
+  for (const { customer, grantId, stored, summed } of await historyIn(tx).wallet.unlikeSums(customers))
+    findings.compare(
+      "walletMismatch",
+      { customer },
+      [`The sum kept for the grant ${excerpt(grantId)}`, summed],
+      ["its transactions", stored],
+    );
   const rows = await tx.query<{
     customer: string;
     id: string;

@@ -3,7 +3,7 @@ import type { Period } from "../../domain/accounts/index.js";
 import { DAY_US, type Decimal, formatDecimal, formatInstant } from "../../domain/values/index.js";
 
 const restore = (what: string): string => `A replay cannot mend this. Restore ${what} from a backup`;
-const RESTORE_FACT = restore("the row of `fact_blocks`");
+const RESTORE_FACT = restore("the row of `fact_blocks` (`facts` in ClickHouse)");
 const REBUILD = "Run `meterline reconcile --mend`, which adds it up again";
 const FROM_EVENTS =
   "The replay bills what the raw events and the agreed terms say. If one of those was altered, restore it instead";
@@ -30,7 +30,7 @@ const REMEDIES = {
   rawEventMissing: {
     replay: false,
     remedy:
-      "Do not replay yet: a replay would bill without the record. Restore the row of `event_blocks` from a backup",
+      "Do not replay yet: a replay would bill without the record. Restore the row of `event_blocks` (`events` in ClickHouse) from a backup",
   },
   factMissing: { replay: false, remedy: RESTORE_FACT },
   factAltered: { replay: false, remedy: RESTORE_FACT },

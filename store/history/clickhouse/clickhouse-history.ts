@@ -91,6 +91,7 @@ export const clickHouseHistory: HistoryBackEnd = {
         list: walletRows.list.bind(null, tx),
         ofFacts: walletRows.ofFacts.bind(null, tx),
         byDay: walletRows.byDay.bind(null, tx),
+        unlikeSums: walletRows.unlikeSums.bind(null, tx),
       },
       audit: (scope, horizon) => auditOf({ tx, scope, horizon }),
     };

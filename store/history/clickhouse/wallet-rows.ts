@@ -1,8 +1,8 @@
-import type { Decimal } from "../../../domain/values/index.js";
+import { type Decimal, decimal } from "../../../domain/values/index.js";
 import { among, anyOf, literal } from "../../../infra/clickhouse/clickhouse.js";
 import type { Sql } from "../../../infra/db/database.js";
 import * as inPostgres from "../postgres/wallet-rows.js";
-import type { OfGrants, PayingFact, WalletRow } from "../wallet.js";
+import type { OfGrants, PayingFact, UnlikeSum, WalletRow } from "../wallet.js";
 import { sourceIn } from "./progress.js";
 
 const COLUMNS =
@@ -70,4 +70,21 @@ export async function byDay(tx: Sql, of: OfGrants, startsUs: readonly number[]):
   const where = `${among("grant_id", of.grantIds)} and time_us >= ${startsUs[0] ?? 0}`;
   const moved = inPostgres.amountsOf(await queryMoved(tx, [of.customer], columns, where, "group by rank"), startsUs);
   return (await inPostgres.byDay(tx, of, startsUs)).map((amount, index) => amount + (moved[index] as Decimal));
+}
+
+type GrantSum = Record<"customer" | "grantId" | "amount", string>;
+
+export async function unlikeSums(tx: Sql, customers: readonly string[]): Promise<UnlikeSum[]> {
+  const sums = await tx.query<GrantSum>(
+    `select customer, grant_id as "grantId", sum(amount) as amount from moved_wallet_sums
+     where customer = any($1::text[]) group by 1, 2`,
+    [customers],
+  );
+  const columns = "customer, grant_id as grantId, sum(wallet_transactions.amount) as amount";
+  const moved = await queryMoved<GrantSum>(tx, customers, columns, "true", "group by customer, grant_id");
+  const keyOf = ({ customer, grantId }: GrantSum): string => JSON.stringify([customer, grantId]);
+  const amounts = new Map(moved.map((row) => [keyOf(row), decimal(row.amount)]));
+  return sums
+    .map((row) => ({ ...row, stored: amounts.get(keyOf(row)) ?? 0n, summed: decimal(row.amount) }))
+    .filter(({ stored, summed }) => stored !== summed);
 }

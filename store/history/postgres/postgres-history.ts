@@ -88,6 +88,8 @@ export const postgresHistory: HistoryBackEnd = {
       list: walletRows.list.bind(null, tx),
       ofFacts: walletRows.ofFacts.bind(null, tx),
       byDay: walletRows.byDay.bind(null, tx),
+      // The view adds up the rows themselves.
+      unlikeSums: async () => [],
     },
     audit: (scope, horizon) => auditOf({ tx, scope, horizon }),
   }),
