@@ -81,7 +81,9 @@ export function faultsOf({ kafka, postgres, registry, clickhouse, processes, run
     ),
     onRole("SIGSTOP rater", "rater", freeze),
     onRole("SIGSTOP rater in a transaction", "rater", (member) => freezeAt(member, "commit\0", false)),
-    onRole("SIGSTOP event-sink in a COPY", "event-sink", (member) => freezeAt(member, "from stdin", true)),
+    clickhouse
+      ? onRole("SIGSTOP event-sink after its insert", "event-sink", (member) => freezeAt(member, "commit\0", false))
+      : onRole("SIGSTOP event-sink in a COPY", "event-sink", (member) => freezeAt(member, "from stdin", true)),
     ...["rater", "event-sink", "fact-sink"].map((role) =>
       onRole(`cut ${role} after its commit`, role, (member) => member.proxy.intercept("commit\0", cutAfter, TRAP_MS)),
     ),
