@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { MeterlineError } from "../../domain/values/index.js";
 import { readConfig } from "../../infra/config/config.js";
 import { createLogger } from "../../infra/logger.js";
 import { type OutputOptions, print, progressBar } from "../output.js";
@@ -24,6 +25,10 @@ async function migrate(options: OutputOptions & { readonly data: string }): Prom
     print(options, outcome, ({ switched }) =>
       switched ? "The history was copied and checked, and is now in ClickHouse." : "The history is in ClickHouse.",
     );
+  } catch (error) {
+    if (!(error instanceof MeterlineError) || error.code !== "historyUnavailable" || !error.cause) throw error;
+    const remedy = "Check CLICKHOUSE_URL and run this again: it goes on from where it stopped.";
+    throw new MeterlineError(error.code, `A request to ClickHouse failed: ${String(error.cause).trim()}\n${remedy}`);
   } finally {
     bar.stop();
     await runtime.close();

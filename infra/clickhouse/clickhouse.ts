@@ -1,9 +1,12 @@
 /**
  * Runs SQL in one environment's database. Integers come back as numbers and decimals as strings.
- * A value enters a statement only through `literal`. A call that cannot be answered now fails as `historyUnavailable`.
+ * A value enters a statement only through `literal`. A call that cannot be answered now fails as `historyUnavailable`,
+ * with the reason as text in `cause`.
  */
 export interface ClickHouse {
   readonly database: string;
+  /** The same in every transaction. */
+  readonly identity: object;
   query<Row>(text: string): Promise<Row[]>;
   /** The consumer must not pause for long, or the server ends the query. */
   stream<Row>(text: string): AsyncIterable<Row[]>;

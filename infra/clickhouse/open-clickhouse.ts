@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ClickHouseError, ClickHouseLogLevel, createClient } from "@clickhouse/client";
 import type { Logger } from "pino";
 import { MeterlineError, messageOf } from "../../domain/values/index.js";
@@ -7,6 +8,7 @@ import type { ClickHouse, ClickHouseSettings } from "./clickhouse.js";
 const REQUEST_TIMEOUT_MS = 300_000;
 /** A sink holds its cursor's lock meanwhile. */
 const INSERT_TIMEOUT_MS = 25_000;
+const MAX_QUORUM_PAUSE_MS = 100;
 
 /** Each is stated, since a server's defaults differ between versions and profiles. */
 const SETTINGS = {
@@ -18,10 +20,20 @@ const SETTINGS = {
   mutations_sync: "2",
   join_use_nulls: 0,
   do_not_merge_across_partitions_select_final: 1,
+  use_query_cache: 0,
+  // Otherwise a server says 200 with its first rows, and the client does not read the rest of a command's answer.
+  wait_end_of_query: 1,
+  input_format_allow_errors_num: "0",
+  input_format_allow_errors_ratio: 0,
   // With any other mode, a limit that the profile sets would cut a result short and say nothing.
   read_overflow_mode: "throw",
   result_overflow_mode: "throw",
   timeout_overflow_mode: "throw",
+  group_by_overflow_mode: "throw",
+  sort_overflow_mode: "throw",
+  distinct_overflow_mode: "throw",
+  set_overflow_mode: "throw",
+  join_overflow_mode: "throw",
 } as const;
 
 /** Most replicas have a row before it is acknowledged, and one that lacks such a row refuses to answer. */
@@ -48,10 +60,11 @@ export function openClickHouse(
     for (const statement of schema) await client.command({ query: statement });
   }
 
-  /** The API passes the message on, so the cause, which may name the server, is only logged. */
+  /** The API passes the message on, so the cause, which may name the server, is kept out of it. */
   function outage(cause: unknown): MeterlineError {
     logger.warn({ type: cause instanceof ClickHouseError ? cause.type : undefined }, `ClickHouse: ${messageOf(cause)}`);
-    return new MeterlineError("historyUnavailable", "ClickHouse, which holds the history, did not answer. Try again.");
+    const message = "ClickHouse, which holds the history, did not answer. Try again.";
+    return Object.assign(new MeterlineError("historyUnavailable", message), { cause: messageOf(cause) });
   }
 
   async function call<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -68,8 +81,25 @@ export function openClickHouse(
     }
   }
 
+  /** A replicated table refuses an insert while another waits for its quorum, and every lane writes to the same tables. */
+  async function insertInTurn(table: string, lines: Buffer): Promise<void> {
+    const signal = AbortSignal.timeout(INSERT_TIMEOUT_MS);
+    for (;;) {
+      try {
+        const values = Readable.from([lines], { objectMode: false });
+        await client.insert({ table, values, format: "TabSeparated", abort_signal: signal });
+        return;
+      } catch (error) {
+        if (!(error instanceof ClickHouseError) || error.type !== "UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE") throw error;
+        await sleep(Math.random() * MAX_QUORUM_PAUSE_MS);
+        if (signal.aborted) throw error;
+      }
+    }
+  }
+
   return {
     database,
+    identity: client,
     query: <Row>(query: string) => call(async () => (await client.query({ query, format: "JSONEachRow" })).json<Row>()),
     async *stream<Row>(query: string): AsyncGenerator<Row[]> {
       const result = await call(() => client.query({ query, format: "JSONEachRow" }));
@@ -84,14 +114,7 @@ export function openClickHouse(
     command: (query) => call(async () => void (await client.command({ query }))),
     async insert(table, columns, lines): Promise<void> {
       if (lines === "") return;
-      await call(() =>
-        client.insert({
-          table: `${table} (${columns})`,
-          values: Readable.from([Buffer.from(lines)], { objectMode: false }),
-          format: "TabSeparated",
-          abort_signal: AbortSignal.timeout(INSERT_TIMEOUT_MS),
-        }),
-      );
+      await call(() => insertInTurn(`${table} (${columns})`, Buffer.from(lines)));
     },
     close: () => client.close(),
   };

@@ -52,8 +52,9 @@ const variablesSchema = z
       .string()
       .refine(
         (url) => /^https?:\/\/[^/?#]+\/?$/.test(url) && URL.canParse(url),
-        "must be an http or https URL with no path, such as http://user:password@127.0.0.1:8123. The database is named after METERLINE_ENV",
-      ),
+        "must be an http or https URL with no path, such as http://user:password@127.0.0.1:8123. Percent-encode any / ? or # in its password. The database is named after METERLINE_ENV",
+      )
+      .refine((url) => !/%(?![\da-f]{2})/i.test(url), "has a % that must be written as %25"),
     CLICKHOUSE_CLUSTER: z.string().regex(/^[\w-]+$/, "must be the name of a cluster"),
     SCHEMA_REGISTRY_URL: z.string(),
     STRIPE_SECRET_KEY: z.string().trim(),

@@ -35,10 +35,18 @@ export async function openRuntime(config: Config, logger: Logger, clock: Clock =
   return { config, environment, db, log, registry, catalogs: new CatalogCache(), clock, logger, close };
 }
 
-async function reachingHistory(db: Database, { clickhouse }: Config, logger: Logger): Promise<Database> {
+async function reachingHistory(
+  db: Database,
+  { clickhouse, idleTransactionMs }: Config,
+  logger: Logger,
+): Promise<Database> {
   if (clickhouse === undefined) return db;
   const { openClickHouse } = await import("../../infra/clickhouse/open-clickhouse.js");
-  return withClickHouse(db, openClickHouse(clickhouse, clickHouseSchema(clickhouse.cluster), logger));
+  return withClickHouse(
+    db,
+    openClickHouse(clickhouse, clickHouseSchema(clickhouse.cluster), logger),
+    idleTransactionMs,
+  );
 }
 
 /** Each mode loads only its own drivers. */

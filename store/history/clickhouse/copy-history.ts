@@ -8,6 +8,10 @@ import { inRange, readExtent } from "./extent.js";
 import { EVENT_LINE, type EventLine, entryCells, eventLine, FACT_LINE, type FactEntry, lineStart } from "./lines.js";
 import { acknowledge, dropUncommitted, newAttempt, wholeClickHouse } from "./progress.js";
 
+/** An event may be 64 KB, so a whole range of them may not fit in memory, let alone in one string. */
+const EVENTS_PER_READ = 5000;
+const INSERT_CHARACTERS = 16 * 1024 * 1024;
+
 /** Of a lane: offsets in `[from, until)`, or sequences in `(from, until]`. */
 export interface Range {
   readonly lane: number;
@@ -46,14 +50,7 @@ export const EVENTS: Layer = {
   copied: "copiedEvents",
   async copy(tx, { lane, from, until }) {
     await dropUncommitted(tx, "events", lane, from);
-    await insertEvents(
-      tx,
-      await tx.query<EventLine>(`select ${EVENT}, payload, headers, false as recovered from ${EVENTS_IN_RANGE}`, [
-        lane,
-        from,
-        until,
-      ]),
-    );
+    await insertEvents(tx, storedEvents(tx, { lane, from, until }));
     await acknowledge(tx, "copiedEvents", lane, until);
   },
   async check(tx, range) {
@@ -107,13 +104,27 @@ export const FACTS: Layer = {
 /** They are few, and can be recovered at any offset, so they are copied last. */
 export async function copyRecovered(tx: Sql): Promise<void> {
   const query = `select ${EVENT}, true as recovered from recovered_events`;
-  for await (const rows of (await Cursor.open<EventLine>(tx, "recovered", query, [])).pages(20_000))
-    await insertEvents(tx, rows);
+  await insertEvents(tx, (await Cursor.open<EventLine>(tx, "recovered", query, [])).pages(EVENTS_PER_READ));
 }
 
-async function insertEvents(tx: Sql, rows: readonly EventLine[]): Promise<void> {
-  const attempt = newAttempt();
-  await (await wholeClickHouse(tx)).insert("events", EVENT_LINE, rows.map((row) => eventLine(row, attempt)).join(""));
+async function* storedEvents(tx: Sql, { lane, from, until }: Range): AsyncGenerator<EventLine[]> {
+  const query = `select ${EVENT}, payload, headers, false as recovered from ${EVENTS_IN_RANGE}`;
+  for (let start = from; start < until; start += EVENTS_PER_READ)
+    yield await tx.query<EventLine>(query, [lane, start, Math.min(start + EVENTS_PER_READ, until)]);
+}
+
+async function insertEvents(tx: Sql, pages: AsyncIterable<readonly EventLine[]>): Promise<void> {
+  const [clickhouse, attempt] = [await wholeClickHouse(tx), newAttempt()];
+  let lines = "";
+  for await (const rows of pages) {
+    for (const row of rows) {
+      lines += eventLine(row, attempt);
+      if (lines.length < INSERT_CHARACTERS) continue;
+      await clickhouse.insert("events", EVENT_LINE, lines);
+      lines = "";
+    }
+  }
+  await clickhouse.insert("events", EVENT_LINE, lines);
 }
 
 interface Summed extends Record<"customer" | "period" | "sums", string> {

@@ -71,12 +71,12 @@ export interface ShippedLine {
   readonly revision: number;
 }
 
-/** At least one. */
+/** At least one. The list is parsed as one value however long it is, which an array of tuples is not. */
 export function ofShipped(lines: readonly ShippedLine[]): string {
   const tuples = lines.map(
     ({ shipment, lineId, revision }) => `(${literal(shipment)}, ${literal(lineId)}, ${revision})`,
   );
-  return `(shipment, line_id, revision) in [${tuples}]`;
+  return `(shipment, line_id, revision) in (${tuples})`;
 }
 
 function ofEvents({ events }: Selection): string {

@@ -24,7 +24,7 @@ export interface Source {
   readonly extent: Extent;
 }
 
-const checkedAtMs = new WeakMap<ClickHouse, number>();
+const checkedAtMs = new WeakMap<ClickHouse["identity"], number>();
 
 export async function sourceIn(tx: Sql): Promise<Source> {
   return { tx, clickhouse: await wholeClickHouse(tx), extent: await readExtent(tx) };
@@ -42,7 +42,7 @@ export function configuredClickHouse({ clickhouse }: Sql): ClickHouse {
 export async function wholeClickHouse(tx: Sql): Promise<ClickHouse> {
   const clickhouse = configuredClickHouse(tx);
   const nowMs = performance.now();
-  if (nowMs - (checkedAtMs.get(clickhouse) ?? -Infinity) < TRUSTED_MS) return clickhouse;
+  if (nowMs - (checkedAtMs.get(clickhouse.identity) ?? -Infinity) < TRUSTED_MS) return clickhouse;
   if (await hasLostHistory(tx)) {
     const remedy = "Check CLICKHOUSE_URL, or restore Postgres to a time before ClickHouse's backup.";
     throw new MeterlineError(
@@ -50,7 +50,7 @@ export async function wholeClickHouse(tx: Sql): Promise<ClickHouse> {
       `The ClickHouse database ${clickhouse.database} lacks history that it had stored. ${remedy}`,
     );
   }
-  checkedAtMs.set(clickhouse, nowMs);
+  checkedAtMs.set(clickhouse.identity, nowMs);
   return clickhouse;
 }
 

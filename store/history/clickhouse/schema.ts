@@ -90,8 +90,10 @@ const SETTINGS =
 /** In a cluster, every server has a replica of each table, at the Keeper path that the servers have by default. */
 export function clickHouseSchema(cluster: string | undefined): string[] {
   const [where, kind] = cluster === undefined ? ["", ""] : [`on cluster "${cluster}"`, "Replicated"];
+  // A server would drop an insert that equals an earlier one, whatever has become of that one's rows.
+  const settings = cluster === undefined ? SETTINGS : `${SETTINGS}, replicated_deduplication_window = 0`;
   return Object.entries(TABLES).map(
     ([name, [columns, engine, keys]]) =>
-      `create table if not exists ${name} ${where} (${columns}) engine = ${kind}${engine} ${keys} settings ${SETTINGS}`,
+      `create table if not exists ${name} ${where} (${columns}) engine = ${kind}${engine} ${keys} settings ${settings}`,
   );
 }
