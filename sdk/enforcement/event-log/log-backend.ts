@@ -1,3 +1,4 @@
+import type { Catalog, Charge } from "../../../domain/catalog/index.js";
 import {
   type Balance,
   type BalanceRequest,
@@ -25,6 +26,7 @@ import { CatalogLog } from "./catalog-log.js";
 import type { EventLog } from "./event-log.js";
 import { type Kept, LeaseBook, leaseRows } from "./lease-book.js";
 import { measureCharges } from "./measure-charge.js";
+import { MemoryStore } from "./memory-store.js";
 
 const NO_LEASES =
   "ClickHouse alone cannot hold a hard limit, since it cannot grant a unit to only one process. Give createEventLog " +
@@ -57,14 +59,16 @@ class LogBooks {
 
   constructor(private readonly log: CatalogLog) {
     const { store, clock } = log;
-    // Whatever the catalog has now: a subscription can bring a limit at any time, and a later error would fail open.
-    if (store.leaseStore === undefined) throw new MeterlineError("invalidOption", NO_LEASES);
-    this.#leases = new LeaseBook(store, store.leaseStore, clock);
+    if (store.leaseStore === undefined && hasHardLimit(log.catalog))
+      throw new MeterlineError("invalidOption", NO_LEASES);
+    // With no limit, a lease only tells which units of an estimate are included, so each process may keep its own.
+    this.#leases = new LeaseBook(store, store.leaseStore ?? new MemoryStore(), clock);
   }
 
   async resolve(customer: string, timeUs: number): Promise<Policy> {
     const { journal, account } = await this.log.schedules.booksOf(customer, timeUs);
-    return policyOf(journal, account, timeUs);
+    const policy = policyOf(journal, account, timeUs);
+    return this.log.store.leaseStore === undefined ? deniedIfLimited(policy) : policy;
   }
 
   async quote({ customer, timeUs, group }: QuoteRequest): Promise<Quote> {
@@ -186,4 +190,27 @@ class LogBooks {
     this.#queues.set(customer, end);
     return result;
   }
+}
+
+function hasHardLimit({ plans, spec }: Catalog): boolean {
+  const blocks = (charge: Charge): boolean => charge.enabled && charge.overage === "block" && !charge.spec.unlimited;
+  return (
+    [...plans.values()].some(
+      (plan) => plan.spec.billingMode === "prepaid" || [...plan.charges.values()].some(blocks),
+    ) || spec.subscriptions.some(({ spendLimit }) => spendLimit !== undefined)
+  );
+}
+
+/**
+ * A subscription, or another process's catalog, can bring a limit at any time. An error would be an outage, which fails
+ * open. Every meter is denied, since an event of one may feed the limited one.
+ */
+function deniedIfLimited(policy: Policy): Policy {
+  const meters = Object.entries(policy.meters);
+  if (!policy.budgeted && !meters.some(([, { charge }]) => charge?.overage === "block")) return policy;
+  const denied = meters.map(([name, { definition, charge }]) => [
+    name,
+    { definition, charge: charge && { ...charge, unsupported: NO_LEASES, supportedByGroup: false } },
+  ]);
+  return { ...policy, meters: Object.fromEntries(denied) };
 }
