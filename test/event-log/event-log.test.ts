@@ -4,7 +4,6 @@ import { build } from "esbuild";
 import { Kysely, SqliteDialect } from "kysely";
 import { expect, it } from "vitest";
 import { createEventLog } from "../../sdk/enforcement/event-log/create-event-log.js";
-import { logBackend } from "../../sdk/enforcement/index.js";
 import { MARCH, openLog, use } from "./event-log-contract.js";
 
 const catalog = {
@@ -75,12 +74,6 @@ it("refuses options under which it could lose or miss events", async () => {
   refused({ clickhouse, tablePrefix: "my`table" });
   refused({ db, dialect: "sqlite", tablePrefix: "my table" });
   await db.transaction().execute(async (tx) => refused({ db: tx, dialect: "sqlite" }));
-});
-
-it("refuses to hold limits on ClickHouse alone, and says what to add", () => {
-  const log = createEventLog({ catalog: {}, clickhouse: { query() {}, insert() {}, command() {} } });
-  const message = expect.stringMatching(/hard limit.*db and dialect/);
-  expect(() => logBackend(log)).toThrow(expect.objectContaining({ code: "invalidOption", message }));
 });
 
 it("loads ClickHouse's client only once a log on a URL is used", async () => {

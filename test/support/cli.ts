@@ -32,7 +32,7 @@ export interface RunningProcess {
 }
 
 /** A developer's shell may point these at real data. */
-const METERLINE_SETTING = /^(METERLINE_|KAFKA_|STRIPE_|SCHEMA_REGISTRY_|DATABASE_URL$)/;
+const METERLINE_SETTING = /^(METERLINE_|KAFKA_|CLICKHOUSE_|STRIPE_|SCHEMA_REGISTRY_|DATABASE_URL$)/;
 
 const running = new Set<RunningProcess>();
 
