@@ -16,8 +16,11 @@ export function hasUsageLines({ lines }: Period): boolean {
 }
 
 /** What still needs the properties of the account's events, if anything does. All its periods must be loaded. */
-export function whyNotErasable({ periods, setAside }: Account): string | undefined {
+export function whyNotErasable({ periods, setAside }: Account, nowUs: number): string | undefined {
   if (setAside !== null) return "The account is set aside, and its events wait for a replay";
+  // Frozen, it would bill nothing that is used until its end.
+  const running = periods.find(({ retired, closedUs, endUs }) => !retired && closedUs !== null && endUs > nowUs);
+  if (running) return `The cycle ${nameOf(running)} was lengthened after its close. Wait for its end, or cancel it`;
   for (const period of periods.filter(({ closedUs }) => closedUs === null)) {
     if (!period.retired && (hasUsageLines(period) || period.held !== null))
       return `The cycle ${nameOf(period)} has usage and is open. Wait for its invoice ${period.id}, or finalize it`;

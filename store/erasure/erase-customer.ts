@@ -40,7 +40,7 @@ export async function eraseCustomer(runtime: Facilities, customer: string, waitM
     changeAccounts(runtime, tx, { customers: [customer] }, async (journal, accounts) => {
       const account = accounts.get(customer) as Account;
       const reason =
-        whyNotErasable(account) ??
+        whyNotErasable(account, journal.nowUs) ??
         whyTooEarly(lastUs, journal.nowUs) ??
         (await findUnfinished(tx, customer, clock.nowUs()));
       if (reason !== undefined)

@@ -112,6 +112,22 @@ test("an event that is dated ahead holds it up, or the usage until then would go
   expect([await books.holders(), await books.discrepancies()]).toEqual([[], []]);
 });
 
+test("so does a closed cycle that was lengthened, and still runs", async () => {
+  const books = await startErasing({ catalog: catalogOf({ defaultPlan: undefined }) });
+  const id = await books.subscribe("acme", "open");
+  await books.send([call("a", "01-05", 1)]);
+  await books.ok("POST", `/subscriptions/${id}/cancel`, { at: "2026-01-10" });
+  await books.closeAll("acme");
+  await books.subscribe("acme", "open", { start: "2026-01-08" });
+  expect(await books.refusal()).toContain("2026-01-01T00:00:00Z to 2026-02-01T00:00:00Z was lengthened");
+  books.on("01-25");
+  await books.send([call("b", "01-25", 7)]);
+  books.on("02-10");
+  expect((await books.closeAll("acme")).map(({ total }) => total)).toEqual(["3.00", "7.00"]);
+  expect(await books.erase()).toMatchObject({ erasedBefore: "2026-02-01T00:00:00Z", finished: true });
+  expect([await books.holders(), await books.discrepancies()]).toEqual([["invoices"], []]);
+});
+
 test("advance fees, thresholds, commitments and leases bill after an erasure as they do without one", async () => {
   const catalog = catalogOf({}, { users: undefined, calls: { groupBy: ["model"], allowance: 1, ...unit(1) } });
   Object.assign(catalog.plans.pro, { feeTiming: "advance" });
