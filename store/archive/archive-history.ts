@@ -4,6 +4,7 @@ import { builder, instant } from "../../infra/db/builder.js";
 import { historyIn, type RowKind } from "../history/index.js";
 import type { Facilities } from "../needs.js";
 import { readHalt } from "../recovery/index.js";
+import type { ArchiveFile, ArchiveFiles } from "./archive-files.js";
 import { dropMonths } from "./drop-months.js";
 import { dueMonths } from "./due-months.js";
 import { refuseWhileMigrating, removeFiles, Superseded } from "./manifest.js";
@@ -52,6 +53,7 @@ export async function archiveHistory(
   const mustEnd = async (): Promise<boolean> => Boolean(signal?.aborted || (givesWay && (await isAnyWriting(runtime))));
   if (await mustEnd()) return run;
   const archive = await openArchive(runtime);
+  await requireSamePlace(runtime, archive);
   await removeFiles(runtime, archive, UNNEEDED);
 
   const nowUs = clock.nowUs();
@@ -78,6 +80,14 @@ export async function archiveHistory(
   if (run.months > 0) await historyIn(db).rows.reclaim();
   if (run.months + run.skipped > 0) logger.info(run, "History has been archived");
   return run;
+}
+
+/** A folder that is not mounted, or a mistyped URL, takes files as well as the archive does. It lacks the last one. */
+async function requireSamePlace({ db }: Facilities, archive: ArchiveFiles): Promise<void> {
+  const [last] = await db.query<ArchiveFile>(
+    "select name, kind, rows from archive_files where state = 'kept' order by created_at desc, name limit 1",
+  );
+  if (last) await archive.fetch(last);
 }
 
 /** Runs that took each other's months over every hour would never finish a batch that takes longer. */

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import type { Database } from "../../infra/db/database.js";
@@ -402,6 +402,23 @@ export function archiveContract(envOf: () => Record<string, string>) {
     renameSync(path, `${path}.moved`);
     expect((await books.post("/history/archive")).body).toMatchObject({ code: "archiveUnreadable" });
     expect(await storedRows(books)).toEqual(rows);
+  });
+
+  it("writes to no place that lacks the earlier files, as a folder that is not mounted does", async () => {
+    const books = await storyBooks(envOf());
+    const rows = await storedRows(books);
+    await books.archive();
+    await books.finalize("open", "01-01");
+    await books.caughtUp();
+    const { runtime } = books;
+    const place = { kind: "folder", path: join(books.folder, "elsewhere") } as const;
+    const elsewhere = { ...runtime, config: { ...runtime.config, archive: { place, retention: "P30D" } } };
+    await expect(archiveHistory(elsewhere, NOW)).rejects.toMatchObject({ code: "archiveUnreadable" });
+    expect([existsSync(place.path), await books.storedIds()]).toEqual([false, STAYING]);
+
+    expect(await books.archive()).toMatchObject({ months: 1, rows: { events: 1 } });
+    await thawAll(books);
+    expect(await storedRows(books)).toEqual(expect.arrayContaining(rows));
   });
 
   it("erases one customer from the files, wherever that meets a thaw", { timeout: 300_000 }, async () => {
