@@ -9,6 +9,7 @@ import {
 import type { Interval } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { getCustomer } from "../accounts/index.js";
+import { type Thawer, thawing } from "../archive/index.js";
 import { customerBatches } from "../invoicing/index.js";
 import type { Needs } from "../needs.js";
 import { closedEntries, closedTotals, closedUntil } from "./journal-pages.js";
@@ -25,19 +26,18 @@ export async function isClosed(db: Sql, month: Interval): Promise<boolean> {
 
 /** By customer, then date. Each batch of customers is read in a snapshot of its own, and balances. */
 export async function* readJournal(
-  runtime: Needs<"catalogs" | "clock" | "db">,
+  runtime: Needs<"catalogs"> & Thawer,
   { month, customer }: JournalQuery,
 ): AsyncGenerator<JournalEntry[]> {
   const { db } = runtime;
   for await (const customers of batchesOf(db, customer)) {
-    const entries = await db.transaction(
-      async (tx) => {
-        const untilUs = await closedUntil(tx);
-        if (month.toUs <= untilUs) return closedEntries(tx, customers, month);
-        return openEntries(runtime, tx, customers, month, untilUs);
-      },
-      { snapshot: true },
-    );
+    const read = async (tx: Sql): Promise<Map<string, Entry[]>> => {
+      const untilUs = await closedUntil(tx);
+      if (month.toUs <= untilUs) return closedEntries(tx, customers, month);
+      return openEntries(runtime, tx, customers, month, untilUs);
+    };
+    // An answer that has begun cannot be run again after a thaw.
+    const entries = await thawing(runtime, () => db.transaction(read, { snapshot: true }));
     yield [...entries].flatMap(([name, own]) => asBooked(own).map((entry) => journalEntry(name, entry)));
   }
 }

@@ -5,10 +5,13 @@ import type { Database } from "../../infra/db/database.js";
 import { startArchiving } from "../../services/invoicer/archiver.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { prepareEnvironment } from "../../services/runtime/index.js";
+import { startRoles } from "../../services/serve/index.js";
+import { readJournal } from "../../store/accounting/index.js";
 import { archiveHistory, thaw } from "../../store/archive/index.js";
 import { archivedIn, historyIn } from "../../store/history/index.js";
 import { backUp } from "../ledger/backups.js";
 import { untilTestEnds } from "../recovery/recovery-fixtures.js";
+import { RATING } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 import {
   archivedRows,
@@ -419,6 +422,21 @@ export function archiveContract(envOf: () => Record<string, string>) {
     expect(await books.archive()).toMatchObject({ months: 1, rows: { events: 1 } });
     await thawAll(books);
     expect(await storedRows(books)).toEqual(expect.arrayContaining(rows));
+  });
+
+  it("thaws for the journal by itself, since a stream that has begun cannot be run again", async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    await books.workers.stop();
+    untilTestEnds(await startRoles(books.runtime, RATING));
+    await books.send([use("late", "01-28", 100)]);
+    await books.caughtUp();
+    const month = { fromUs: Date.UTC(2026, 0) * 1000, toUs: Date.UTC(2026, 1) * 1000 };
+    const streamed: object[] = [];
+    for await (const entries of readJournal(books.runtime, { month })) streamed.push(...entries);
+    await thawAll(books);
+    expect(streamed).not.toEqual([]);
+    expect(streamed).toEqual((await books.read("/journal?month=2026-01")).entries);
   });
 
   it("erases one customer from the files, wherever that meets a thaw", { timeout: 300_000 }, async () => {

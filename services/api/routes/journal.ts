@@ -9,6 +9,7 @@ import {
 } from "../../../domain/accounting/index.js";
 import { nameSchema } from "../../../domain/documents/index.js";
 import { closeMonth, isClosed, readFocus, readJournal } from "../../../store/accounting/index.js";
+import type { Thawer } from "../../../store/archive/index.js";
 import type { Needs } from "../../../store/needs.js";
 import type { App } from "../app.js";
 import { decimalText, instantText } from "../schemas.js";
@@ -35,7 +36,7 @@ const entrySchema = z
 const journalSchema = z.object({ month: z.string(), closed: z.boolean(), entries: z.array(entrySchema) });
 const csv = { "text/csv": { schema: z.string() } };
 
-export function addJournalRoutes(app: App, runtime: Needs<"catalogs" | "clock" | "db">): void {
+export function addJournalRoutes(app: App, runtime: Needs<"catalogs"> & Thawer): void {
   const config = { scope: "read" } as const;
 
   app.get(
