@@ -7,7 +7,8 @@ import { CLAIM, type Claim, filesOf, type Month, onMonths, Superseded, step } fr
 import { openArchive } from "./open-archive.js";
 
 const MONTHS_PER_THAW = 2000;
-const MAX_ATTEMPTS = 5;
+/** A run beside a thaw takes up each calendar month in turn, and the thaw begins again every time. */
+const MAX_ATTEMPTS = 50;
 
 export type Thawer = Needs<"clock" | "config" | "db" | "environment" | "logger">;
 
