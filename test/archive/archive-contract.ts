@@ -1,14 +1,17 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import type { Database } from "../../infra/db/database.js";
 import { startArchiving } from "../../services/invoicer/archiver.js";
 import { recoverDatabase } from "../../services/recovery/index.js";
 import { prepareEnvironment } from "../../services/runtime/index.js";
+import { startRoles } from "../../services/serve/index.js";
+import { readJournal } from "../../store/accounting/index.js";
 import { archiveHistory, thaw } from "../../store/archive/index.js";
 import { archivedIn, historyIn } from "../../store/history/index.js";
 import { backUp } from "../ledger/backups.js";
 import { untilTestEnds } from "../recovery/recovery-fixtures.js";
+import { RATING } from "../support/meterline.js";
 import { stack } from "../support/stack.js";
 import {
   archivedRows,
@@ -402,6 +405,38 @@ export function archiveContract(envOf: () => Record<string, string>) {
     renameSync(path, `${path}.moved`);
     expect((await books.post("/history/archive")).body).toMatchObject({ code: "archiveUnreadable" });
     expect(await storedRows(books)).toEqual(rows);
+  });
+
+  it("writes to no place that lacks the earlier files, as a folder that is not mounted does", async () => {
+    const books = await storyBooks(envOf());
+    const rows = await storedRows(books);
+    await books.archive();
+    await books.finalize("open", "01-01");
+    await books.caughtUp();
+    const { runtime } = books;
+    const place = { kind: "folder", path: join(books.folder, "elsewhere") } as const;
+    const elsewhere = { ...runtime, config: { ...runtime.config, archive: { place, retention: "P30D" } } };
+    await expect(archiveHistory(elsewhere, NOW)).rejects.toMatchObject({ code: "archiveUnreadable" });
+    expect([existsSync(place.path), await books.storedIds()]).toEqual([false, STAYING]);
+
+    expect(await books.archive()).toMatchObject({ months: 1, rows: { events: 1 } });
+    await thawAll(books);
+    expect(await storedRows(books)).toEqual(expect.arrayContaining(rows));
+  });
+
+  it("thaws for the journal by itself, since a stream that has begun cannot be run again", async () => {
+    const books = await storyBooks(envOf());
+    await books.archive();
+    await books.workers.stop();
+    untilTestEnds(await startRoles(books.runtime, RATING));
+    await books.send([use("late", "01-28", 100)]);
+    await books.caughtUp();
+    const month = { fromUs: Date.UTC(2026, 0) * 1000, toUs: Date.UTC(2026, 1) * 1000 };
+    const streamed: object[] = [];
+    for await (const entries of readJournal(books.runtime, { month })) streamed.push(...entries);
+    await thawAll(books);
+    expect(streamed).not.toEqual([]);
+    expect(streamed).toEqual((await books.read("/journal?month=2026-01")).entries);
   });
 
   it("erases one customer from the files, wherever that meets a thaw", { timeout: 300_000 }, async () => {
