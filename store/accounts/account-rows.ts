@@ -41,7 +41,7 @@ export async function loadAccounts(
     `select id, customer, created_at as "createdUs", revision, set_aside as "setAside", settles,
             coalesce((select before_at from erasures e where e.customer = accounts.customer), 'epoch') as "erasedBeforeUs",
             ${BUDGETS_OF_ACCOUNT} as budgets
-     from accounts where customer = any($1::text[])`,
+     from accounts where customer = any($1::text[]) order by customer`,
     [customers],
   );
   for (const { id, customer, createdUs, revision, setAside, erasedBeforeUs, settles, budgets } of rows) {

@@ -21,5 +21,5 @@ test("the audit runs none of the rater's code", () => {
 
 test("reconciliation takes from the rater only what reads its running state, and no price code", () => {
   const ofTheRater = importsOf("store/reconciliation").filter((name) => !/Schema$|^excerpt$/.test(name));
-  expect(ofTheRater).toEqual(["groupKeyOf", "quantityOf", "termsOf"]);
+  expect(ofTheRater).toEqual(["gaugeKey", "groupKeyOf", "quantityOf", "termsOf"]);
 });
