@@ -16,7 +16,7 @@ export async function run(shared: Bench): Promise<ResultTable[]> {
   const bench = { ...shared, clickhouseUrl: clickhouse.url };
   return withEnvironment(bench, async (env) => {
     const workload = await fillTopic(bench, env.usageTopic);
-    const client = createClient({ url: clickhouse.url, database: env.schema, request_timeout: 3_600_000 });
+    const client = createClient({ url: clickhouse.url, database: env.schema });
     const startMs = performance.now();
     const server = await serve(bench, env, WORKLOAD_CATALOG);
     try {
