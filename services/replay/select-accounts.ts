@@ -1,22 +1,13 @@
-import type { CatalogHistory } from "../../domain/catalog/index.js";
 import { type Subscription, withAmendments } from "../../domain/cycles/index.js";
 import { AccountFault } from "../../domain/pipeline/index.js";
-import {
-  END_OF_TIME_US,
-  earliestUs,
-  namedCustomers,
-  type ReplayJob,
-  type Span,
-  selectBasis,
-  selectsByEvent,
-} from "../../domain/replay/index.js";
+import { END_OF_TIME_US, earliestUs, namedCustomers, type ReplayJob, selectBasis } from "../../domain/replay/index.js";
 import { grouped } from "../../domain/values/index.js";
 import type { Sql } from "../../infra/db/database.js";
 import { partitionFor } from "../../infra/log/partition-for.js";
 import { loadSubscriptions } from "../../store/accounts/index.js";
 import { changedSince } from "../../store/cycles/index.js";
 import { erasedBefore } from "../../store/erasure/index.js";
-import { archivedAmong, historyIn, requireThawed } from "../../store/history/index.js";
+import { archivedAmong, requireThawed } from "../../store/history/index.js";
 import { laneCount } from "../../store/lanes/index.js";
 import { refuseRebuildOverGap } from "../../store/recovery/index.js";
 import {
@@ -29,6 +20,7 @@ import {
   removeShadows,
   unselectedCustomers,
 } from "../../store/replay/index.js";
+import { askedSpans } from "./asked-spans.js";
 import type { JobRun } from "./job-run.js";
 
 const ACCOUNTS_PER_STEP = 500;
@@ -90,10 +82,15 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
   // So is this, for an erasure.
   const erased = await erasedBefore(tx, customers);
   const { catalogs } = await run.pricing(tx);
-  const asked = await askedSpans(run, tx, customers, catalogs);
   const subscriptionsOf = byCustomer(await loadSubscriptions(tx, customers));
   const pending = await pendingSubscriptions(tx, run.job);
   const periodsOf = byCustomer(await candidatePeriods(tx, customers, earliestUs(request)));
+  const edgesOf = (customer: string): number[] =>
+    [
+      ...(subscriptionsOf.get(customer)?.map(({ subscription }) => subscription) ?? []),
+      ...(periodsOf.get(customer) ?? []),
+    ].flatMap(({ startUs, endUs }) => [startUs, endUs ?? END_OF_TIME_US]);
+  const asked = byCustomer(await askedSpans(tx, run.job, customers, catalogs, edgesOf));
   const lanes = await laneCount(tx);
 
   const shadows = accounts.flatMap(({ customer, revision }): NewShadow[] => {
@@ -112,31 +109,6 @@ async function select(run: JobRun, tx: Sql, customers: readonly string[]): Promi
   requireThawed(await archivedAmong(tx, spans));
   await refuseRebuildOverGap(tx, spans);
   return shadows;
-}
-
-/** By customer: the times that the request names, before they are widened to whole periods. */
-async function askedSpans(
-  { job: { request, voidScope } }: JobRun,
-  tx: Sql,
-  customers: readonly string[],
-  catalogs: CatalogHistory,
-): Promise<Map<string, { customer: string; span: Span }[]>> {
-  if (request.voidFilter) return byCustomer(voidScope?.spans ?? []);
-  if (!selectsByEvent(request)) {
-    const span: Span = [request.fromUs ?? 0, request.toUs ?? END_OF_TIME_US];
-    return byCustomer(customers.map((customer) => ({ customer, span })));
-  }
-  if (request.voids) {
-    const wanted = new Set(customers);
-    const found = await historyIn(tx).events.withIdentities(
-      request.voids.filter(({ customer }) => wanted.has(customer)),
-    );
-    return byCustomer(found.map(({ customer, timeUs }) => ({ customer, span: [timeUs, timeUs + 1] })));
-  }
-  const plans = catalogs.versions.flatMap(({ catalog }) => [...catalog.plans.values()]);
-  const unit = plans.some(({ spec }) => spec.period === "hour") ? "hour" : "day";
-  const times = await historyIn(tx).events.times(customers, request, unit);
-  return byCustomer(times.map(({ customer, firstUs, lastUs }) => ({ customer, span: [firstUs, lastUs + 1] })));
 }
 
 function byCustomer<Row extends { readonly customer: string }>(rows: readonly Row[]): Map<string, Row[]> {

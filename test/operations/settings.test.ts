@@ -8,6 +8,8 @@ it("the manual names every setting, and no other", () => {
   const documented = namesIn("../../docs/deploying.md");
   documented.delete("METERLINE_TEST_DATABASE_URL");
   expect(documented).toEqual(
-    new Set(["config", "archive-settings", "kafka-settings"].flatMap((name) => [...namesIn(`../../infra/config/${name}.ts`)])),
+    new Set(
+      ["config", "archive-settings", "kafka-settings"].flatMap((name) => [...namesIn(`../../infra/config/${name}.ts`)]),
+    ),
   );
 });

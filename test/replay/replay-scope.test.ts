@@ -26,3 +26,18 @@ test("many pages of one customer's events on two lanes count once each, and offs
   expect((await books.replay({ customer: "acme", catalogVersion: 2 })).progress.events).toBe(12_001);
   expect(await books.billed()).toBe(24_002);
 });
+
+test("an event type does not reprice a short period that lies between two of its events", async () => {
+  const books = await replayBooks();
+  const at = (hour: string) => `2025-01-10T${hour}:00:00Z`;
+  await books.post("/customers/acme/subscriptions", { plan: "pro", start: at("10"), end: at("12") });
+  await books.send([
+    event("before", { type: "gauge", time: at("09") }),
+    event("within", { time: at("11"), quantity: 100 }),
+    event("after", { type: "gauge", time: at("13") }),
+  ]);
+  const before = await books.billed();
+  await books.apply(catalogAt(2));
+  await books.replay({ eventCode: "gauge", catalogVersion: 2 });
+  expect((await books.billed()) - before).toBe(2);
+});
