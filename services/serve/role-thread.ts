@@ -20,6 +20,8 @@ const YOUNG_GENERATION_MB = 48;
 export async function startRoleThread(workerData: ThreadData): Promise<Role> {
   // Collecting in parallel shortens a pause only where a core is idle, and costs a tenth more CPU.
   if (availableParallelism() <= 4) setFlagsFromString("--no-parallel-scavenge");
+  // V8 otherwise lets a heap grow to four times what is alive in it.
+  setFlagsFromString("--heap-growing-percent=40");
   const worker = new Worker(new URL("./thread-main.js", import.meta.url), {
     workerData,
     transferList: workerData.port && [workerData.port],
