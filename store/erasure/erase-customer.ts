@@ -4,7 +4,7 @@ import { builder, instant } from "../../infra/db/builder.js";
 import type { Sql } from "../../infra/db/database.js";
 import { changeAccounts, noSuchCustomer } from "../accounts/index.js";
 import { openPeriodsOf } from "../cycles/index.js";
-import { archivedUntil, hasUnfinishedCopy, historyIn } from "../history/index.js";
+import { archivedUntil, historyIn, isCopying } from "../history/index.js";
 import { obstacles } from "../invoicing/index.js";
 import type { Facilities } from "../needs.js";
 import { heldCustomers } from "../replay/index.js";
@@ -88,7 +88,7 @@ async function isKnown(db: Sql, customer: string): Promise<boolean> {
 
 /** Work under way that needs the customer's events, or the groups of its facts. */
 async function findUnfinished(tx: Sql, customer: string, nowUs: number): Promise<string | undefined> {
-  if (tx.clickhouse === undefined && (await hasUnfinishedCopy(tx)))
+  if (tx.clickhouse === undefined && (await isCopying(tx)))
     return '"history migrate" has copied events to ClickHouse, and this process has no CLICKHOUSE_URL to erase them there';
   const replay = (await heldCustomers(tx)).find((held) => held.customer === customer);
   if (replay) return replay.reason;

@@ -1,6 +1,6 @@
 import { anyOf, type ClickHouse, literal } from "../../../infra/clickhouse/clickhouse.js";
 import type { Database, Sql } from "../../../infra/db/database.js";
-import { isInClickHouse } from "../choose-history.js";
+import { isCopying, isInClickHouse } from "../choose-history.js";
 import { ERASED_MESSAGE, type RecordPlace } from "../events.js";
 import { eraseMessagesAt, recoveredPlaces } from "../postgres/erase.js";
 import { verdictsAt } from "../postgres/read-verdicts.js";
@@ -9,12 +9,6 @@ import { configuredClickHouse, hasLostHistory, wholeClickHouse } from "./progres
 
 const PLACES_PER_CHANGE = 50_000;
 const HAS_BYTES = "properties is null and (payload is not null or headers is not null)";
-
-/** Whether a migration has copied some of the history, and has not switched. */
-export async function hasUnfinishedCopy(sql: Sql): Promise<boolean> {
-  const copied = "select from cursors, environment where name like 'copied%' and history = 'postgres' limit 1";
-  return (await sql.query(copied)).length > 0;
-}
 
 /**
  * Does to ClickHouse what `EventHistory.erase` has done to Postgres, and committed. It takes every row, whether repeated,
@@ -66,7 +60,7 @@ function withProperties(beforeUs: number): string {
 /** A copy that was found to differ has no cursors, and still has its rows. */
 async function holderOfRows(db: Sql): Promise<ClickHouse | undefined> {
   if (await isInClickHouse(db)) return wholeClickHouse(db);
-  if (db.clickhouse === undefined && !(await hasUnfinishedCopy(db))) return undefined;
+  if (db.clickhouse === undefined && !(await isCopying(db))) return undefined;
   // It throws for another installation's database. A copy may lack rows.
   await hasLostHistory(db);
   return configuredClickHouse(db);
